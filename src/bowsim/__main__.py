@@ -1,0 +1,5 @@
+"""``python -m bowsim``."""
+
+from bowsim.cli.main import main
+
+main()

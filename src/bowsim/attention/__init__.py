@@ -1,0 +1,1 @@
+"""The single-attention transformer, its sentinel, and the solvers built from it."""

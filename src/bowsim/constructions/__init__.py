@@ -1,0 +1,1 @@
+"""From finite tables to floating-point transformer weights."""

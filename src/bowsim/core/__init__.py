@@ -1,0 +1,1 @@
+"""Dimensions, vectors, definitions, claims and errors: the few trusted primitives."""

@@ -1,0 +1,1 @@
+"""Kernels that refine definitions, and exact pair search."""

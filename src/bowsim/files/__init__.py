@@ -1,0 +1,1 @@
+"""Documents and versioned JSON: the only code that reads users' files."""

@@ -1,0 +1,1 @@
+"""The number systems that definitions run in."""

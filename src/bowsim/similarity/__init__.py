@@ -1,0 +1,1 @@
+"""Bag-of-words document similarity: occurrence, embedding, contracts and problems."""

@@ -1,0 +1,1 @@
+"""From the typed tree to formulas, the specification and the blueprint site."""

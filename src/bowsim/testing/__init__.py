@@ -1,0 +1,1 @@
+"""Strategies, the claim checker and contract suites."""

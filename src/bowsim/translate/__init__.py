@@ -1,0 +1,1 @@
+"""From Python to one small typed tree."""
