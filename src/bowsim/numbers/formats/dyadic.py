@@ -1,0 +1,59 @@
+"""Arithmetic on pairs (significand, exponent), in integers, as exactly as rounding can tell.
+
+Where a result is inexact, these return a stand-in: its leading ``bits`` bits or more, then a 1 for
+all the rest. Rounding to fewer than ``bits`` bits treats the result and its stand-in alike, under
+any rule. No cost here grows with the size of an exponent.
+"""
+
+import sys
+from collections.abc import Iterator
+from math import isqrt
+
+Dyadic = tuple[int, int]
+
+
+def sign(number: int) -> int:
+    """−1, 0 or 1."""
+    return (number > 0) - (number < 0)
+
+
+def quotient(numerator: int, denominator: int, bits: int) -> Dyadic:
+    """A stand-in for numerator / denominator."""
+    shift = max(bits + 1 + denominator.bit_length() - numerator.bit_length(), 0)
+    whole, rest = divmod(numerator << shift, denominator)
+    return 2 * whole + (rest != 0), -shift - 1
+
+
+def square_root(significand: int, exponent: int, bits: int) -> Dyadic:
+    """A stand-in for the square root of a number that is not negative."""
+    shift = 2 * bits + (exponent & 1)
+    square = significand << shift
+    root = isqrt(square)
+    return 2 * root + (root * root != square), (exponent - shift) // 2 - 1
+
+
+def exponential_bounds(significand: int, exponent: int, bits: int) -> Iterator[list[Dyadic]]:
+    """Ever tighter certified lower and upper bounds on the exponential of a number."""
+    from flint import arb, ctx
+
+    bits += 32 + max(significand.bit_length() + exponent, 0)
+    while True:
+        with ctx.workprec(bits):
+            ball = arb((significand, exponent)).exp()
+            ends = [ball.lower().man_exp(), ball.upper().man_exp()]
+        yield [(int(digits), int(power)) for digits, power in ends]
+        bits *= 2
+
+
+def compare(left: int, left_exponent: int, right: int, right_exponent: int) -> int:
+    """The sign of left · 2^left_exponent − right · 2^right_exponent."""
+    gap = left_exponent - right_exponent
+    if gap >= 0:
+        return sign((left << min(gap, right.bit_length())) - right)
+    return sign(left - (right << min(-gap, left.bit_length())))
+
+
+def numeric_hash(significand: int, exponent: int) -> int:
+    """The hash that Python gives every number of this value."""
+    modulus = sys.hash_info.modulus
+    return hash(significand << (exponent % modulus.bit_length()))
