@@ -59,8 +59,8 @@ class Float:
 
     @property
     def is_power_of_two(self) -> bool:
-        """2^e for an integer e, so finite and positive."""
-        return self._finite and self._significand > 0 and self._significand.bit_count() == 1
+        """±2^e for an integer e."""
+        return self._finite and self._significand.bit_count() == 1
 
     @property
     def dyadic(self) -> tuple[int, int]:
