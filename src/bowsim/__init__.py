@@ -1,1 +1,218 @@
 """One typed definition, three meanings: exact, rounded bit for bit, and translated to Lean."""
+
+from bowsim.algebra.matrices import (
+    binary_rows,
+    column,
+    flatten,
+    matadd,
+    matmul,
+    require_binary_rows,
+    row,
+    transpose,
+)
+from bowsim.algebra.vectors import (
+    complement,
+    concatenate,
+    inner,
+    is_binary,
+    is_nonzero,
+    kronecker,
+    kronecker_power,
+    norm,
+    ones,
+    zeros,
+)
+from bowsim.attention.attention import Attention, attention_family
+from bowsim.attention.layers import Affine, Concatenate, Kronecker, Maximum, ReLU, Select
+from bowsim.attention.mlp import MLP, AssumedContinuous, Compose
+from bowsim.attention.sentinel import (
+    SentinelAugmentation,
+    SentinelTransformer,
+    admissible,
+    augment,
+    lifted_witness,
+    problem_row,
+    sentinel_solves,
+)
+from bowsim.attention.softmax import row_softmax, softmax, stable_softmax
+from bowsim.attention.transformer import Transformer, accepts_if_yes, rejects_if_no, solves
+from bowsim.core.claim import PremiseError, claim, premise
+from bowsim.core.continuity import continuous
+from bowsim.core.definition import definition
+from bowsim.core.dims import Dim, Index, One, OutOfRangeError, Pow, Prod, Succ, Sum
+from bowsim.core.errors import (
+    ArgumentError,
+    BowsimError,
+    ContractError,
+    InputError,
+    LimitError,
+    NumberSystemError,
+    ShapeError,
+    UndecidedError,
+)
+from bowsim.core.folds import fold, largest, product, total
+from bowsim.core.marks import contract, python_only
+from bowsim.core.matrices import Mat, mat, selector, sparse, stack
+from bowsim.core.scalars import Field, Numbers, Scalar, exp, maximum, numbers_of, relu, sqrt
+from bowsim.core.statements import (
+    Draw,
+    Prop,
+    Statement,
+    exists,
+    forall,
+    integers,
+    matrices,
+    scalars,
+    vectors,
+)
+from bowsim.core.structures import well_formed
+from bowsim.core.vectors import Vec, vec
+from bowsim.numbers.convert import matrix, vector
+from bowsim.numbers.doubles import DOUBLES
+from bowsim.numbers.formats import Float, FloatFormat, Overflow
+from bowsim.numbers.rationals import RATIONALS, rational_exp
+from bowsim.numbers.reals import REALS, Real, certify
+from bowsim.similarity.contracts import (
+    input_contract,
+    nonzero_rows,
+    require_nonzero_rows,
+    require_valid_bow,
+    valid_bow,
+)
+from bowsim.similarity.cosine import cosine, cosine_squared, row_cosine
+from bowsim.similarity.decision import DecisionProblem
+from bowsim.similarity.embedding import BowEmbedding, bow_embedding
+from bowsim.similarity.occurrence import (
+    KeywordList,
+    Occurrence,
+    bow,
+    keyword_list,
+    occurrence_value,
+    row_is_bow,
+)
+
+__all__ = [
+    "DOUBLES",
+    "MLP",
+    "RATIONALS",
+    "REALS",
+    "Affine",
+    "ArgumentError",
+    "AssumedContinuous",
+    "Attention",
+    "BowEmbedding",
+    "BowsimError",
+    "Compose",
+    "Concatenate",
+    "ContractError",
+    "DecisionProblem",
+    "Dim",
+    "Draw",
+    "Field",
+    "Float",
+    "FloatFormat",
+    "Index",
+    "InputError",
+    "KeywordList",
+    "Kronecker",
+    "LimitError",
+    "Mat",
+    "Maximum",
+    "NumberSystemError",
+    "Numbers",
+    "Occurrence",
+    "One",
+    "OutOfRangeError",
+    "Overflow",
+    "Pow",
+    "PremiseError",
+    "Prod",
+    "Prop",
+    "ReLU",
+    "Real",
+    "Scalar",
+    "Select",
+    "SentinelAugmentation",
+    "SentinelTransformer",
+    "ShapeError",
+    "Statement",
+    "Succ",
+    "Sum",
+    "Transformer",
+    "UndecidedError",
+    "Vec",
+    "accepts_if_yes",
+    "admissible",
+    "attention_family",
+    "augment",
+    "binary_rows",
+    "bow",
+    "bow_embedding",
+    "certify",
+    "claim",
+    "column",
+    "complement",
+    "concatenate",
+    "continuous",
+    "contract",
+    "cosine",
+    "cosine_squared",
+    "definition",
+    "exists",
+    "exp",
+    "flatten",
+    "fold",
+    "forall",
+    "inner",
+    "input_contract",
+    "integers",
+    "is_binary",
+    "is_nonzero",
+    "keyword_list",
+    "kronecker",
+    "kronecker_power",
+    "largest",
+    "lifted_witness",
+    "mat",
+    "matadd",
+    "matmul",
+    "matrices",
+    "matrix",
+    "maximum",
+    "nonzero_rows",
+    "norm",
+    "numbers_of",
+    "occurrence_value",
+    "ones",
+    "premise",
+    "problem_row",
+    "product",
+    "python_only",
+    "rational_exp",
+    "rejects_if_no",
+    "relu",
+    "require_binary_rows",
+    "require_nonzero_rows",
+    "require_valid_bow",
+    "row",
+    "row_cosine",
+    "row_is_bow",
+    "row_softmax",
+    "scalars",
+    "selector",
+    "sentinel_solves",
+    "softmax",
+    "solves",
+    "sparse",
+    "sqrt",
+    "stable_softmax",
+    "stack",
+    "total",
+    "transpose",
+    "valid_bow",
+    "vec",
+    "vector",
+    "vectors",
+    "well_formed",
+    "zeros",
+]

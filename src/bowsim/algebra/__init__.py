@@ -1,0 +1,1 @@
+"""Vector and matrix operations, in any number system, and their identities."""

@@ -1,0 +1,112 @@
+"""Structures: frozen dataclasses whose shapes and contracts are enforced when they are built."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, TypeVar
+
+from bowsim.core.checked import checked
+from bowsim.core.errors import ArgumentError, ContractError
+from bowsim.core.marks import ContractMark, PythonOnlyMark, mark_of, primitive
+from bowsim.core.matching import BINDINGS, Match, matcher
+from bowsim.core.memo import memo
+from bowsim.core.signatures import fields_of, signature_of
+from bowsim.core.statements import Conjunction, Prop, Statement
+from bowsim.core.types import BOOL
+from bowsim.core.variables import T
+from bowsim.core.vectors import Vec
+
+_Structure = TypeVar("_Structure")
+
+
+def make_structure(cls: Any) -> None:
+    """Make a frozen dataclass check itself when built, copied or unpickled, and check its calls."""
+    if "__dataclass_params__" not in vars(cls) or not cls.__dataclass_params__.frozen:
+        raise ArgumentError(
+            f"@definition needs {cls.__name__} to be a frozen dataclass: "
+            "put @dataclass(frozen=True) directly under it"
+        )
+    build = cls.__init__
+
+    @wraps(build)
+    def initialise(self: object, *args: Any, **kwargs: Any) -> None:
+        build(self, *args, **kwargs)
+        _bind(self)
+        _enforce(self)
+
+    cls.__init__ = initialise
+    cls.__reduce__ = lambda self: (_rebuild, (type(self), _values(self)))
+    for name, member in list(vars(cls).items()):
+        if inspect.isfunction(member) and is_exported(name, member):
+            setattr(cls, name, checked(inspect.unwrap(member) if mark_of(member) else member, cls))
+            vars(getattr(cls, name)).update(vars(member))
+
+
+def is_exported(name: str, member: object) -> bool:
+    """Whether a member of a structure is a method or property of the mathematics."""
+    return (
+        (inspect.isfunction(member) or isinstance(member, property))
+        and (name == "__call__" or not name.startswith("_"))
+        and not isinstance(mark_of(member), PythonOnlyMark)
+    )
+
+
+@memo
+def contracts_of(cls: type) -> dict[str, tuple[ContractMark, Callable[..., Any]]]:
+    """A class's contracts by method name, inherited ones first."""
+    return {
+        name: (mark, member)
+        for home in reversed(cls.__mro__)
+        for name, member in vars(home).items()
+        if isinstance(mark := mark_of(member), ContractMark)
+    }
+
+
+def trusted(cls: type[_Structure], **fields: object) -> _Structure:
+    """An instance whose contracts a kernel has already checked. Shapes are checked still."""
+    instance = object.__new__(cls)
+    inspect.unwrap(cls.__init__)(instance, **fields)
+    _bind(instance)
+    return instance
+
+
+@primitive("Contracts")
+def well_formed(structure: T) -> Statement:
+    """Every contract of a structure and of its parts, those that no run can decide included."""
+    return Conjunction(tuple(_contracts_within(structure)))
+
+
+def _contracts_within(value: object) -> Iterator[Prop]:
+    if isinstance(value, tuple | Vec):
+        for item in value:
+            yield from _contracts_within(item)
+    elif hasattr(value, BINDINGS):
+        yield from (getattr(value, name)() for name in contracts_of(type(value)))
+        yield from _contracts_within(tuple(_values(value).values()))
+
+
+def _values(instance: Any) -> dict[str, Any]:
+    return {f.name: getattr(instance, f.name) for f in dataclasses.fields(instance) if f.init}
+
+
+def _rebuild(cls: type, values: dict[str, Any]) -> object:
+    return cls(**values)
+
+
+def _bind(instance: object) -> None:
+    match = Match(type(instance).__name__)
+    for match.place, t in fields_of(type(instance)).items():
+        matcher(t)(getattr(instance, match.place), match)
+    match.finish()
+    if hasattr(instance, "__dict__"):
+        vars(instance)[BINDINGS] = {name: value for name, (value, _) in match.bound.items()}
+
+
+def _enforce(instance: object) -> None:
+    cls = type(instance)
+    for mark, method in contracts_of(cls).values():
+        if signature_of(method, cls).result == BOOL and not method(instance):
+            if mark.explain:
+                raise mark.explain(instance)
+            raise ContractError(mark.name, f"for {instance!r:.200}", _values(instance))

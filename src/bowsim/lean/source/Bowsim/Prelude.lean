@@ -1,0 +1,13 @@
+import Bowsim.Prelude.Arith
+import Bowsim.Prelude.Continuity
+import Bowsim.Prelude.Field
+import Bowsim.Prelude.Float
+import Bowsim.Prelude.Fold
+import Bowsim.Prelude.Index
+import Bowsim.Prelude.Mat
+
+/-!
+# The prelude
+
+The hand-written counterparts of the Python primitives. Every generated definition rests on these.
+-/
