@@ -1,0 +1,94 @@
+"""How kernels are compiled, cached and spread over threads."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_njit: Callable[..., Any] = numba.njit
+# Kernels allocate nothing, so they need no reference counts; division by zero is IEEE's.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+# Multiplications that pay for starting one thread.
+WORK_FOR_A_THREAD = 1 << 21
+
+
+def reads(dimensions: int, element: Any = types.float64) -> Any:
+    """The type of an array, with any strides, that a kernel only reads."""
+    return types.Array(element, dimensions, "A", readonly=True)
+
+
+def writes(dimensions: int, element: Any = types.float64) -> Any:
+    """The type of an array, with any strides, that a kernel writes."""
+    return types.Array(element, dimensions, "A")
+
+
+def inlined(function: Function) -> Function:
+    """Mark a step of kernels. It cannot be called from Python."""
+    jit = _njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(Function, jit(function))
+
+
+def kernel(*signature: Any) -> Callable[[Function], Function]:
+    """Compile a function for one signature at its first call, and keep the code on disk."""
+
+    def decorate(function: Function) -> Function:
+        @cache
+        def compiled() -> Any:
+            # Numba watches only the function's own file, but steps come from its neighbours.
+            digest = hashlib.sha256(_sources() + repr(signature).encode()).hexdigest()
+            function.__qualname__ = f"{function.__name__}_{digest[:8]}"
+            try:
+                return _njit([signature], cache=True, **_OPTIONS)(function)
+            except (OSError, RuntimeError):  # Nowhere to keep the code.
+                return _njit([signature], **_OPTIONS)(function)
+
+        @wraps(function)
+        def call(*arguments: Any) -> Any:
+            return compiled()(*arguments)
+
+        return cast(Function, call)
+
+    return decorate
+
+
+@cache
+def _sources() -> bytes:
+    return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+
+def threads_for(work: int, threads: int | None) -> int:
+    """How many threads this many multiplications deserve. None allows ``NUMBA_NUM_THREADS``."""
+    allowed = threads or int(getattr(numba.config, "NUMBA_NUM_THREADS", os.cpu_count() or 1))
+    return max(1, min(allowed, work // WORK_FOR_A_THREAD))
+
+
+def cut(length: int, step: int) -> list[slice]:
+    """Consecutive slices of at most ``step`` that cover ``range(length)``."""
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def share(length: int, parts: int, multiple: int = 1) -> list[slice]:
+    """At most ``parts`` slices of nearly equal size, which start at multiples of ``multiple``."""
+    return cut(length, max(1, -(-length // (parts * multiple))) * multiple)
+
+
+def spread(job: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> list[Result]:
+    """Do independent tasks on several threads. No sum is ever split, so no bit can change."""
+    if threads == 1 or len(tasks) == 1:
+        return [job(task) for task in tasks]
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(job, tasks))
+    finally:
+        pool.shutdown(cancel_futures=True)

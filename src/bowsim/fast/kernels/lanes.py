@@ -1,0 +1,202 @@
+"""A short vector of floats as a Numba type, so that kernels are vectorised by construction.
+
+Lanes have ``+ - * /``, ``abs``, unary minus and comparisons, lane by lane and exactly as in
+IEEE 754; a plain number stands for itself in every lane. Comparisons give masks, which have
+``&``. LLVM splits the vector over whatever registers the processor has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+Lanes: TypeAlias = Any
+
+# Two registers of float32. Numba's cache is keyed on the same list of features.
+WIDTH = 32 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
+
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Lanes]] = intrinsic
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+
+
+class LanesType(types.Type):
+    """``WIDTH`` values of float32, float64 or bool."""
+
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"Lanes({element})")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        element = manager.lookup(lanes.element).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+
+
+_MASK = LanesType(types.boolean)
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    vector = ir.VectorType(value.type, WIDTH)
+    first = builder.insert_element(vector(ir.Undefined), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _suffix(vector: Any) -> str:
+    return f"v{WIDTH}{vector.element.intrinsic_name}"
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    return lambda b, x, *rest: _call(b, f"llvm.{name}.{_suffix(x.type)}", x.type, x, *rest)
+
+
+def _common(kinds: Any) -> Any:
+    """The type of the last lanes among the arguments: plain numbers are converted to it."""
+    return next((kind for kind in reversed(kinds) if isinstance(kind, LanesType)), None)
+
+
+def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        element = _common(signature.args).element
+        operands = [
+            value
+            if isinstance(kind, LanesType)
+            else _repeat(builder, context.cast(builder, value, kind, element))
+            for value, kind in zip(values, signature.args, strict=True)
+        ]
+        return emit(builder, *operands)
+
+    return lower
+
+
+def _define(name: Any, arity: int, emit: Callable[..., Any], result: Any = None) -> None:
+    """Give an operator or function its meaning on lanes."""
+
+    class Typing(AbstractTemplate):
+        key = staticmethod(name)
+
+        def generic(self, kinds: Any, _: Any) -> Any:
+            lanes = _common(kinds)
+            return lanes and (result or lanes)(*map(types.unliteral, kinds))
+
+    infer_global(name, types.Function(Typing))
+    for place in range(arity):
+        kinds = [types.Number] * place + [LanesType] + [types.Any] * (arity - place - 1)
+        lower_builtin(name, *kinds)(_lowering(emit))
+
+
+def _function(arity: int, emit: Callable[..., Any], result: Any = None) -> Callable[..., Lanes]:
+    def name(*_: Lanes) -> Lanes:
+        raise TypeError("lanes exist only inside kernels")
+
+    _define(name, arity, emit, result)
+    return name
+
+
+def _on_bits(emit: Callable[..., Any]) -> Callable[..., Any]:
+    bits = ir.VectorType(_INT64, WIDTH)
+    return lambda b, x: b.bitcast(emit(b, b.bitcast(x, bits), lambda n: bits([n] * WIDTH)), x.type)
+
+
+def _count(builder: Any, mask: Any) -> Any:
+    bits = builder.bitcast(mask, ir.IntType(WIDTH))
+    return builder.zext(builder.ctpop(bits), _INT64)
+
+
+_define(operator.add, 2, ir.IRBuilder.fadd)
+_define(operator.sub, 2, ir.IRBuilder.fsub)
+_define(operator.mul, 2, ir.IRBuilder.fmul)
+_define(operator.truediv, 2, ir.IRBuilder.fdiv)
+_define(operator.and_, 2, ir.IRBuilder.and_)
+_define(operator.neg, 1, ir.IRBuilder.fneg)
+_define(abs, 1, _llvm("fabs"))
+_define(operator.lt, 2, lambda b, x, y: b.fcmp_ordered("<", x, y), _MASK)
+_define(operator.gt, 2, lambda b, x, y: b.fcmp_ordered(">", x, y), _MASK)
+_define(operator.eq, 2, lambda b, x, y: b.fcmp_ordered("==", x, y), _MASK)
+_define(operator.ne, 2, lambda b, x, y: b.fcmp_unordered("!=", x, y), _MASK)
+
+fused = _function(3, _llvm("fma"))
+"""``fused(x, y, z)`` is x·y + z, rounded once."""
+copysign = _function(2, _llvm("copysign"))
+"""``copysign(x, y)`` has the size of x and the sign of y."""
+where = _function(3, ir.IRBuilder.select)
+"""``where(mask, x, y)`` takes x where the mask holds and y elsewhere. One of them is lanes."""
+larger = _function(2, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
+"""``larger(x, y)`` is the maximum, and y if either is NaN."""
+smaller = _function(2, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
+"""``smaller(x, y)`` is the minimum, and y if either is NaN."""
+count = _function(1, _count, types.int64)
+"""``count(mask)`` is the number of lanes where the mask holds."""
+binade = _function(1, _on_bits(lambda b, x, each: b.and_(x, each(0x7FF << 52))))
+"""``binade(x)`` is the power of two at or below a normal float64 |x|."""
+as_exponent = _function(1, _on_bits(lambda b, x, each: b.shl(x, each(52))))
+"""``as_exponent(x)`` is the float64 whose sign and exponent fields are the last 12 bits of x."""
+
+
+@_intrinsic
+def repeated(_: Any, value: Any) -> Any:
+    """The float ``value`` in every lane."""
+    return LanesType(value)(value), lambda _c, builder, _s, values: _repeat(builder, values[0])
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Any, Any, Any]:
+    """Where lanes start in an array, their type there, and which of them lie inside the row."""
+    kind, place = signature.args[:2]
+    array = context.make_array(kind)(context, builder, values[0])
+    index = [
+        context.cast(builder, value, part, types.int64)
+        for value, part in zip(cgutils.unpack_tuple(builder, values[1]), place, strict=True)
+    ]
+    vector = context.get_value_type(LanesType(kind.dtype))
+    start = cgutils.get_item_pointer(context, builder, kind, array, index)
+    left = builder.sub(builder.extract_value(array.shape, kind.ndim - 1), index[-1])
+    left = builder.select(builder.icmp_signed("<", left, _INT64(WIDTH)), left, _INT64(WIDTH))
+    lane = ir.VectorType(_INT32, WIDTH)(list(range(WIDTH)))
+    inside = builder.icmp_signed("<", lane, _repeat(builder, builder.trunc(left, _INT32)))
+    return builder.bitcast(start, vector.as_pointer()), vector, inside
+
+
+def _convert(builder: Any, value: Any, vector: Any) -> Any:
+    widen = vector.element == ir.DoubleType()
+    return (builder.fpext if widen else builder.fptrunc)(value, vector)
+
+
+@_intrinsic
+def load(_: Any, array: Any, place: Any) -> Any:
+    """The lanes from ``array[place]`` along its last axis, which must be contiguous.
+
+    Lanes past the end of the row are zero.
+    """
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start, vector, inside = _address(context, builder, signature, values)
+        name = f"llvm.masked.load.{_suffix(vector)}.p0"
+        return _call(builder, name, vector, start, _INT32(1), inside, vector(None))
+
+    return LanesType(array.dtype)(array, place), lower
+
+
+@_intrinsic
+def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
+    """Write the lanes where ``load`` reads them, converted to the array's type."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start, vector, inside = _address(context, builder, signature, values)
+        value = _convert(builder, values[2], vector)
+        name = f"llvm.masked.store.{_suffix(vector)}.p0"
+        _call(builder, name, ir.VoidType(), value, start, _INT32(1), inside)
+        return context.get_dummy_value()
+
+    return types.none(array, place, lanes), lower

@@ -1,0 +1,62 @@
+"""Left-to-right matrix products that handle every value, across ``WIDTH`` columns at a time."""
+
+import math
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from bowsim.fast.kernels.compiling import kernel, reads, writes
+from bowsim.fast.kernels.lanes import WIDTH, count, load, repeated, store, where
+from bowsim.fast.kernels.rounding import RULE, TALLY, Array, Rule, Tally, plus, settled
+
+_INDICES = reads(1, types.int64)
+
+
+@kernel(reads(3), reads(3), writes(3), types.boolean, RULE, TALLY)
+def dense_product(
+    left: Array, right: Array, out: Array, mend: bool, rule: Rule, tally: Tally
+) -> None:
+    """out[s] = left[s] ⊗ right[s]. To ``mend`` is to redo only what is not finite in ``out``."""
+    for s in range(out.shape[0]):
+        for j in range(0, out.shape[2], WIDTH):
+            for i in range(out.shape[1]):
+                if mend and count(abs(load(out, (s, i, j))) < math.inf) == WIDTH:
+                    continue
+                total = repeated(0.0)
+                for k in range(left.shape[2]):
+                    a, b = repeated(left[s, i, k]), load(right, (s, k, j))
+                    total = plus(total, settled(a * b, a, b, rule, tally), rule, tally)
+                store(out, (s, i, j), total)
+
+
+@kernel(_INDICES, _INDICES, reads(1), reads(2), reads(2), writes(2), RULE, TALLY)
+def sparse_product(
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int64],
+    weights: Array,
+    right: Array,
+    infinite_above: Array,
+    out: Array,
+    rule: Rule,
+    tally: Tally,
+) -> None:
+    """out = W ⊗ right, for W in compressed rows.
+
+    0 ⊗ ∞ is NaN, so a zero weight may be skipped only against a finite value.
+    ``infinite_above[k, j]`` counts the infinities and NaNs in ``right[:k, j]``, and is empty
+    if there are none: the sum turns NaN wherever that count rises between two stored weights.
+    """
+    for j in range(0, out.shape[1], WIDTH):
+        for i in range(out.shape[0]):
+            total = met = repeated(0.0)
+            for entry in range(starts[i], starts[i + 1]):
+                k = columns[entry]
+                if len(infinite_above):
+                    total = where(load(infinite_above, (k, j)) > met, math.nan, total)
+                    met = load(infinite_above, (k + 1, j))
+                a, b = repeated(weights[entry]), load(right, (k, j))
+                total = plus(total, settled(a * b, a, b, rule, tally), rule, tally)
+            if len(infinite_above):
+                total = where(load(infinite_above, (len(right), j)) > met, math.nan, total)
+            store(out, (i, j), total)

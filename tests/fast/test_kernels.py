@@ -1,0 +1,243 @@
+"""The kernels against the integer reference, operation by operation."""
+
+import json
+import math
+import operator
+from fractions import Fraction
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bowsim.fast.arithmetic import Arithmetic
+from bowsim.fast.kernels import compiling, softmax, tiles
+from bowsim.fast.weights import compressed
+from bowsim.numbers.formats import FloatFormat
+
+REFERENCE = json.loads((Path(__file__).parents[1] / "reference/floats.json").read_text())
+SMALL = ["p1q2", "p2q4", "p4q2", "p1q3fn", "float8_e4m3", "float8_e5m2", "float8_e4m3fn"]
+SMALL += ["float8_e4m3fn_saturating"]
+# The named formats, and those on either side of each carrier's limits.
+WIDE = ["float16", "bfloat16", "tf32", "float32", "float64", "p10q2", "p11q5", "p7q9", "p7q8fn"]
+WIDE += ["p23q8fn_saturating", "p24q10", "p25q10", "p25q10fn"]
+
+
+def each(names):
+    return pytest.mark.parametrize("F", list(map(FloatFormat.named, names)), ids=names)
+
+
+def assert_same_bits(found, expected):
+    expected = np.array(expected, dtype=float)
+    np.testing.assert_array_equal(found, expected)
+    assert not np.signbit(found[found == 0]).any()
+
+
+def plain_product(F, left, right):
+    rows = [[F(x) for x in row] for row in left.tolist()]
+    columns = [[F(x) for x in column] for column in right.T.tolist()]
+    return [[reduce(operator.add, map(operator.mul, r, c)) for c in columns] for r in rows]
+
+
+def assert_every_product_gives(F, left, right, expected):
+    """Tiles, the careful kernel and the sparse one. Where a tile is finite, it is right alone."""
+    expected = np.array(expected, dtype=float)
+    assert_same_bits(Arithmetic(F).product(left, right), expected)
+    assert_same_bits(Arithmetic(F, count=True).product(left, right), expected)
+    assert_same_bits(Arithmetic(F).product(compressed(left), right), expected)
+    if tiling := tiles.tiling(F.p, F.emin, F.emax):
+        out = np.empty(expected.shape)
+        tiles.tiled_product(left[None], right[None], out[None], tiling)
+        finite = np.isfinite(out)
+        assert finite.any() or abs(left).max() > 2.0**60  # Tiles give up near the carrier's top.
+        assert_same_bits(out[finite], expected[finite])
+
+
+def awkward(F, rng, count):
+    """Values with few or many set bits, near 1, ω, Ω, their roots, and half a step of 1."""
+    centres = [0, 0, -F.p - 1, -F.p, F.emin, F.emin - F.p, F.emax, F.emax // 2]
+    centres += [F.emin // 2, (F.emin - F.p) // 2, F.p - 23, F.p - 52, -23, -52]
+    values = [F.zero, F.nan, F.infinity, -F.infinity, F.largest, -F.largest, F.smallest, F(1)]
+    while len(values) < count:
+        few = 1 << int(rng.integers(F.p))
+        mantissa = int(rng.choice([0, 1, few, few | 1, (1 << F.p) - few, rng.integers(1 << F.p)]))
+        exponent = int(rng.choice(centres) + rng.integers(-1, 2))
+        values.append(F.scaled(int(rng.choice([-1, 1])) * ((1 << F.p) + mantissa), exponent - F.p))
+    return values
+
+
+def assert_all_pairs_agree(F, values):
+    x = np.array(values, dtype=float)
+    ones = np.ones(len(x))
+    assert_every_product_gives(F, x[:, None], x[None], [[a * b for b in values] for a in values])
+    sums = [[a + b for b in values] for a in values]
+    assert_every_product_gives(F, np.column_stack([x, ones]), np.stack([ones, x]), sums)
+
+
+@each(SMALL)
+def test_every_sum_and_product_of_two_values_is_right(F):
+    assert_all_pairs_agree(F, list(F.values()))
+
+
+@each(WIDE)
+def test_sums_and_products_at_ties_subnormals_and_overflow_are_right(F):
+    assert_all_pairs_agree(F, awkward(F, np.random.default_rng(F.p), 150))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", ["float16", "bfloat16"])
+def test_every_sum_and_product_in_sixteen_bits_agrees_with_ml_dtypes(name):
+    import ml_dtypes
+
+    dtype = np.float16 if name == "float16" else ml_dtypes.bfloat16
+    arithmetic = Arithmetic(FloatFormat.named(name))
+    with np.errstate(all="ignore"):
+        values = np.arange(1 << 16, dtype=np.uint16).view(dtype)
+        values = values[np.isfinite(values)]
+        x, ones = values.astype(float), np.ones(len(values))
+        for rows in compiling.cut(len(x) // 2, 64):
+            column = values[rows, None]
+            products = arithmetic.product(x[rows, None], x[None])
+            assert (products == (column * values).astype(float)).all()
+            sums = arithmetic.product(np.column_stack([x[rows], ones[rows]]), np.stack([ones, x]))
+            assert (sums == (column + values).astype(float)).all()
+
+
+@each(SMALL + WIDE)
+@pytest.mark.parametrize("scale", ["one", "underflow", "overflow"])
+def test_long_products_are_summed_from_left_to_right(F, scale):
+    rng = np.random.default_rng(1)
+    size = 2.0 ** {"one": -1, "underflow": F.emin // 2, "overflow": F.emax // 2 - 1}[scale]
+    left, right = (Arithmetic(F).round(rng.normal(size=s) * size) for s in [(7, 17), (17, 37)])
+    assert_every_product_gives(F, left, right, plain_product(F, left, right))
+
+
+def test_a_zero_weight_times_an_infinity_is_nan_wherever_it_stands():
+    F = FloatFormat(2, 4)
+    left = np.array([[a, b, c] for a in (0, 1.0) for b in (0, -1.0) for c in (0, 2.0)])
+    values = (1, math.inf, math.nan)
+    right = np.array([[a, b, c] for a in values for b in values for c in values]).T.copy()
+    assert_every_product_gives(F, left, right, plain_product(F, left, right))
+
+
+@each(SMALL + WIDE[:4] + WIDE[5:])
+def test_rounding_is_right_at_and_beside_every_kind_of_tie(F):
+    values = [x for x in awkward(F, np.random.default_rng(2), 200) if x.is_finite]
+    ties = np.array([float(x) + math.ldexp(0.5, x.dyadic[1]) for x in values])
+    extremes = [math.inf, math.nan, 1.7e308, 5e-324, 0.0]
+    x = np.concatenate([ties, np.nextafter(ties, 0), np.nextafter(ties, math.inf), extremes])
+    x = np.stack([x, -x])
+    assert_same_bits(Arithmetic(F).round(x), [[F(v) for v in row] for row in x.tolist()])
+
+
+def plain_softmax(F, column):
+    x = [F(value) for value in column]
+    top = reduce(lambda a, b: a.maximum(b), x)
+    terms = [(value - top).exp() for value in x]
+    total = reduce(operator.add, terms)
+    return [term / total for term in terms]
+
+
+def assert_exp_is_right(F, arguments):
+    """Returns how many were left to the exact reference."""
+    x = np.array([[0.0] * len(arguments), arguments], dtype=float)
+    arithmetic = Arithmetic(F)
+    undecided = softmax.exponentiate(x, arithmetic._rule, arithmetic.tally)
+    decided = x[1] >= 0
+    assert undecided == np.count_nonzero(~decided)
+    assert_same_bits(x[1, decided], np.array([a.exp() for a in arguments], dtype=float)[decided])
+    return undecided
+
+
+@each([*SMALL, "float16", "bfloat16"])
+def test_exp_is_right_on_every_argument_up_to_sixteen_bits(F):
+    assert assert_exp_is_right(F, [x for x in F.values() if x <= 0]) == 0
+
+
+@each(WIDE[2:])
+def test_exp_is_right_on_samples_of_wider_formats(F):
+    rng = np.random.default_rng(3)
+    subnormal = rng.uniform(F.emin - F.p - 3, F.emin + 1, 500) * math.log(2)
+    x = np.concatenate(
+        [-(2.0 ** rng.uniform(-60, 11, 1500)), subnormal, -(2.0 ** np.arange(-70, 12))]
+    )
+    assert assert_exp_is_right(F, [F(-abs(value)) for value in x.tolist()]) <= 5
+
+
+@each(["float32", "float64"])
+def test_an_exponential_too_near_a_tie_is_settled_exactly(F):
+    column = [0.0, -(2.0 ** (-F.p - 2))]
+    assert assert_exp_is_right(F, [F(column[1])]) == 1
+    assert_same_bits(
+        Arithmetic(F).softmax(np.array([column]).T.copy())[:, 0], plain_softmax(F, column)
+    )
+
+
+@each(SMALL + WIDE)
+def test_softmax_is_right_on_ordinary_and_extreme_columns(F):
+    rng = np.random.default_rng(4)
+    ordinary = Arithmetic(F).round(rng.normal(size=(9, 40)) * np.geomspace(0.01, 300, 40))
+    extreme = rng.permutation(np.array(awkward(F, rng, 120), dtype=float)).reshape(3, 40)
+    for x in (ordinary, extreme, np.zeros((70, 1)), np.full((2, 1), float(-F.infinity))):
+        expected = [plain_softmax(F, column) for column in x.T.tolist()]
+        assert_same_bits(Arithmetic(F).softmax(x.copy()).T, expected)
+
+
+@pytest.mark.parametrize("record", REFERENCE["formats"], ids=lambda r: f"p{r['p']}q{r['q']}")
+def test_the_kernels_reproduce_the_reference_records(record):
+    F = FloatFormat(record["p"], record["q"])
+    arithmetic = Arithmetic(F)
+
+    def column(texts):
+        return np.array([[float(F(text))] for text in texts])
+
+    def total(terms):
+        return arithmetic.product(np.ones((1, len(terms))), column(terms))
+
+    held = [(x, y) for x, y in record["round"] if "n" in x or float(Fraction(x)) == Fraction(x)]
+    exact = np.array([[float(x if "n" in x else Fraction(x))] for x, _ in held])
+    assert_same_bits(arithmetic.round(exact), column(y for _, y in held))
+    a, b, sums, differences, products = map(column, zip(*record["add_sub_mul"], strict=True))
+    assert_same_bits(arithmetic.finish(a.copy(), residual=b), sums)
+    assert_same_bits(arithmetic.finish(-b, residual=a), differences)
+    assert_same_bits(arithmetic.product(a, b.reshape(1, -1)).diagonal(), products[:, 0])
+    assert_exp_is_right(F, [F(x) for x, _ in record["exp"] if F(x) <= 0])
+    for terms, result in record["sums"]:
+        assert_same_bits(total(terms), column([result]))
+    for x, y in record["softmax"]:
+        assert_same_bits(arithmetic.softmax(column(x)), column(y))
+
+
+@each(["float8_e4m3", "bfloat16", "float64"])
+@pytest.mark.parametrize(("inputs", "n"), [(1, 1), (1, 300), (3, 129), (700, 7)])
+def test_attention_in_pieces_is_the_product_of_the_whole_softmax(F, inputs, n):
+    arithmetic = Arithmetic(F)
+    K, Q, V = map(arithmetic.round, np.random.default_rng(5).normal(size=(3, 5, inputs * n)))
+    expected = [
+        arithmetic.product(V[:, s], arithmetic.softmax(arithmetic.product(K[:, s].T, Q[:, s])))
+        for s in compiling.cut(inputs * n, n)
+    ]
+    assert_same_bits(arithmetic.attention(K, Q, V, n), np.hstack(expected))
+
+
+@pytest.mark.parametrize("count", [False, True])
+def test_bits_and_counts_do_not_depend_on_the_number_of_threads(count, monkeypatch):
+    monkeypatch.setattr(compiling, "WORK_FOR_A_THREAD", 1)
+    F = FloatFormat.named("float8_e4m3")
+    x = Arithmetic(F).round(np.random.default_rng(6).normal(size=(45, 270)) * 2.5)
+
+    def results(threads):
+        arithmetic = Arithmetic(F, count=count, threads=threads)
+        return [
+            arithmetic.product(x.T, x),
+            arithmetic.product(compressed(np.triu(x.T)), x),
+            arithmetic.softmax(x.copy()),
+            arithmetic.attention(x, x, x, 135),
+            arithmetic.tally,
+        ]
+
+    alone = results(1)
+    assert alone[-1].all()
+    for threads in (2, 3, 7):
+        for found, expected in zip(results(threads), alone, strict=True):
+            assert found.tobytes() == expected.tobytes()
