@@ -40,6 +40,11 @@ class Occurrences:
         """The numbers of texts and of keywords."""
         return len(self.indptr) - 1, len(self.keywords)
 
+    def rows(self, start: int, stop: int) -> "Occurrences":
+        """The rows from ``start`` up to ``stop``, over the same keywords."""
+        indptr = self.indptr[start : stop + 1]
+        return Occurrences(self.keywords, indptr - indptr[0], self.indices[indptr[0] : indptr[-1]])
+
     def zero_rows(self) -> NDArray[np.intp]:
         """The texts in which no keyword occurs."""
         return np.flatnonzero(np.diff(self.indptr) == 0)

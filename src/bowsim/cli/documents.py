@@ -1,0 +1,196 @@
+"""The options and the steps that every command which reads documents shares."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bowsim.core.errors import InputError
+from bowsim.files.documents import Documents, Layout, read_documents, read_keywords
+from bowsim.files.text import STANDARD_INPUT
+from bowsim.similarity.words import folded, words
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from bowsim.fast.embedding import Occurrences
+
+DOCUMENTS_HELP = (
+    "A text file of one document a line, a folder of files, a CSV, TSV or JSON Lines file, "
+    "or - for standard input."
+)
+_PANEL = "Documents"
+_NAMED_IN_A_WARNING = 10
+
+
+def _option(flag: str, metavar: str | None, text: str) -> object:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=_PANEL)
+
+
+DocumentsArgument = Annotated[str, typer.Argument(metavar="DOCUMENTS", help=DOCUMENTS_HELP)]
+KeywordsOption = Annotated[
+    str | None,
+    _option("--keywords", "FILE", "One keyword or phrase a line. Without it: all words, sorted."),
+]
+VocabularyOption = Annotated[
+    int | None, _option("--vocabulary", "N", "Take as keywords the N words in most documents.")
+]
+ColumnOption = Annotated[
+    str | None,
+    _option("--column", "NAME", "The table's column (a name, or a number from 1) or the JSON key."),
+]
+LayoutOption = Annotated[
+    Layout | None, _option("--layout", None, "How the file holds documents, whatever its suffix.")
+]
+NoHeaderOption = Annotated[
+    bool, _option("--no-header", None, "The table's first row is already a document.")
+]
+EncodingOption = Annotated[
+    str | None,
+    _option("--encoding", "NAME", "The documents' encoding, unless UTF-8, UTF-16 or Windows-1252."),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Documents and their binary matrix, whose row i stands for document ``numbers[i]``."""
+
+    documents: Documents
+    occurrences: Occurrences
+    numbers: NDArray[np.intp]
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def number(self, row: int) -> int:
+        """The row's document, counted from 0 among all that were read."""
+        return int(self.numbers[row])
+
+    def place(self, row: int) -> str:
+        """Where the row's document starts, as "file:line"."""
+        return self.documents.place(self.number(row))
+
+    def text(self, row: int) -> str:
+        """The row's document."""
+        return self.documents.texts[self.number(row)]
+
+    def excerpt(self, row: int, width: int = 72) -> str:
+        """The start of the row's document on one line, safe to print on a terminal."""
+        start = self.text(row).lstrip()[: 20 * width]
+        line = " ".join("".join(c if c.isprintable() else " " for c in start).split())
+        return line if len(line) <= width else f"{line[: width - 3]}..."
+
+    def without_zero_rows(self) -> Corpus:
+        """Leave out, with a warning, the documents with no keyword: they have no cosine."""
+        import numpy as np
+
+        empty = self.occurrences.zero_rows()
+        if len(empty) == 0:
+            return self
+        count = _counted(len(empty), "document")
+        warn(f"left out {count} with no keyword: {_some(map(self.place, empty), len(empty))}")
+        kept = np.delete(self.numbers, empty)
+        return Corpus(self.documents, self.occurrences.without_zero_rows(), kept)
+
+    def require(self, least: int) -> Corpus:
+        """This corpus, if it has at least ``least`` rows."""
+        if len(self) < least:
+            which = "" if len(self) == len(self.documents) else " with a keyword"
+            raise InputError(
+                f"{self.documents.name} has {_counted(len(self), 'document')}{which}, "
+                f"and this needs at least {least}"
+            )
+        return self
+
+
+@dataclass(frozen=True)
+class DocumentOptions:
+    """The values of the shared options."""
+
+    keywords: str | None = None
+    vocabulary: int | None = None
+    column: str | None = None
+    layout: Layout | None = None
+    no_header: bool = False
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.keywords is not None and self.vocabulary is not None:
+            raise InputError("give either --keywords or --vocabulary, not both")
+        if self.vocabulary is not None and self.vocabulary < 1:
+            raise InputError(f"--vocabulary must be at least 1, not {self.vocabulary}")
+
+    def read(self, path: str) -> Documents:
+        """Read one collection, so that its size can be checked before it is embedded."""
+        if path == self.keywords == STANDARD_INPUT:
+            raise InputError("standard input can hold the documents or the keywords, not both")
+        documents = read_documents(
+            path,
+            column=self.column,
+            layout=self.layout,
+            header=not self.no_header,
+            encoding=self.encoding,
+        )
+        if skipped := documents.skipped:
+            warn(f"skipped {_counted(len(skipped), 'binary file')}: {_some(skipped, len(skipped))}")
+        return documents
+
+    def embed(
+        self, *collections: Documents, progress: Callable[[int], object] | None = None
+    ) -> list[Corpus]:
+        """Embed the collections over one keyword list."""
+        import numpy as np
+
+        from bowsim.fast.embedding import find_occurrences
+
+        keywords = None if self.keywords is None else read_keywords(self.keywords)
+        _warn_of_repeats(keywords or ())
+        texts = tuple(chain.from_iterable(each.texts for each in collections))
+        found = find_occurrences(texts, keywords, self.vocabulary, progress)
+        if not found.keywords:
+            raise InputError(f"there is no word in {' or '.join(c.name for c in collections)}")
+        if len(found.indices) == 0:
+            warn(f"no keyword occurs in any document; each line of {self.keywords} is one phrase")
+        corpora, start = [], 0
+        for each in collections:
+            corpora.append(Corpus(each, found.rows(start, start + len(each)), np.arange(len(each))))
+            start += len(each)
+        return corpora
+
+    def load(self, path: str, *, nonzero: bool = False, least: int = 2) -> Corpus:
+        """Read and embed one collection. For cosine, ``nonzero`` leaves out the zero rows."""
+        (corpus,) = self.embed(self.read(path))
+        return (corpus.without_zero_rows() if nonzero else corpus).require(least)
+
+
+def warn(message: str) -> None:
+    """Tell the user, on stderr."""
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def _warn_of_repeats(keywords: Sequence[str]) -> None:
+    seen: dict[str, str] = {}
+    repeats = []
+    for keyword in keywords:
+        plain = " ".join(words(keyword)) or folded(keyword)
+        if plain in seen:
+            repeats.append(f"{seen[plain]!r} and {keyword!r}")
+        seen.setdefault(plain, keyword)
+    if repeats:
+        warn(f"keywords that are the same words count twice: {_some(repeats, len(repeats))}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _some(names: Iterable[str], count: int) -> str:
+    more = count - _NAMED_IN_A_WARNING
+    shown = ", ".join(islice(names, _NAMED_IN_A_WARNING))
+    return f"{shown} and {more:,} more" if more > 0 else shown

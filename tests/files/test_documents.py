@@ -1,0 +1,137 @@
+import csv
+import io
+import json
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bowsim.core.errors import InputError, LimitError
+from bowsim.files import documents as reader
+from bowsim.files.documents import read_documents, read_keywords
+from bowsim.files.tables import read_column
+
+TEXTS = ("red fox, naïve", 'blue "jay"; café')
+ROWS = '1,"red fox, naïve"\n2,"blue ""jay""; café"\n'
+SAME_DOCUMENTS = [
+    ("a.txt", '\nred fox, naïve\n \t\nblue "jay"; café', {}, [2, 4]),
+    ("a.csv", f"id,text\n{ROWS}", {}, [2, 3]),
+    ("a.CSV", f"id, Review \n\n,\n{ROWS},\n", {"column": "review"}, [4, 5]),
+    ("a.csv", f"Birds, beasts, and more\n\nid,text\n{ROWS}", {}, [4, 5]),
+    ("a.csv", f"Text\nid,text\n{ROWS}", {}, [3, 4]),
+    ("a.csv", f"Text,\nid,text\n{ROWS}", {}, [3, 4]),
+    ("a.csv", f"A title,\nid,note\n{ROWS}", {"column": "2"}, [3, 4]),
+    ("a.csv", f",text\n{ROWS}", {}, [2, 3]),
+    ("a.csv", ROWS, {"column": "2", "header": False}, [1, 2]),
+    ("a.csv", 'sep=;\nid;text\n1;red fox, naïve\n2;"blue ""jay""; café"', {}, [3, 4]),
+    ("a.csv", 'id;text;\n1;red fox, naïve;;\n2;"blue ""jay""; café"', {}, [2, 3]),
+    ("a.csv", 'text\nred fox, naïve\nblue "jay"; café', {}, [2, 3]),
+    ("a.csv", 'red fox, naïve\nblue "jay"; café', {"header": False}, [1, 2]),
+    ("a.csv", 'red fox, naïve\nblue "jay"; café', {"layout": "lines"}, [1, 2]),
+    ("a.tsv", 'by\ttext\n"Al\tred fox, naïve\n"B" C\tblue "jay"; café', {}, [2, 3]),
+    ("a.txt", 'id\tnote\n1\tred fox, naïve\n2\tblue "jay"; café', {"column": "note"}, [2, 3]),
+    ("a.jsonl", "\n\n".join(json.dumps({"id": 1, "text": t}) for t in TEXTS), {}, [1, 3]),
+    ("a", "\n".join(json.dumps({"only": text}) for text in TEXTS), {}, [1, 2]),
+    ("a.ndjson", "\n".join(map(json.dumps, TEXTS)), {}, [1, 2]),
+    ("a.json", json.dumps([{"a": "", "b": t} for t in TEXTS], indent=1), {"column": "B"}, [2, 6]),
+]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("case", range(len(SAME_DOCUMENTS)))
+def test_every_way_of_saving_gives_the_same_documents_and_their_lines(tmp_path, case, encoding):
+    name, content, options, lines = SAME_DOCUMENTS[case]
+    path = tmp_path / name
+    path.write_text(content, encoding, newline="\n" if encoding == "utf-8" else "\r\n")
+    documents = read_documents(path, **options)
+    assert documents.texts == TEXTS
+    assert [documents.place(0), documents.place(1)] == [f"{path}:{line}" for line in lines]
+
+
+@given(
+    st.lists(st.text('ab ,;|\t"\n').map(str.strip), min_size=1, max_size=4),
+    st.sampled_from(",;|\t"),
+    st.sampled_from(["text", "2"]),
+)
+def test_what_a_csv_writer_wrote_is_read_back(texts, separator, column):
+    table = io.StringIO()
+    writer = csv.writer(table, delimiter=separator, lineterminator="\n")
+    writer.writerows([("id", "text"), *enumerate(texts)])
+    found = read_column(table.getvalue(), "f", column, separator=",", header=True)
+    assert [text for _, text in found] == texts
+
+
+def test_a_cell_may_be_long_empty_or_of_several_lines(tmp_path):
+    (tmp_path / "a.csv").write_text(f'id,text\n1,"a\n\nb"\n2,\n3,{"c" * 200_000}\n')
+    documents = read_documents(tmp_path / "a.csv")
+    assert documents.texts == ("a\n\nb", "", "c" * 200_000)
+    assert list(documents.lines) == [2, 5, 6]
+
+
+def test_only_a_line_end_ends_a_document(tmp_path):
+    (tmp_path / "a.txt").write_text("a\fb\u2028c\x85d\ne", "utf-8")
+    assert len(read_documents(tmp_path / "a.txt")) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "message"),
+    [
+        ("a.txt", " \n\n", None, "has no documents"),
+        ("a.csv", "", None, "has no documents"),
+        ("a.csv", "id,text\n", None, "has no documents"),
+        ("a.csv", "id,note\n1,a\n", None, "which column.*line 1 has 'id', 'note'"),
+        ("a.csv", "kind,note\ntext,a\nimage,b\n", None, "line 1 has 'kind', 'note'"),
+        ("a.csv", "red fox\nblue jay\n", None, "--no-header"),
+        ("a.csv", "id;note\n1;a\n", "3", "no column '3'.*'id', 'note'"),
+        ("a.csv", "text,text\na,b\n", None, "columns 1 and 2"),
+        ("a.csv", "id,text\n1,a\n2,b, c\n", None, "line 3.*2 columns.*has 3"),
+        ("a.csv", "id,text\n1,a\nthe end\n", None, "line 3.*2 columns.*has 1"),
+        ("a.csv", 'id,text\n1,"a\n2,b\n', None, "line 2: a quoted cell is not closed"),
+        ("a.jsonl", '{"text": "a"}\n{"text": b}', None, "line 2, column 10: not valid JSON"),
+        ("a.jsonl", '{"text": "a"}\n{"body": "b"}', None, "line 2: no 'text'.*'body'"),
+        ("a.jsonl", '{"a": "a", "b": "b"}', None, "--column.*'a', 'b'"),
+        ("a.jsonl", '{"text": ["a"]}', None, "line 1: expected a string under 'text'"),
+        ("a.json", '["a", "b"', None, "not valid JSON"),
+        ("a.json", '["a"] ["b"]', None, "more follows"),
+        pytest.param("a.json", "[" * 100_000, None, "too deeply", id="deep"),
+    ],
+)
+def test_a_faulty_or_ambiguous_file_gets_its_cause(tmp_path, name, content, column, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_documents(tmp_path / name, column=column)
+
+
+def test_a_folder_gives_its_text_files_in_order_of_name(tmp_path):
+    files = {"b.txt": b"two\nlines\n", "a/z.md": b"first", ".git/x": b"no", "c.pdf": b"%PDF-1"}
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    documents = read_documents(tmp_path)
+    assert documents.texts == ("first", "two\nlines")
+    assert documents.place(1) == f"{tmp_path / 'b.txt'}:1"
+    assert documents.skipped == (str(tmp_path / "c.pdf"),)
+
+
+@pytest.mark.parametrize(
+    ("content", "column"), [("é\nb", None), ("n;t\n1;é\n2;b", "t"), ('{"text":"é"}\n"b"', None)]
+)
+def test_standard_input_takes_every_layout(monkeypatch, content, column):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode("utf-16"))))
+    assert read_documents("-", column=column).texts == ("é", "b")
+
+
+def test_too_many_lines_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_LINES", 2)
+    (tmp_path / "a").write_text("a\nb\nc\n")
+    with pytest.raises(LimitError, match="limit of 2 lines"):
+        read_documents(tmp_path / "a")
+
+
+def test_keywords_keep_their_order_spelling_and_repeats(tmp_path):
+    (tmp_path / "k").write_text("Oslo \r\n\r\nnew york\r\nOslo", "utf-16", newline="")
+    assert read_keywords(tmp_path / "k") == ("Oslo", "new york", "Oslo")
+    (tmp_path / "k").write_text("\n")
+    with pytest.raises(InputError, match="no keywords"):
+        read_keywords(tmp_path / "k")
