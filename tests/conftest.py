@@ -1,9 +1,12 @@
 import os
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from bowsim.lean.toolchain import LEAN_VERSION, find_toolchain
 
 settings.register_profile(
     "seeded",
@@ -14,6 +17,30 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+_toolchain = cache(find_toolchain)
+
+
+def _toolchain_or_skip():
+    if _toolchain() is None:
+        reason = f"Lean {LEAN_VERSION} was not found; run `bowsim lean install`"
+        if os.environ.get("CI", "").lower() not in ("", "0", "false"):
+            pytest.fail(reason, pytrace=False)
+        pytest.skip(reason)
+    return _toolchain()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Without Lean, a test marked `lean` is skipped before its fixtures run, or fails in CI."""
+    if item.get_closest_marker("lean"):
+        _toolchain_or_skip()
+
+
+@pytest.fixture(scope="session")
+def toolchain():
+    """Lean, for a test that needs it."""
+    return _toolchain_or_skip()
 
 
 @pytest.fixture(scope="session")

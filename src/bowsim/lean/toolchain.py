@@ -1,0 +1,147 @@
+"""Finding the right Lean, and running Lake with it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bowsim.core.errors import BowsimError
+
+LEAN_VERSION = "4.33.0"
+ELAN_TOOLCHAIN = f"leanprover/lean4:v{LEAN_VERSION}"
+
+_PROBE_SECONDS = 120
+_LINES_SHOWN = 200
+# These would point our Lean at the libraries of another.
+_FOREIGN_VARIABLES = ("LEAN_PATH", "LEAN_SRC_PATH", "LEAN_SYSROOT", "LAKE_HOME", "LEAN", "LAKE")
+_PROGRESS = re.compile(r"✔ |trace: ")
+
+
+class LeanUnavailableError(BowsimError):
+    """The right version of Lean is not there, or could not be installed."""
+
+    exit_status = 1
+
+
+class LeanBuildError(BowsimError):
+    """Lake failed. ``output`` is all that it printed; the message keeps what went wrong."""
+
+    exit_status = 1
+
+    def __init__(self, command: str, output: str) -> None:
+        super().__init__(command, output)
+        self.command = command
+        self.output = output
+
+    def __str__(self) -> str:
+        lines = [line for line in self.output.splitlines() if not _PROGRESS.match(line)]
+        if len(lines) > _LINES_SHOWN:
+            first = next((n for n, line in enumerate(lines) if "error:" in line), 0)
+            shown = lines[first : first + _LINES_SHOWN]
+            lines = [*shown, f"({len(lines) - len(shown):,} more lines; run it there to see them)"]
+        return "\n".join([f"{self.command} failed", *lines])
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """A folder that holds ``lean`` and ``lake`` of the right version."""
+
+    folder: Path
+
+    def environment(self) -> dict[str, str]:
+        """Variables under which Lake finds this Lean and its C compiler before any other."""
+        kept = {name: value for name, value in os.environ.items() if name not in _FOREIGN_VARIABLES}
+        return {**kept, "PATH": os.pathsep.join([str(self.folder), *os.get_exec_path()])}
+
+    def lake(self, package: Path | str, *arguments: str, stdin: str = "") -> str:
+        """Run Lake in a package's folder, and return its stdout or raise with Lean's errors."""
+        done = subprocess.run(
+            [shutil.which("lake", path=self.folder) or self.folder / "lake", *arguments],
+            cwd=package,
+            env=self.environment(),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        if done.returncode != 0:
+            killed = f"stopped by signal {-done.returncode}" if done.returncode < 0 else ""
+            command = f"`lake {' '.join(arguments)}` in {package}"
+            raise LeanBuildError(command, done.stdout + done.stderr + killed)
+        return done.stdout
+
+
+def find_toolchain() -> Toolchain | None:
+    """Lean of the right version from PATH, from elan or from bowsim's cache. Installs nothing."""
+    return next((Toolchain(folder) for folder in _candidates() if holds_lean(folder)), None)
+
+
+def require_toolchain() -> Toolchain:
+    """The toolchain, or an error that says how to get it."""
+    if toolchain := find_toolchain():
+        return toolchain
+    raise LeanUnavailableError(f"Lean {LEAN_VERSION} was not found; run `bowsim lean install`")
+
+
+def run_lake(package: Path | str, *arguments: str, stdin: str = "") -> str:
+    """Find Lean and run Lake in a package's folder: ``run_lake(out, "build", "--wfail")``."""
+    return require_toolchain().lake(package, *arguments, stdin=stdin)
+
+
+def cache_prefix() -> Path:
+    """Where bowsim installs Lean."""
+    if configured := os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"):
+        cache = Path(configured).absolute()
+    else:
+        cache = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+    return cache / "bowsim" / f"lean-{LEAN_VERSION}"
+
+
+def unfinished_mark() -> Path:
+    """A file that exists from the start of an installation until it has succeeded.
+
+    A conda prefix cannot be moved, so it cannot be built aside and renamed into place.
+    """
+    prefix = cache_prefix()
+    return prefix.with_name(f"{prefix.name}.unfinished")
+
+
+def elan_home() -> Path:
+    """Where elan keeps itself and its toolchains."""
+    return Path(os.environ.get("ELAN_HOME") or Path.home() / ".elan").absolute()
+
+
+def holds_lean(folder: Path) -> bool:
+    """The folder has ``lake``, and a ``lean`` that runs and is of the right version."""
+    lean = shutil.which("lean", path=folder)
+    if lean is None or shutil.which("lake", path=folder) is None:
+        return False
+    try:
+        done = subprocess.run(
+            [lean, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_PROBE_SECONDS,
+            check=False,
+        )
+    except OSError:
+        return False
+    except subprocess.TimeoutExpired:
+        raise LeanUnavailableError(f"`{lean} --version` does not answer") from None
+    return done.returncode == 0 and f"version {LEAN_VERSION},".encode() in done.stdout
+
+
+def _candidates() -> Iterator[Path]:
+    for entry in filter(None, os.get_exec_path()):
+        folder = Path(entry).absolute()
+        # The lean beside elan is its proxy: asked for a version, it may start a download.
+        if shutil.which("elan", path=folder) is None and folder != cache_prefix() / "bin":
+            yield folder
+    yield elan_home() / "toolchains" / ELAN_TOOLCHAIN.replace("/", "--").replace(":", "---") / "bin"
+    if not unfinished_mark().exists():
+        yield cache_prefix() / "bin"
