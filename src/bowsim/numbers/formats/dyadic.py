@@ -5,11 +5,25 @@ all the rest. Rounding to fewer than ``bits`` bits treats the result and its sta
 any rule. No cost here grows with the size of an exponent.
 """
 
+import re
 import sys
 from collections.abc import Iterator
 from math import isqrt
 
+from flint import arb, ctx
+
 Dyadic = tuple[int, int]
+
+
+_HEXADECIMAL = re.compile(r"([+-]?0x[0-9a-f]+)(?:\.([0-9a-f]*))?p([+-]?[0-9]{1,4000})")
+
+
+def parse_hexadecimal(text: str) -> Dyadic | None:
+    """The number that C spells 0x1.4p-2, or None if the text is not of that form."""
+    if match := _HEXADECIMAL.fullmatch(text.strip().lower()):
+        whole, places, exponent = match.groups(default="")
+        return int(whole + places, 16), int(exponent) - 4 * len(places)
+    return None
 
 
 def sign(number: int) -> int:
@@ -34,8 +48,6 @@ def square_root(significand: int, exponent: int, bits: int) -> Dyadic:
 
 def exponential_bounds(significand: int, exponent: int, bits: int) -> Iterator[list[Dyadic]]:
     """Ever tighter certified lower and upper bounds on the exponential of a number."""
-    from flint import arb, ctx
-
     bits += 32 + max(significand.bit_length() + exponent, 0)
     while True:
         with ctx.workprec(bits):

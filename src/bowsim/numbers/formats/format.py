@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
+from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import Any
 
-from bowsim.core.errors import ArgumentError, InputError, LimitError
-from bowsim.numbers.formats import dyadic
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bowsim.core.errors import ArgumentError, InputError, LimitError, UndecidedError
+from bowsim.core.exact import Exact, exact_value
+from bowsim.core.marks import primitive
+from bowsim.core.scalars import Numbers
+from bowsim.numbers.formats import arrays, dyadic
 from bowsim.numbers.formats.grid import Grid
-from bowsim.numbers.formats.literals import literal
 from bowsim.numbers.formats.rounding import Overflow, nearest_even
 from bowsim.numbers.formats.value import Float
+from bowsim.numbers.reals import Real
 
-MOST_MANTISSA_BITS = 1_000_000
-MOST_EXPONENT_BITS = 10_000
+MAX_MANTISSA_BITS = 1_000_000
+MAX_EXPONENT_BITS = 10_000
 
 
-@dataclass(frozen=True, repr=False)
-class FloatFormat:
+@primitive("FloatFormat")
+@dataclass(frozen=True, init=False, repr=False)
+class FloatFormat(Numbers[Float]):
     """The floats with ``p`` mantissa bits (the leading one not counted) and ``q`` exponent bits.
 
     Call it on a number to round that number, once: to nearest, ties to even, with subnormals and
@@ -28,25 +38,21 @@ class FloatFormat:
     Another ``overflow`` gives a format without infinities, such as float8_e4m3fn.
     """
 
-    p: int
-    q: int
-    overflow: Overflow = Overflow.INFINITY
-    grid: Grid = field(init=False, compare=False)
+    grid: Grid
+    overflow: Overflow
 
-    def __post_init__(self) -> None:
-        for name, bits, most in (
-            ("p", self.p, MOST_MANTISSA_BITS),
-            ("q", self.q, MOST_EXPONENT_BITS),
-        ):
-            if type(bits) is not int:
+    def __init__(self, p: int, q: int, overflow: Overflow = Overflow.INFINITY) -> None:
+        for name, bits, most in (("p", p, MAX_MANTISSA_BITS), ("q", q, MAX_EXPONENT_BITS)):
+            if isinstance(bits, bool) or not hasattr(bits, "__index__"):
                 raise ArgumentError(f"{name} is a number of bits, so an int, not {bits!r}")
             if bits < 1:
                 raise InputError(f"{name} is a number of bits, so at least 1, not {bits}")
             if bits > most:
                 raise LimitError(f"{name} can be at most {most:,}")
-        if type(self.overflow) is not Overflow:
-            raise ArgumentError(f"overflow must be an Overflow, not {self.overflow!r}")
-        object.__setattr__(self, "grid", Grid(self.p, self.q, self.overflow is Overflow.INFINITY))
+        if type(overflow) is not Overflow:
+            raise ArgumentError(f"overflow must be an Overflow, not {overflow!r}")
+        object.__setattr__(self, "grid", Grid(int(p), int(q), overflow is Overflow.INFINITY))
+        object.__setattr__(self, "overflow", overflow)
 
     @staticmethod
     def named(name: str) -> FloatFormat:
@@ -71,11 +77,25 @@ class FloatFormat:
         return next(common, f"p{self.p}q{self.q}{_SUFFIXES[self.overflow]}")
 
     @property
+    @primitive("FloatFormat.mantissaBits")
+    def p(self) -> int:
+        """The number of mantissa bits, the leading one not counted."""
+        return self.grid.p
+
+    @property
+    @primitive("FloatFormat.exponentBits")
+    def q(self) -> int:
+        """The number of exponent bits."""
+        return self.grid.q
+
+    @property
+    @primitive("FloatFormat.minExponent")
     def emin(self) -> int:
         """The exponent of the least normal number."""
         return self.grid.emin
 
     @property
+    @primitive("FloatFormat.maxExponent")
     def emax(self) -> int:
         """The exponent of the largest number."""
         significand, exponent = self.grid.largest
@@ -92,6 +112,7 @@ class FloatFormat:
         return 2 * self.grid.last_ordinal + 1
 
     @property
+    @primitive("FloatFormat.Condition1")
     def condition_one(self) -> bool:
         """Condition 1, which the paper assumes: this is an F(p,q), and 2 ≤ p ≤ 2^(q−1) − 3."""
         return self.grid.infinities and 2 <= self.p <= (1 << (self.q - 1)) - 3
@@ -101,52 +122,67 @@ class FloatFormat:
         """The one zero."""
         return self.at(0)
 
-    @cached_property
+    @property
+    @primitive("FloatFormat.nan")
     def nan(self) -> Float:
         """The one NaN."""
         return Float(self, 0, 0, False)
 
     @property
+    @primitive("FloatFormat.infinity")
     def infinity(self) -> Float:
         """∞, or what the format puts in its place."""
         return self.beyond(1)
 
     @property
+    @primitive("FloatFormat.smallest")
     def smallest(self) -> Float:
         """ω, the least positive value."""
         return self.at(1)
 
     @property
+    @primitive("FloatFormat.largest")
     def largest(self) -> Float:
         """Ω, the greatest finite value."""
         return self.at(self.grid.last_ordinal)
 
-    def __call__(self, value: object) -> Float:
+    @property
+    @primitive("FloatFormat.overflowThreshold")
+    def overflow_threshold(self) -> Fraction:
+        """Ω and half a step. Anything smaller in size rounds to a finite value."""
+        return self.largest.fraction + Fraction(2) ** (self.grid.largest[1] - 1)
+
+    def __call__(self, value: object, /) -> Float:
         """Round an int, Fraction, float, Decimal, text such as "3/4", or another format's value."""
-        if isinstance(value, Float):
-            if value.numbers is self:
-                return value
-            if value.is_finite:
-                return self.scaled(*value.dyadic)
-            value = float(value)
-        numerator, denominator, exponent = literal(value)
-        if not denominator:
-            return self.beyond(numerator)
-        if not denominator & (denominator - 1):
-            return self.scaled(numerator, exponent + 1 - denominator.bit_length())
-        significand, shift = dyadic.quotient(numerator, denominator, self.p + 2)
-        return self.scaled(significand, exponent + shift)
+        if type(value) is int:
+            return self.scaled(value, 0)
+        if isinstance(value, Float) and value.is_finite:
+            return value if value.numbers is self else self.scaled(*value.dyadic)
+        if isinstance(value, Real):
+            lower, upper = map(self, value.bounds())
+            if lower != upper:
+                raise UndecidedError(f"{value} is not known closely enough to round it to {self}")
+            return lower
+        if isinstance(value, str) and (spelled := dyadic.parse_hexadecimal(value)):
+            return self.scaled(*spelled)
+        exact = value if type(value) is float else exact_value(value)
+        if isinstance(exact, float) and not math.isfinite(exact):
+            return self.beyond((exact > 0) - (exact < 0))
+        numerator, denominator = exact.as_integer_ratio()
+        if denominator.bit_count() == 1:
+            return self.scaled(numerator, 1 - denominator.bit_length())
+        return self.scaled(*dyadic.quotient(numerator, denominator, self.p + 2))
 
     def scaled(self, significand: int, exponent: int) -> Float:
         """Round significand · 2^exponent. Every operation rounds here and nowhere else."""
         grid, length = self.grid, significand.bit_length()
-        dropped = length - self.p - 1
+        dropped = length - grid.p - 1
         if exponent + dropped < grid.least_exponent:
             dropped = grid.least_exponent - exponent
         exponent += dropped
         if dropped > 0:
             significand = nearest_even(significand, dropped if dropped <= length else length + 1)
-            if significand.bit_length() > self.p + 1:
+            if significand.bit_length() > grid.p + 1:
                 significand, exponent = significand >> 1, exponent + 1
         else:
             significand <<= -dropped
@@ -180,15 +216,49 @@ class FloatFormat:
             return self.nan
         return self.at(-steps if negative else steps)
 
-    def finite_values(self) -> Iterator[Float]:
+    @primitive("FloatFormat.finiteValues")
+    def finite_values(self) -> Iterable[Float]:
         """Every finite value, from −Ω up to Ω."""
         return map(self.at, range(-self.grid.last_ordinal, self.grid.last_ordinal + 1))
 
-    def values(self) -> Iterator[Float]:
+    @primitive("FloatFormat.values")
+    def values(self) -> Iterable[Float]:
         """Every value once, in increasing order, and NaN last."""
         end = self.grid.last_ordinal + self.grid.infinities
         yield from map(self.at, range(-end, end + 1))
         yield self.nan
+
+    @property
+    def rounds(self) -> bool:
+        return True
+
+    def exact(self, x: Float, /) -> Exact:
+        return x.fraction if x.is_finite else float(x)
+
+    def show(self, x: Float, /) -> str:
+        return str(x)
+
+    def exp(self, x: Float, /) -> Float:
+        return x.exp()
+
+    def sqrt(self, x: Float, /) -> Float:
+        return x.sqrt()
+
+    def relu(self, x: Float, /) -> Float:
+        return x.relu()
+
+    def maximum(self, x: Float, y: Float, /) -> Float:
+        return x.maximum(y)
+
+    def is_zero(self, x: Float, /) -> bool:
+        return not x
+
+    def round_array(self, array: NDArray[np.float64], /) -> NDArray[np.float64] | None:
+        return arrays.round_array(self, array) if arrays.fits_float64(self) else None
+
+    def to_numpy(self, values: ArrayLike) -> NDArray[Any]:
+        """A matrix, vector or array, rounded once, in this format's NumPy or ml_dtypes type."""
+        return arrays.to_numpy(self, values)
 
     def __str__(self) -> str:
         return self.name

@@ -8,17 +8,19 @@ from numbers import Rational
 from typing import TYPE_CHECKING
 
 from bowsim.core.errors import InputError, LimitError, NumberSystemError
+from bowsim.core.marks import primitive
 from bowsim.numbers.formats import dyadic
 
 if TYPE_CHECKING:
     from bowsim.numbers.formats.format import FloatFormat
 
-MOST_FRACTION_BITS = 1 << 24
+MAX_FRACTION_BITS = 1 << 24
 """The largest binary exponent of a number that is turned into a ``Fraction``."""
 
-_MOST_DECIMAL_BITS = 4096
+_MAX_DECIMAL_BITS = 4096
 
 
+@primitive("Fp")
 class Float:
     """A value of a ``FloatFormat``, made by calling the format. It never changes.
 
@@ -43,21 +45,25 @@ class Float:
         return self._format
 
     @property
+    @primitive("Fp.IsFinite")
     def is_finite(self) -> bool:
         """Neither an infinity nor NaN."""
         return self._finite
 
     @property
+    @primitive("Fp.IsNaN")
     def is_nan(self) -> bool:
         """Not a number."""
         return not self._finite and not self._significand
 
     @property
+    @primitive("Fp.IsEven")
     def is_even(self) -> bool:
         """Finite, with 0 as its last mantissa bit."""
         return self._finite and not self._significand & 1
 
     @property
+    @primitive("Fp.IsPowerOfTwo")
     def is_power_of_two(self) -> bool:
         """±2^e for an integer e."""
         return self._finite and self._significand.bit_count() == 1
@@ -70,13 +76,14 @@ class Float:
         return self._significand, self._exponent
 
     @property
+    @primitive("Fp.exact")
     def fraction(self) -> Fraction:
         """A finite value, exactly."""
         significand, exponent = self.dyadic
         if not significand:
             return Fraction(0)
-        if abs(exponent) > MOST_FRACTION_BITS:
-            raise LimitError(f"a fraction holds exponents up to {MOST_FRACTION_BITS}; use .dyadic")
+        if abs(exponent) > MAX_FRACTION_BITS:
+            raise LimitError(f"a fraction holds exponents up to {MAX_FRACTION_BITS}; use .dyadic")
         return Fraction(significand << max(exponent, 0), 1 << max(-exponent, 0))
 
     @property
@@ -87,10 +94,12 @@ class Float:
             return grid.last_ordinal + 1 + (1 << (grid.p - 1) if grid.infinities else 0)
         return abs(self._ordinal()) | (self._significand < 0) << (grid.p + grid.q)
 
+    @primitive("Fp.next")
     def next_up(self) -> Float:
         """x⁺, the least value above this one. Ω⁺ is ∞; ∞ and NaN stay."""
         return self if self.is_nan else self._format.at(self._ordinal() + 1)
 
+    @primitive("Fp.previous")
     def next_down(self) -> Float:
         """x⁻, the greatest value below this one. (−Ω)⁻ is −∞; −∞ and NaN stay."""
         return self if self.is_nan else self._format.at(self._ordinal() - 1)
@@ -126,9 +135,9 @@ class Float:
                 high, low, gap = other, self, -gap
             if not low._significand:
                 return high
-            if gap > format.p + 3:
+            if gap > format.grid.p + 3:
                 # All that matters of so small a term is its sign.
-                gap = format.p + 3
+                gap = format.grid.p + 3
                 nudge = 1 if low._significand > 0 else -1
                 return format.scaled((high._significand << gap) + nudge, high._exponent - gap)
             return format.scaled((high._significand << gap) + low._significand, low._exponent)
@@ -176,15 +185,18 @@ class Float:
     def __pos__(self) -> Float:
         return self
 
+    @primitive("Fp.abs")
     def __abs__(self) -> Float:
         return -self if self._significand < 0 else self
 
+    @primitive("Fp.exp")
     def exp(self) -> Float:
         """The correctly rounded exponential: NaN at NaN, ∞ at ∞ and 0 at −∞."""
         if not self._finite:
             return self.relu()
         return self._format.exponential(self._significand, self._exponent)
 
+    @primitive("Fp.sqrt")
     def sqrt(self) -> Float:
         """The correctly rounded square root: NaN at NaN and below zero, ∞ at ∞."""
         format = self._format
@@ -194,10 +206,12 @@ class Float:
             return self
         return format.scaled(*dyadic.square_root(self._significand, self._exponent, format.p + 2))
 
+    @primitive("Fp.relu")
     def relu(self) -> Float:
         """NaN at NaN, 0 below zero, and otherwise the value itself."""
         return self._format.zero if self._significand < 0 else self
 
+    @primitive("Fp.maximum")
     def maximum(self, other: Float | Fraction | int) -> Float:
         """NaN if either value is, and otherwise the greater."""
         other = self._operand(other)
@@ -288,7 +302,7 @@ class Float:
             return "0"
         zeros = (significand & -significand).bit_length() - 1
         significand, exponent = significand >> zeros, exponent + zeros
-        if significand.bit_length() + abs(exponent) > _MOST_DECIMAL_BITS:
+        if significand.bit_length() + abs(exponent) > _MAX_DECIMAL_BITS:
             return f"{significand:#x}p{exponent:+}"
         return str(significand << exponent) if exponent >= 0 else f"{significand}/{1 << -exponent}"
 

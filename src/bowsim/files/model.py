@@ -1,0 +1,220 @@
+"""Model files, which hold a floating-point transformer, and input files, which hold its tokens."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from bowsim.core.dims import Dim
+from bowsim.core.errors import ArgumentError, InputError, LimitError
+from bowsim.core.matrices import Mat
+from bowsim.core.vectors import Vec
+from bowsim.files.exact import Exact
+from bowsim.files.exact_json import (
+    VERSION,
+    ExactVector,
+    Schema,
+    Versioned,
+    describe,
+    read_json,
+    validate,
+    write_json,
+)
+from bowsim.files.matrices import (
+    AnyMatrix,
+    Spelled,
+    build_matrix,
+    build_row,
+    shape_of,
+    spell_matrix,
+)
+from bowsim.files.text import source_name
+from bowsim.floats.network import Block, FeedForward, FloatTransformer, Head, SelfAttention
+from bowsim.floats.weights import Model, named_weights
+from bowsim.numbers.formats import Float, FloatFormat
+
+MAX_MODEL_ROWS = 50_000_000
+"""The most rows in all of a model's matrices together. A sparse one can name any number."""
+
+MAX_INPUT_ENTRIES = 50_000_000
+
+_SIZES = {
+    "d": "the width of the stream",
+    "d_in": "the width of an input token",
+    "d_out": "the width of an output token",
+    "h": "the number of heads",
+    "m": "the width of a head",
+    "r": "the number of hidden units",
+}
+
+
+class _HeadSchema(Schema):
+    WK: AnyMatrix
+    WQ: AnyMatrix
+    WV: AnyMatrix
+    WO: AnyMatrix
+
+
+class _BlockSchema(Schema):
+    heads: Annotated[list[_HeadSchema], Field(fail_fast=True, min_length=1)]
+    W1: AnyMatrix
+    b1: ExactVector
+    W2: AnyMatrix
+    b2: ExactVector
+
+
+class _ModelSchema(Versioned):
+    format: str
+    W_in: AnyMatrix
+    b_in: ExactVector
+    blocks: Annotated[list[_BlockSchema], Field(fail_fast=True)]
+    W_out: AnyMatrix
+    b_out: ExactVector
+
+
+class _InputSchema(Versioned):
+    input: AnyMatrix
+
+
+class _Builder:
+    """Builds a model from its schema, and names the first wrong size or weight by its path."""
+
+    def __init__(self, format: FloatFormat) -> None:
+        self.format = format
+        self.sizes: dict[str, tuple[int, str]] = {}
+        self.known: dict[tuple[int, int], Float] = {}
+        self.rows = 0
+
+    def model(self, file: _ModelSchema) -> Model[Float]:
+        return FloatTransformer(
+            self.matrix(file.W_in, "W_in", "d", "d_in"),
+            self.bias(file.b_in, "b_in", "d"),
+            tuple(self.block(block, f"blocks[{b}]") for b, block in enumerate(file.blocks)),
+            self.matrix(file.W_out, "W_out", "d_out", "d"),
+            self.bias(file.b_out, "b_out", "d_out"),
+        )
+
+    def block(self, block: _BlockSchema, path: str) -> Block[Any, Any, Any, Any, Float]:
+        self.measure("h", len(block.heads), f"{path}.heads", "entries")
+        heads = [self.head(head, f"{path}.heads[{k}]") for k, head in enumerate(block.heads)]
+        feed_forward = FeedForward(
+            self.matrix(block.W1, f"{path}.W1", "r", "d"),
+            self.bias(block.b1, f"{path}.b1", "r"),
+            self.matrix(block.W2, f"{path}.W2", "d", "r"),
+            self.bias(block.b2, f"{path}.b2", "d"),
+        )
+        return Block(SelfAttention(Vec(Dim(len(heads)), heads)), feed_forward)
+
+    def head(self, head: _HeadSchema, path: str) -> Head[Any, Any, Float]:
+        return Head(
+            self.matrix(head.WK, f"{path}.WK", "m", "d"),
+            self.matrix(head.WQ, f"{path}.WQ", "m", "d"),
+            self.matrix(head.WV, f"{path}.WV", "m", "d"),
+            self.matrix(head.WO, f"{path}.WO", "d", "m"),
+        )
+
+    def matrix(self, spelled: Spelled, path: str, rows: str, columns: str) -> Mat[Any, Any, Float]:
+        height, width = shape_of(spelled)
+        self.measure(rows, height, path, "rows")
+        self.measure(columns, width, path, "columns")
+        self.rows += height
+        if max(self.rows, width) > MAX_MODEL_ROWS:
+            raise LimitError(
+                f"{path} is {height} × {width}, which passes the limit of {MAX_MODEL_ROWS:,} "
+                "columns in one matrix or rows in all of them"
+            )
+        return build_matrix(spelled, self.format, self.weight, path)
+
+    def bias(self, entries: list[Exact], path: str, size: str) -> Vec[Any, Float]:
+        self.measure(size, len(entries), path, "entries")
+        return Vec(Dim(len(entries)), build_row(entries, self.weight, path))
+
+    def measure(self, size: str, found: int, path: str, parts: str) -> None:
+        expected, source = self.sizes.setdefault(size, (found, f"the {parts} of {path}"))
+        if found != expected:
+            raise InputError(
+                f"{path}: the number of {parts} is {found}, but {_SIZES[size]} is {expected} "
+                f"(from {source})"
+            )
+
+    def weight(self, value: Exact) -> Float:
+        if not isinstance(value, Fraction):
+            raise InputError(f"a weight is finite, and this one is {value}")
+        key = value.as_integer_ratio()
+        if (rounded := self.known.get(key)) is None:
+            rounded = self.known[key] = self.format(value)
+            if rounded != value:
+                hint = f"the nearest is {rounded}"
+                if abs(value) > self.format.largest:
+                    hint = f"the largest is {self.format.largest}"
+                raise InputError(f"{describe(value)} is not a value of {self.format}; {hint:.80}")
+        return rounded
+
+
+def parse_model(data: object, name: str = "the model") -> Model[Float]:
+    """The transformer that the JSON data of a model file describes."""
+    file = validate(_ModelSchema, data, name)
+    place = "format: "
+    try:
+        format, place = FloatFormat.named(file.format), ""
+        return _Builder(format).model(file)
+    except InputError as error:
+        raise type(error)(f"{name}: {place}{error}") from None
+
+
+def read_model(path: Path | str) -> Model[Float]:
+    """The transformer in a model file, in the file's own format."""
+    return parse_model(read_json(path), source_name(path))
+
+
+def model_data(model: Model[Float]) -> dict[str, object]:
+    """The JSON data of a model file. Matrices that are mostly zero are spelled sparsely."""
+    format = model.W_in.numbers
+    if not isinstance(format, FloatFormat):
+        raise ArgumentError(f"a model file holds a float format, not {format.name}; convert first")
+    for path, weights in named_weights(model):
+        held = weights if isinstance(weights, Vec) else (x for _, _, x in weights.nonzeros())
+        if not all(x.is_finite for x in held):
+            raise InputError(f"{path} has a weight that is not finite in {format}")
+
+    spelled: dict[int, object] = {}  # A deep model may use one matrix in many places.
+
+    def spell(holder: object, *names: str) -> dict[str, object]:
+        held = {name: getattr(holder, name) for name in names}
+        for W in held.values():
+            if id(W) not in spelled:
+                spelled[id(W)] = [x.fraction for x in W] if isinstance(W, Vec) else spell_matrix(W)
+        return {name: spelled[id(W)] for name, W in held.items()}
+
+    blocks = [
+        {"heads": [spell(head, *_HeadSchema.model_fields) for head in block.attention.heads]}
+        | spell(block.feed_forward, "W1", "b1", "W2", "b2")
+        for block in model.blocks
+    ]
+    header: dict[str, object] = {"version": VERSION, "format": format.name}
+    return (
+        header | spell(model, "W_in", "b_in") | {"blocks": blocks} | spell(model, "W_out", "b_out")
+    )
+
+
+def write_model(path: Path | str, model: Model[Float]) -> None:
+    """Write a model file that ``read_model`` reads back as ``model``."""
+    write_json(path, model_data(model))
+
+
+def read_tokens(path: Path | str) -> Spelled:
+    """The exact content of an input file: a matrix, bare or under ``"input"`` with a version."""
+    data, name = read_json(path), source_name(path)
+    if isinstance(data, dict) and not data.keys() <= {"shape", "entries"}:
+        spelled = validate(_InputSchema, data, name).input
+    elif isinstance(data, list) and data and not any(isinstance(row, list) for row in data):
+        raise InputError(f"{name}: an input is a list of rows, so write one row as [[…]]")
+    else:
+        spelled = validate(AnyMatrix, data, name)  # type: ignore[arg-type]
+    height, width = shape_of(spelled)
+    if height * width > MAX_INPUT_ENTRIES:
+        raise LimitError(
+            f"{name} is {height} × {width}; the limit is {MAX_INPUT_ENTRIES:,} entries"
+        )
+    return spelled
