@@ -67,6 +67,8 @@ from bowsim.core.statements import (
 )
 from bowsim.core.structures import well_formed
 from bowsim.core.vectors import Vec, vec
+from bowsim.fast.pairs.api import find_pairs
+from bowsim.fast.pairs.results import Pair, Pairs
 from bowsim.numbers.convert import matrix, vector
 from bowsim.numbers.doubles import DOUBLES
 from bowsim.numbers.formats import Float, FloatFormat, Overflow
@@ -124,6 +126,8 @@ __all__ = [
     "One",
     "OutOfRangeError",
     "Overflow",
+    "Pair",
+    "Pairs",
     "Pow",
     "PremiseError",
     "Prod",
@@ -160,6 +164,7 @@ __all__ = [
     "definition",
     "exists",
     "exp",
+    "find_pairs",
     "flatten",
     "fold",
     "forall",

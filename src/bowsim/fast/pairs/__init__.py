@@ -1,0 +1,1 @@
+"""Exact search for the most or least similar pairs of binary rows."""

@@ -1,0 +1,125 @@
+"""What a search looks for, and the exact order of pairs.
+
+A pair's *score* is inner² / scale, where the scale is the product of the two rows' weights for
+cosine and 1 for the inner product, so one comparison of integers serves all four objectives.
+A pair is a row (inner, scale, first, second) of an integer array.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bowsim.core.errors import LimitError
+from bowsim.fast.pairs.rows import Integers, Rows
+
+MOST_PAIRS = 50_000_000
+
+# Two different scores with scales below this never round to one double.
+_SCALE_EXACT_IN_DOUBLES = 2**26
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """The ``top`` best pairs among those that reach ``threshold``; None is no restriction.
+
+    With ``split``, a pair has its first row before that index and its second from there on.
+    For cosine no row is zero.
+    """
+
+    rows: Rows
+    split: int | None
+    cosine: bool
+    least: bool
+    top: int | None
+    threshold: Fraction | None
+
+    @cached_property
+    def pair_count(self) -> int:
+        """How many pairs there are to choose from."""
+        count = len(self.rows)
+        return count * (count - 1) // 2 if self.split is None else self.split * (count - self.split)
+
+    @cached_property
+    def wanted(self) -> int:
+        """The most pairs that the answer can have."""
+        return min(self.top or self.pair_count, self.pair_count)
+
+    @cached_property
+    def census(self) -> Integers:
+        """How many rows have each weight."""
+        return np.bincount(self.rows.weights)
+
+    @property
+    def heaviest(self) -> int:
+        """The greatest weight of a row."""
+        return len(self.census) - 1
+
+    @cached_property
+    def unrestricted_score(self) -> Fraction:
+        """A score that every pair reaches."""
+        return Fraction((1 if self.cosine else self.heaviest**2) if self.least else 0)
+
+    @cached_property
+    def worst_score(self) -> Fraction | None:
+        """The threshold as a score that fits machine integers, or None if no pair can reach it."""
+        greatest = 1 if self.cosine else self.heaviest
+        threshold = self.threshold
+        if threshold is None:
+            return self.unrestricted_score
+        if threshold < 0 if self.least else threshold > greatest:
+            return None
+        threshold = min(max(threshold, Fraction(0)), Fraction(greatest))
+        if not self.cosine:
+            return Fraction(math.floor(threshold) if self.least else math.ceil(threshold)) ** 2
+        below, above = neighbours(threshold**2, self.heaviest**2)
+        return below if self.least else above
+
+    def require_room(self, count: int) -> None:
+        """Refuse an answer of ``count`` pairs or more, if that is past the limit."""
+        if count > MOST_PAIRS:
+            raise LimitError(
+                f"the answer has more than {MOST_PAIRS:,} pairs, which is the limit; "
+                "ask for fewer with top, or with a stricter threshold"
+            )
+
+    def best(self, pairs: Integers) -> Integers:
+        """The wanted number of these pairs, best first, ties by (first, second)."""
+        keys = _keys(pairs) if self.least else -_keys(pairs)
+        if self.wanted < len(pairs):
+            kept = keys <= np.partition(keys, self.wanted - 1)[self.wanted - 1]
+            pairs, keys = pairs[kept], keys[kept]
+        count = len(self.rows)
+        places, scores = pairs[:, 2] * count + pairs[:, 3], np.unique(keys)
+        if len(scores) * count**2 < 2**63:  # One key sorts several times faster than two.
+            places += np.searchsorted(scores, keys) * count**2
+            order = np.argsort(places)
+        else:
+            order = np.lexsort((places, keys))
+        return pairs.take(order[: self.wanted], axis=0)
+
+
+def neighbours(value: Fraction, denominator: int) -> tuple[Fraction, Fraction]:
+    """The nearest fractions ≤ and ≥ ``value`` whose denominators are at most ``denominator``."""
+    near = value.limit_denominator(denominator)
+    if near == value:
+        return near, near
+    # Neighbours a/b and c/d in a Farey sequence have |bc − ad| = 1, with d as large as it can be.
+    side = 1 if near < value else -1
+    a, b = near.as_integer_ratio()
+    d = denominator - (denominator + side * pow(a, -1, b)) % b
+    other = Fraction((a * d + side) // b, d)
+    return min(near, other), max(near, other)
+
+
+def _keys(pairs: Integers) -> NDArray[np.float64]:
+    """Numbers in exactly the order of the scores, equal only where those are."""
+    if pairs[:, :2].max(initial=0) < _SCALE_EXACT_IN_DOUBLES:
+        return pairs[:, 0] ** 2 / pairs[:, 1]
+    distinct, places = np.unique(pairs[:, :2], axis=0, return_inverse=True)
+    scores = [Fraction(inner**2, scale) for inner, scale in distinct.tolist()]
+    ranks = {score: rank for rank, score in enumerate(sorted(set(scores)))}
+    return np.array([ranks[score] for score in scores], np.float64)[places.ravel()]

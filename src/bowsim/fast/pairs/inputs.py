@@ -1,0 +1,74 @@
+"""Texts and matrices, as users have them, to binary rows."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from bowsim.core.errors import ArgumentError, InputError, ShapeError
+from bowsim.fast.embedding import Occurrences, find_occurrences
+from bowsim.fast.pairs.rows import Rows, from_dense, from_sparse
+
+
+def read(
+    collections: Sequence[object], keywords: Iterable[str] | None, vocabulary: int | None
+) -> tuple[Rows, list[int]]:
+    """The rows of all collections, one after another, and how many each has."""
+    parts = [_texts_or_rows(collection) for collection in collections]
+    sizes = [len(part) for part in parts]
+    if 0 in sizes or sum(sizes) < 2:
+        counts = " and ".join(map(str, sizes))
+        need = "two documents" if len(sizes) == 1 else "a document from each collection"
+        raise InputError(f"a pair needs {need}, but there are {counts}")
+    matrices = [part for part in parts if isinstance(part, Rows)]
+    if not matrices:
+        texts = [text for part in parts if isinstance(part, list) for text in part]
+        listed = None if keywords is None else _strings(_items(keywords, "keywords"), "keyword")
+        return from_occurrences(find_occurrences(texts, listed, vocabulary)), sizes
+    if len(matrices) < len(parts):
+        raise ArgumentError("the two collections must both be texts or both be matrices")
+    if keywords is not None or vocabulary is not None:
+        raise InputError("keywords and vocabulary apply to texts, but a matrix was given")
+    first, last = matrices[0], matrices[-1]
+    if first.columns != last.columns:
+        raise ShapeError(
+            "SameKeywords", f"for matrices of {first.columns} and {last.columns} columns"
+        )
+    return first if len(matrices) == 1 else first.followed_by(last), sizes
+
+
+def from_occurrences(found: Occurrences) -> Rows:
+    """The rows of embedded texts."""
+    return Rows(found.indptr, found.indices.view(np.uint32), len(found.keywords))
+
+
+def _texts_or_rows(collection: Any) -> list[str] | Rows:
+    sparse = sys.modules.get("scipy.sparse")  # Whoever has such a matrix has loaded SciPy.
+    if sparse is not None and sparse.issparse(collection):
+        return from_sparse(collection)
+    if hasattr(collection, "__array__"):
+        array = np.asarray(collection)
+        if array.ndim != 1 or array.dtype.kind not in "OTU":
+            return from_dense(array)
+    items = _items(collection, "documents")
+    if not items or any(isinstance(item, str) for item in items):
+        return _strings(items, "document")
+    try:
+        array = np.array(items)
+    except ValueError:
+        raise InputError("the rows of a matrix must all have the same length") from None
+    return from_dense(array)
+
+
+def _items(collection: object, name: str) -> list[object]:
+    if isinstance(collection, str | bytes | Mapping | Set) or not isinstance(collection, Iterable):
+        raise ArgumentError(f"{name} must be a list or the like, not {type(collection).__name__}")
+    return list(collection)
+
+
+def _strings(items: list[Any], name: str) -> list[str]:
+    for number, item in enumerate(items):
+        if not isinstance(item, str):
+            raise ArgumentError(f"{name} {number} is {type(item).__name__}, not text")
+    return items

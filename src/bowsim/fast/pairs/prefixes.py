@@ -1,0 +1,253 @@
+"""Find very similar sparse rows without looking at most pairs: an index of rare words.
+
+Order the words from rarest to commonest. A row of weight w that must share c words with a partner
+shares one of its first w − c + 1, its *prefix*, and that word is in the partner's prefix too. So
+only prefixes are indexed. A candidate is dropped if too few words follow the shared one, or if
+the rows' 64-bit signatures differ too much; the rest are counted exactly.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from bowsim.fast.pairs.goal import Goal
+from bowsim.fast.pairs.heap import (
+    COSINE,
+    FIRST,
+    PAUSE,
+    SCALE,
+    SQUARE,
+    WORK,
+    Heap,
+    keep,
+    lacks_room,
+    passes,
+)
+from bowsim.fast.pairs.machine import LANE_NUMBERS, at, count_ones, insert, kernel, spread, store
+from bowsim.fast.pairs.rows import Integers, Rows, Words
+
+_UNIT_ROWS = 4096
+_CANDIDATE_WORK = 4
+_GREATEST_KEY = 2**32 - 1
+_LONG_PREFIX = 128  # Longer prefixes are found by sorting; shorter, sixteen words a pass.
+_SLACK = 1 - 1e-12  # Bounds in floating point err towards keeping a candidate.
+
+
+def word_keys(rows: Rows) -> Words:
+    """Keys that order words from rarest to commonest: how many rows have it, then the word.
+
+    A word that no two rows share has the key 0.
+    """
+    keys = np.zeros(rows.columns, np.uint32)
+    _make_keys(rows.words, rows.columns.bit_length(), keys)
+    return keys
+
+
+def prefix_lengths(goal: Goal, bar: Fraction) -> Integers:
+    """By weight, how many words to index to find every pair that reaches a positive bar."""
+    weights = np.arange(len(goal.census))
+    # For cosine the easiest partner is a subset: c² / (w·c) ≥ bar.
+    shared = weights * (float(bar) * _SLACK) if goal.cosine else float(bar) ** 0.5 * _SLACK
+    lengths: Integers = weights + 1 - np.ceil(shared).astype(np.int64)
+    return np.maximum(lengths, 0)
+
+
+def setup_work(goal: Goal, lengths: Integers) -> float:
+    """About how many nanoseconds it takes to build the index."""
+    return 3 * len(goal.rows.words) + 30 * float(lengths @ goal.census)
+
+
+def least_probe_work(goal: Goal, lengths: Integers) -> float:
+    """About how many nanoseconds the search takes at best: if all words are equally rare."""
+    length = float(lengths @ goal.census) / len(goal.rows)
+    return _CANDIDATE_WORK * length**2 * goal.pair_count / max(goal.rows.columns, 1)
+
+
+class Prefixes:
+    """The index. A unit of work is a range of first rows against all their later partners."""
+
+    def __init__(self, goal: Goal, keys: Words, lengths: Integers) -> None:
+        self.rows = rows = goal.rows
+        self.queries, indexed = goal.split or len(rows), goal.split or 0
+        signatures, rests = np.empty(len(rows), np.int64), np.empty(len(rows), np.uint32)
+        places = np.zeros(len(rows) + 1, np.int64)
+        prefixes = np.empty(lengths @ goal.census + LANE_NUMBERS, np.uint32)
+        found = signatures, places, rests, prefixes
+        row = 0
+        while (row := _choose(rows.starts, rows.words, keys, lengths, row, *found)) >= 0:
+            shared = np.sort(keys[rows.words[rows.starts[row] : rows.starts[row + 1]]])
+            shared = shared[rows.weights[row] - rests[row] :]
+            prefixes[places[row] : places[row + 1]] = shared[: places[row + 1] - places[row]]
+            row += 1
+        prefixes &= (1 << rows.columns.bit_length()) - 1  # From keys to words.
+        spans = np.empty((places[-1], 2), np.uint32)
+        postings = np.empty(2 * (places[-1] - places[indexed]), np.int64)
+        lists = np.zeros((rows.columns, 2), np.uint32)
+        work = np.zeros(-(-self.queries // _UNIT_ROWS), np.int64)
+        _invert(*found, self.queries, indexed, lists, spans, postings, work)
+        self.index = signatures, places, rests, spans, postings
+        self.costs: Sequence[float] = work.tolist()
+
+    def run(self, units: Iterator[int], heap: Heap) -> Iterator[None]:
+        """Offer the candidates of each range of rows to the heap."""
+        rows = self.rows
+        stamps = np.zeros(len(rows), np.uint32), np.zeros(rows.columns, np.uint32)
+        data = rows.starts, rows.words, *self.index, *stamps
+        for unit in units:
+            row, stop = unit * _UNIT_ROWS, min((unit + 1) * _UNIT_ROWS, self.queries)
+            while row < stop:
+                heap.reserve(len(rows))
+                row = _probe(*data, row, stop, heap.pairs, heap.state)
+                yield
+
+
+@kernel
+def _make_keys(words: Words, bits: int, keys: Words) -> None:
+    for entry in range(len(words)):
+        keys[words[entry]] += 1
+    for word in range(len(keys)):
+        count = at(keys, word)
+        keys[word] = (min(count, _GREATEST_KEY >> bits) << bits | word) if count > 1 else 0
+
+
+@kernel
+def _choose(
+    starts: Integers,
+    words: Words,
+    keys: Words,
+    lengths: Integers,
+    first: int,
+    signatures: Integers,
+    places: Integers,
+    rests: Words,
+    prefixes: Words,
+) -> int:
+    """Write each row's signature, how many of its words others have, and those in its prefix.
+
+    Return −1 when done, or else a row whose long prefix is left to the caller.
+    """
+    place = places[first]
+    for row in range(first, len(rests)):
+        start, end = at(starts, row), at(starts, row + 1)
+        signature = shared = 0
+        least = spread(-1)
+        for entry in range(start, end):
+            key = at(keys, at(words, entry))
+            least = insert(least, key - 1)  # Keys under the floor wrap round, and fall out.
+            signature |= (key != 0) << (key & 63)
+            shared += key != 0
+        length = max(at(lengths, end - start) - (end - start - shared), 0)
+        signatures[row], rests[row], places[row + 1] = signature, shared, place + length
+        if length > _LONG_PREFIX:
+            return row
+        floor, stop = 1, place + length
+        while True:
+            store(prefixes[place:], 0, least)
+            for entry in range(LANE_NUMBERS):
+                prefixes[np.uint64(place + entry)] += floor
+            place += LANE_NUMBERS
+            if place >= stop:
+                break
+            floor, least = at(prefixes, place - 1) + 1, spread(-1)
+            for entry in range(start, end):
+                least = insert(least, at(keys, at(words, entry)) - floor)
+        place = stop
+    return -1
+
+
+@kernel
+def _invert(
+    signatures: Integers,
+    places: Integers,
+    rests: Words,
+    prefixes: Words,
+    queries: int,
+    indexed: int,
+    lists: Words,
+    spans: Words,
+    postings: Integers,
+    work: Integers,
+) -> None:
+    """List rows by word, from the last, and note for each prefix word the span of later rows."""
+    for entry in range(places[indexed], places[-1]):
+        lists[prefixes[entry], 0] += 1
+    total = 0
+    for word in range(len(lists)):
+        total += lists[word, 0]
+        lists[word, 0] = lists[word, 1] = total
+    row = len(rests) - 1
+    while row >= 0:
+        candidates = 0
+        for entry in range(at(places, row), at(places, row + 1)):
+            word = prefixes[entry]
+            begin, end = lists[word, 0], lists[word, 1]
+            spans[entry, 0], spans[entry, 1] = begin, end
+            candidates += np.int32(end - begin)
+            if row >= indexed:
+                lists[word, 0] = begin - 1
+                postings[2 * begin - 2] = signatures[row]
+                postings[2 * begin - 1] = row << 32 | at(rests, row) - (entry - at(places, row))
+        if row < queries:
+            work[row // _UNIT_ROWS] += _CANDIDATE_WORK * candidates
+        row -= 1
+
+
+@kernel
+def _probe(
+    starts: Integers,
+    words: Words,
+    signatures: Integers,
+    places: Integers,
+    rests: Words,
+    spans: Words,
+    postings: Integers,
+    seen: Words,
+    marks: Words,
+    row: int,
+    stop: int,
+    pairs: Integers,
+    state: Integers,
+) -> int:
+    """Compare rows with their candidates, until ``stop`` or a pause. Return the next row."""
+    work, cosine = 0, state[COSINE] != 0
+    while row < stop and work < PAUSE and not lacks_room(pairs, state, len(seen)):
+        weight, signature, marked = starts[row + 1] - starts[row], signatures[row], False
+        shared = at(rests, row)
+        # To pass, inner² ≥ slope · (the partner's weight) + base. After the bar's row, no tie does.
+        score = state[SQUARE] / state[SCALE] * _SLACK
+        slope = score * weight if cosine else 0.0
+        base = (row > state[FIRST]) / state[SCALE] * _SLACK + (0.0 if cosine else score)
+        for entry in range(places[row], places[row + 1]):
+            rest = shared - (entry - places[row])
+            if rest * rest < slope * rest + base:
+                break
+            begin, end = at(spans, 2 * entry), at(spans, 2 * entry + 1)
+            work += _CANDIDATE_WORK * (end - begin)
+            for posting in range(begin, end):
+                other_signature, packed = at(postings, 2 * posting), at(postings, 2 * posting + 1)
+                # Each bit that only one signature has is a word that the other row lacks.
+                bound = min(rest, shared - count_ones(signature & ~other_signature))
+                bound = min(bound, packed & 0xFFFFFFFF)
+                surplus = count_ones(other_signature & ~signature)
+                if bound * bound < slope * (bound + surplus) + base:
+                    continue
+                other = packed >> 32
+                other_weight = starts[other + 1] - starts[other]
+                if bound * bound < slope * other_weight + base or seen[other] == row + 1:
+                    continue
+                seen[other] = row + 1
+                if not marked:
+                    marked = True
+                    for place in range(starts[row], starts[row + 1]):
+                        marks[np.uint64(at(words, place))] = row + 1
+                inner = 0
+                for place in range(starts[other], starts[other + 1]):
+                    inner += at(marks, at(words, place)) == row + 1
+                work += 30 + other_weight
+                scale = weight * other_weight if cosine else 1
+                if passes(state, inner, scale, row, other):
+                    keep(pairs, state, inner, scale, row, other)
+        row += 1
+    state[WORK] += work
+    return row

@@ -1,0 +1,86 @@
+"""The answer of a pair search."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import overload
+
+import numpy as np
+
+from bowsim.fast.pairs.rows import Integers
+
+_SHOWN = 5
+_BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two rows, counted from 0, and their exact similarity. A zero row has no cosine."""
+
+    first: int
+    second: int
+    inner: int
+    cosine_squared: Fraction | None
+
+    @property
+    def cosine(self) -> float | None:
+        """The cosine, rounded."""
+        return None if self.cosine_squared is None else math.sqrt(self.cosine_squared)
+
+
+class Pairs(Sequence[Pair]):
+    """Pairs, best first. ``first``, ``second`` and ``inner`` give them all as read-only arrays."""
+
+    def __init__(self, table: Integers) -> None:
+        """From rows (inner, product of the two weights, first, second)."""
+        self._table = table
+
+    @property
+    def first(self) -> Integers:
+        """Each pair's first row."""
+        return self._column(2)
+
+    @property
+    def second(self) -> Integers:
+        """Each pair's second row."""
+        return self._column(3)
+
+    @property
+    def inner(self) -> Integers:
+        """How many keywords each pair shares."""
+        return self._column(0)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    @overload
+    def __getitem__(self, index: int) -> Pair: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Pairs": ...
+    def __getitem__(self, index: int | slice) -> "Pair | Pairs":
+        if isinstance(index, slice):
+            return Pairs(self._table[index])
+        return _pair(*self._table[index].tolist())
+
+    def __iter__(self) -> Iterator[Pair]:
+        for start in range(0, len(self), _BATCH):
+            yield from (_pair(*row) for row in self._table[start : start + _BATCH].tolist())
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Pairs) and np.array_equal(self._table, other._table):
+            return True
+        return isinstance(other, Pairs | list | tuple) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        more = f", and {len(self) - _SHOWN:,} more" if len(self) > _SHOWN else ""
+        return f"Pairs([{', '.join(map(repr, self[:_SHOWN]))}{more}])"
+
+    def _column(self, number: int) -> Integers:
+        column = self._table[:, number]
+        column.flags.writeable = False
+        return column
+
+
+def _pair(inner: int, scale: int, first: int, second: int) -> Pair:
+    return Pair(first, second, inner, Fraction(inner**2, scale) if scale else None)

@@ -1,0 +1,125 @@
+"""Binary rows as the search reads them, checked once: compiled code trusts every index."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bowsim.core.errors import InputError, LimitError
+
+Integers = NDArray[np.int64]
+Words = NDArray[np.uint32]
+
+MOST_ROWS = 2**31 - 1
+_BLOCK_ENTRIES = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Row i has its ones in the columns ``words[starts[i]:starts[i + 1]]``, each named once."""
+
+    starts: Integers
+    words: Words
+    columns: int
+
+    def __post_init__(self) -> None:
+        if max(len(self), self.columns) > MOST_ROWS:
+            raise LimitError(f"pair search takes at most {MOST_ROWS:,} rows and columns")
+        # Numba compiles again for each type of array, and read-only is part of the type.
+        words = np.ascontiguousarray(self.words, np.uint32).view()
+        words.flags.writeable = False
+        object.__setattr__(self, "words", words)
+        object.__setattr__(self, "starts", np.array(self.starts, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def weights(self) -> Integers:
+        """The number of ones in each row."""
+        return np.diff(self.starts)
+
+    def followed_by(self, other: "Rows") -> "Rows":
+        """These rows, then the other's."""
+        starts = np.concatenate([self.starts, other.starts[1:] + self.starts[-1]])
+        return Rows(starts, np.concatenate([self.words, other.words]), self.columns)
+
+    def without_zero_rows(self) -> "Rows":
+        """The rows that have a one, in order."""
+        return Rows(np.append(0, self.starts[1:][self.weights > 0]), self.words, self.columns)
+
+    def compacted(self) -> "Rows":
+        """The same inner products in few enough columns to keep a table by column."""
+        if self.columns <= 4 * len(self.words) + 1024:
+            return self
+        used, words = np.unique(self.words, return_inverse=True)
+        return Rows(self.starts, words.astype(np.uint32), len(used))
+
+
+def from_dense(matrix: NDArray[Any]) -> Rows:
+    """The rows of a two-dimensional array of zeros and ones."""
+    _require_matrix(matrix)
+    count, columns = matrix.shape
+    step = max(1, _BLOCK_ENTRIES // max(columns, 1))
+    weights, words = [np.zeros(1, np.int64)], [np.zeros(0, np.uint32)]
+    column_of = np.tile(np.arange(columns, dtype=np.uint32), min(step, count))
+    for start in range(0, count, step):
+        block = matrix[start : start + step]
+        ones = block == 1
+        places = np.flatnonzero(ones)
+        if np.count_nonzero(block == 0) + len(places) != block.size:
+            row, column = np.argwhere(~ones & (block != 0))[0]
+            raise _not_binary(start + row, column, block[row, column])
+        offsets = np.arange(len(block) + 1) * columns
+        weights.append(np.diff(np.searchsorted(places, offsets)))
+        words.append(column_of.take(places))
+    return Rows(np.cumsum(np.concatenate(weights)), np.concatenate(words), columns)
+
+
+def from_sparse(matrix: Any) -> Rows:
+    """The rows of a SciPy sparse matrix of zeros and ones, which is left as it was."""
+    _require_matrix(matrix)
+    matrix = matrix.tocsr()
+    starts, words = matrix.indptr, matrix.indices
+    unsigned = words.view(f"u{words.itemsize}")
+    if (
+        len(starts) != matrix.shape[0] + 1
+        or starts[0] != 0
+        or starts[-1] > min(len(words), len(matrix.data))
+        or (starts[1:] < starts[:-1]).any()
+        or (starts[-1] > 0 and int(unsigned[: starts[-1]].max()) >= matrix.shape[1])
+    ):
+        raise InputError("the sparse matrix is damaged: its indices do not fit its shape")
+    if not (_rises_in_each_row(starts, words) and (matrix.data == 1).all()):
+        matrix = matrix.copy()
+        matrix.has_canonical_format = matrix.has_sorted_indices = False
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        for place in np.flatnonzero(matrix.data != 1)[:1]:
+            row = np.searchsorted(matrix.indptr, place, side="right") - 1
+            raise _not_binary(row, matrix.indices[place], matrix.data[place])
+    words = matrix.indices[: matrix.indptr[-1]]
+    return Rows(matrix.indptr, words.view(f"u{words.itemsize}"), int(matrix.shape[1]))
+
+
+def _rises_in_each_row(starts: NDArray[Any], words: NDArray[Any]) -> bool:
+    rises = np.ones(len(words) + 1, bool)
+    np.greater(words[1:], words[:-1], out=rises[1:-1])
+    rises[starts] = True
+    return bool(rises.all())
+
+
+def _require_matrix(matrix: Any) -> None:
+    if matrix.ndim != 2:
+        raise InputError(f"a matrix has 2 dimensions, one row a document; this has {matrix.ndim}")
+    if matrix.dtype.kind not in "biufO":
+        raise InputError(f"a matrix holds the numbers 0 and 1; this holds {matrix.dtype}")
+
+
+def _not_binary(row: object, column: object, value: object) -> InputError:
+    return InputError(
+        f"row {row}, column {column} is {value}, but pair search takes only 0 and 1 "
+        "(for counts, pass `matrix > 0`)"
+    )

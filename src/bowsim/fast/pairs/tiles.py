@@ -1,0 +1,307 @@
+"""Compare one row with 512 at a time. This method suits any data and every objective.
+
+Rows are sorted by weight and cut into tiles. A tile is stored by column, one bit a row, so adding
+up the columns where a query has its ones gives all 512 inner products, as vectors of their binary
+digits (*planes*). A tile's rows weigh nearly the same, so one integer bound tells which of them
+might pass the bar, and only those are looked at. Weights that cannot pass are skipped whole.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from bowsim.fast.pairs.goal import Goal
+from bowsim.fast.pairs.heap import (
+    COSINE,
+    FIRST,
+    PAUSE,
+    SIGN,
+    WORK,
+    Heap,
+    keep,
+    lacks_room,
+    least_inner,
+    passes,
+)
+from bowsim.fast.pairs.machine import (
+    LANE_WORDS,
+    LANES,
+    add,
+    any_lane,
+    at,
+    both,
+    count_ones,
+    differ,
+    either,
+    helper,
+    kernel,
+    load,
+    spread,
+    store,
+)
+from bowsim.fast.pairs.rows import Integers, Words
+
+_GROUP = 8  # Columns are added eight at a time, so rows are padded with a column of zeros.
+_QUERY_WORK = 12  # The work of a query against a tile, besides one for each of its ones.
+_IN_REGISTERS = 7  # How many planes the innermost loop keeps out of memory.
+_HITS, _EARLY, _FILLED, _VECTORS = range(32, 36)  # Vectors that follow the planes.
+
+
+def expected_work(goal: Goal, bar: Fraction) -> float:
+    """About how many nanoseconds a search for the most similar takes, if it ends at this bar."""
+    count, weights = len(goal.rows), np.arange(len(goal.census))
+    lighter = np.cumsum(goal.census)
+    if goal.cosine:  # A partner may be heavier by a factor of 1 / bar.
+        reach = np.minimum(weights / float(bar), goal.heaviest).astype(np.int64)
+        partners = lighter[reach] - lighter + goal.census / 2 + LANES
+    else:
+        partners = (count - lighter + goal.census / 2) * (weights**2 >= float(bar))
+    scans = goal.census * partners * (goal.pair_count / (count**2 / 2) / LANES)
+    return float((scans * (weights + _QUERY_WORK)).sum()) + 7 * len(goal.rows.words) + 100 * count
+
+
+class Tiles:
+    """The rows in order of weight. A unit of work is one tile against all its queries."""
+
+    def __init__(self, goal: Goal) -> None:
+        rows, count, split = goal.rows, len(goal.rows), goal.split
+        keys = rows.weights.astype(np.min_scalar_type(goal.heaviest))
+        if split is None:
+            self.ids, self.offset = np.argsort(keys, kind="stable"), 0
+        else:  # The smaller collection comes first and gives the queries.
+            sides = np.argsort(keys[:split], kind="stable"), np.argsort(keys[split:], kind="stable")
+            queries, tiled = sorted([sides[0], sides[1] + split], key=len)
+            self.ids, self.offset = np.concatenate([queries, tiled]), len(queries)
+        self.weights = rows.weights[self.ids]
+        self.starts = np.append(0, np.cumsum(-(-self.weights // _GROUP) * _GROUP))
+        self.columns = rows.columns
+        self.words = np.full(self.starts[-1], rows.columns, np.uint32)
+        _arrange(rows.starts, rows.words, self.ids, self.starts, self.words)
+        self.ends = np.append(np.flatnonzero(np.diff(self.weights)) + 1, count)
+        self.tiles = [
+            (max(end - LANES, self.offset), end) for end in range(count, self.offset, -LANES)
+        ]
+        if goal.least or goal.cosine:  # Start where the bar is likely to rise soonest.
+            self.tiles.reverse()
+        stops = np.array([self.offset or end for _, end in self.tiles])
+        self.costs: Sequence[float] = (self.starts[stops] + _QUERY_WORK * stops).tolist()
+
+    def run(self, units: Iterator[int], heap: Heap) -> Iterator[None]:
+        """Offer the pairs of each tile to the heap."""
+        entries = max(self.starts[end] - self.starts[start] for start, end in self.tiles)
+        table = _vectors(min(entries, self.columns) + 2)
+        planes = _vectors(_VECTORS)
+        slots = np.zeros(self.columns + 1, np.uint32)
+        rows = self.starts, self.words, self.weights
+        queries = *rows, self.ids, self.ends
+        for unit in units:
+            start, end = self.tiles[unit]
+            _transpose(*rows, start, end, slots, table)
+            tile = start, end, slots, table, planes
+            query, stop = 0, self.offset or end - 1
+            while query < stop:
+                heap.reserve(LANES)
+                query = _scan(*queries, query, stop, *tile, heap.pairs, heap.state)
+                yield
+            _forget(self.words, self.starts[start], self.starts[end], slots)
+
+
+def _vectors(count: int) -> Integers:
+    """Zero vectors, each within one line of the cache."""
+    words = np.zeros((count + 1) * LANE_WORDS, np.int64)
+    return words[-words.ctypes.data % 64 // 8 :]
+
+
+@kernel
+def _arrange(starts: Integers, words: Words, ids: Integers, places: Integers, out: Words) -> None:
+    for row in range(len(ids)):
+        start, place = starts[ids[row]], places[row]
+        for entry in range(starts[ids[row] + 1] - start):
+            out[np.uint64(place + entry)] = at(words, start + entry)
+
+
+@kernel
+def _transpose(
+    starts: Integers,
+    words: Words,
+    weights: Integers,
+    start: int,
+    end: int,
+    slots: Words,
+    table: Integers,
+) -> None:
+    """Give each column of the tile a slot in the table. Slot 0 is every other column's."""
+    used = 0
+    for lane in range(end - start):
+        for entry in range(starts[start + lane], starts[start + lane] + weights[start + lane]):
+            word = np.uint64(at(words, entry))
+            slot = at(slots, word)
+            store(table, used + 1, spread(0))
+            used += slot == 0
+            slot = slot if slot else used
+            slots[word] = slot
+            table[np.uint64(slot * LANE_WORDS + (lane >> 6))] |= 1 << (lane & 63)
+
+
+@kernel
+def _forget(words: Words, start: int, end: int, slots: Words) -> None:
+    for entry in range(start, end):
+        slots[np.uint64(at(words, entry))] = 0
+
+
+@kernel
+def _scan(
+    starts: Integers,
+    words: Words,
+    weights: Integers,
+    ids: Integers,
+    ends: Integers,
+    query: int,
+    stop: int,
+    start: int,
+    end: int,
+    slots: Words,
+    table: Integers,
+    planes: Integers,
+    pairs: Integers,
+    state: Integers,
+) -> int:
+    """Compare queries with the tile, until ``stop`` or a pause. Return the next query."""
+    least, cosine = state[SIGN] < 0, state[COSINE] != 0
+    flip = -1 if least else 0
+    easiest = weights[end - 1] if least else weights[start]
+    _mark(planes, _FILLED, ids, start, end, len(ids))
+    weight = marked = -1
+    tying = winning = depth = run = work = 0
+    stale = any_early = False
+    while query < stop and work < PAUSE and not lacks_room(pairs, state, LANES):
+        if stale or weights[query] != weight:
+            # A lane ties or wins if its count is ≥ these bounds; for the least, if it is not.
+            stale, weight = False, weights[query]
+            scale = weight * easiest if cosine else 1
+            tying, winning = least_inner(state, scale, least), least_inner(state, scale, not least)
+            depth = 1
+            while weight >> depth:
+                depth += 1
+            if marked != state[FIRST]:
+                marked = state[FIRST]
+                _mark(planes, _EARLY, ids, start, end, marked + 1)
+                any_early = any_lane(load(planes, _EARLY))
+        # A tie passes only if the query or the lane is no later than the bar's first row.
+        early = ids[query] <= marked
+        bound = tying if early or any_early else winning
+        if bound == 0 if least else bound > min(weight, weights[end - 1]):
+            while ends[run] <= query:
+                run += 1
+            query = ends[run]
+            continue
+        _count(words, starts[query], starts[query + 1], slots, table, planes, depth)
+        hits = _select(planes, depth, tying if early else winning, flip)
+        if any_early and not early:
+            hits = either(hits, both(_select(planes, depth, tying, flip), load(planes, _EARLY)))
+        hits = both(hits, load(planes, _FILLED))
+        work += weight + _QUERY_WORK
+        if any_lane(hits):
+            store(planes, _HITS, hits)
+            stale = _offer(planes, depth, weights, ids, query, start, pairs, state)
+            work += LANES
+        query += 1
+    state[WORK] += work
+    return query
+
+
+@helper
+def _mark(planes: Integers, vector: int, ids: Integers, start: int, end: int, limit: int) -> None:
+    """Set the lanes whose rows come before ``limit``."""
+    store(planes, vector, spread(0))
+    for lane in range(end - start):
+        planes[vector * LANE_WORDS + (lane >> 6)] |= (at(ids, start + lane) < limit) << (lane & 63)
+
+
+@helper
+def _count(
+    words: Words, entry: int, stop: int, slots: Words, table: Integers, planes: Integers, depth: int
+) -> None:
+    """Add the query's columns into the planes, with a tree of carry-save adders."""
+    ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = spread(0)
+    for plane in range(_IN_REGISTERS, depth):
+        store(planes, plane, ones)
+    while entry < stop:
+        ones, twos, a = _add_four(ones, twos, words, entry, slots, table)
+        ones, twos, b = _add_four(ones, twos, words, entry + 4, slots, table)
+        fours, carry = add(fours, a, b)
+        eights, carry = differ(eights, carry), both(eights, carry)
+        sixteens, carry = differ(sixteens, carry), both(sixteens, carry)
+        thirty_twos, carry = differ(thirty_twos, carry), both(thirty_twos, carry)
+        sixty_fours, carry = differ(sixty_fours, carry), both(sixty_fours, carry)
+        if depth > _IN_REGISTERS and any_lane(carry):
+            for plane in range(_IN_REGISTERS, depth):
+                digits = load(planes, plane)
+                store(planes, plane, differ(digits, carry))
+                carry = both(digits, carry)
+        entry += _GROUP
+    store(planes, 0, ones)
+    store(planes, 1, twos)
+    store(planes, 2, fours)
+    store(planes, 3, eights)
+    store(planes, 4, sixteens)
+    store(planes, 5, thirty_twos)
+    store(planes, 6, sixty_fours)
+
+
+@helper
+def _add_four(
+    ones: object, twos: object, words: Words, entry: int, slots: Words, table: Integers
+) -> tuple[object, object, object]:
+    a = load(table, at(slots, at(words, entry)))
+    b = load(table, at(slots, at(words, entry + 1)))
+    c = load(table, at(slots, at(words, entry + 2)))
+    d = load(table, at(slots, at(words, entry + 3)))
+    ones, a = add(ones, a, b)
+    ones, c = add(ones, c, d)
+    twos, carry = add(twos, a, c)
+    return ones, twos, carry
+
+
+@helper
+def _select(planes: Integers, depth: int, bound: int, flip: int) -> object:
+    """The lanes whose count is ≥ ``bound``, or the others if ``flip`` is −1."""
+    if bound >> depth:
+        return spread(flip)
+    reached = spread(-1)
+    for plane in range(depth):
+        _, reached = add(reached, load(planes, plane), spread((bound >> plane & 1) - 1))
+    return differ(reached, spread(flip))
+
+
+@helper
+def _offer(
+    planes: Integers,
+    depth: int,
+    weights: Integers,
+    ids: Integers,
+    query: int,
+    start: int,
+    pairs: Integers,
+    state: Integers,
+) -> bool:
+    """Judge each hit exactly. Return whether one was kept."""
+    kept = False
+    for word in range(LANE_WORDS):
+        hits = planes[_HITS * LANE_WORDS + word]
+        while hits:
+            bit = count_ones(~hits & (hits - 1))
+            hits &= hits - 1
+            row = start + 64 * word + bit
+            if row <= query:
+                continue
+            inner = 0
+            for plane in range(depth):
+                inner |= (at(planes, plane * LANE_WORDS + word) >> bit & 1) << plane
+            scale = weights[query] * weights[row] if state[COSINE] else 1
+            first, second = min(ids[query], ids[row]), max(ids[query], ids[row])
+            if passes(state, inner, scale, first, second):
+                keep(pairs, state, inner, scale, first, second)
+                kept = True
+    return kept
