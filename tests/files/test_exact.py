@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bowsim.core.errors import InputError, LimitError
-from bowsim.files.exact import exact_text, parse_exact, parse_threshold
+from bowsim.core.exact import parse_exact, parse_threshold
 from bowsim.files.exact_json import (
     ExactMatrix,
     Positive,
     Versioned,
+    exact_text,
     parse_json,
     read_schema,
     validate,

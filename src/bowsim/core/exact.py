@@ -15,26 +15,47 @@ Exact: TypeAlias = Fraction | float
 """A rational, or one of the floats ``inf``, ``-inf`` and ``nan``."""
 
 MAX_DIGITS = 100_000
-_SPECIAL = re.compile(r"[+-]?(inf|infinity|nan)", re.IGNORECASE)
-_RATIO = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?0*([0-9]+))?")
+MAX_EXPONENT = 10_000
+
+_NUMBER = re.compile(
+    r"(?P<numerator>[+-]?\d+) *+/ *+(?P<denominator>\d+)"
+    r"|[+-]?(?:\d++\.?\d*+|\.\d++)(?:e[+-]?0*(?P<exponent>[1-9]\d*+|0))?",
+    re.ASCII,
+)
+_NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)")
 
 
 def parse_exact(text: str) -> Exact:
-    """Read "3/4", "0.75", "1e-3", "inf", "-inf" or "nan", without passing through a float."""
-    word = text.strip().replace("−", "-")
-    if len(word) > MAX_DIGITS:
-        raise LimitError(f"a number has {len(word):,} characters; the limit is {MAX_DIGITS:,}")
-    if _SPECIAL.fullmatch(word):
-        return float(word)
-    # Decimal is exempt from Python's limit on the length of an integer's text.
-    if (ratio := _RATIO.fullmatch(word)) and Decimal(ratio[2]):
-        return Fraction(Decimal(ratio[1])) / Fraction(Decimal(ratio[2]))
-    if decimal := _DECIMAL.fullmatch(word):
-        if Decimal(decimal[1] or 0) > MAX_DIGITS:
-            raise LimitError(f"the exponent of {word[:40]!r} is past the limit of {MAX_DIGITS:,}")
-        return Fraction(Decimal(word))
-    raise InputError(f"{text[:40]!r} is not a number; write one as 2, 0.75, 3/4, inf or nan")
+    """The value of "2", "-3/4", "0.1", "1e-3", "inf", "-inf" or "nan"."""
+    if len(text) > MAX_DIGITS:
+        raise LimitError(f"{_quoted(text)} is longer than the limit of {MAX_DIGITS:,} digits")
+    plain = text.strip().lower().replace("−", "-").replace("∞", "inf")
+    if _NOT_FINITE.fullmatch(plain):
+        return float(plain)
+    match = _NUMBER.fullmatch(plain)
+    if match is None:
+        hint = "with a decimal point and no comma" if "," in text else "like 2, 0.7 or 7/10"
+        raise InputError(f"{_quoted(text)} is not a number; write it {hint}")
+    if match["denominator"]:
+        # Decimal, unlike int, takes more than 4,300 digits.
+        numerator, denominator = (int(Decimal(part)) for part in match.group(1, 2))
+        if denominator == 0:
+            raise InputError(f"{_quoted(text)} divides by zero")
+        return Fraction(numerator, denominator)
+    if match["exponent"] and Decimal(match["exponent"]) > MAX_EXPONENT:
+        raise LimitError(f"the exponent of {_quoted(text)} is past the limit of ±{MAX_EXPONENT:,}")
+    return Fraction(Decimal(plain))
+
+
+def parse_threshold(text: str) -> Fraction:
+    """A finite number, typed as 0.7 or 7/10."""
+    try:
+        value = parse_exact(text)
+    except InputError as error:
+        raise type(error)(f"threshold: {error}") from None
+    if not isinstance(value, Fraction):
+        raise InputError(f"threshold: {_quoted(text)} is not a finite number")
+    return value
 
 
 def format_exact(value: Exact) -> str:
@@ -62,3 +83,7 @@ def exact_value(value: object) -> Exact:
         wide = float(value.astype(np.float64))
         return Fraction(wide) if math.isfinite(wide) else wide
     raise ArgumentError(f"{value!r:.60} is not a real number")
+
+
+def _quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else f"{text[:37]}...")

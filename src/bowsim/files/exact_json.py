@@ -21,9 +21,9 @@ from pydantic import (
     model_validator,
 )
 
-from bowsim.core.errors import InputError
+from bowsim.core.errors import InputError, LimitError
+from bowsim.core.exact import MAX_DIGITS, Exact, exact_value, format_exact, parse_exact
 from bowsim.files.atomic import write_atomically
-from bowsim.files.exact import Exact, exact_text, parse_exact
 from bowsim.files.text import read_text, source_name
 
 T = TypeVar("T")
@@ -48,14 +48,22 @@ _EXPECTED = {
 }
 
 
+def exact_text(value: Exact) -> str:
+    """A number as a file holds it. One too long to be read back is refused."""
+    exact = exact_value(value)
+    if isinstance(exact, Fraction):
+        bits = exact.numerator.bit_length() + exact.denominator.bit_length()
+        if bits * math.log10(2) > MAX_DIGITS - 4:
+            raise LimitError(f"a number is longer than the limit of {MAX_DIGITS:,} digits")
+    return format_exact(exact)
+
+
 def _exact(value: object) -> Exact:
     if isinstance(value, str):
         return _remembered(value)
     if isinstance(value, bool) or not isinstance(value, int | float | Fraction):
         raise InputError(f"expected a number, found {describe(value)}")
-    if isinstance(value, Fraction) or (isinstance(value, float) and not math.isfinite(value)):
-        return value
-    return Fraction(value)
+    return exact_value(value)
 
 
 def _rectangular(rows: list[list[Exact]]) -> list[list[Exact]]:
@@ -102,7 +110,7 @@ def describe(value: object) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
     number = isinstance(value, int | float | Fraction) and not isinstance(value, bool)
-    text = exact_text(_exact(value)) if number else json.dumps(value, default=repr)
+    text = format_exact(_exact(value)) if number else json.dumps(value, default=repr)
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 

@@ -9,11 +9,11 @@ from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import InputError
+from bowsim.core.exact import Exact
 from bowsim.core.matrices import Mat, sparse
 from bowsim.core.scalars import Numbers
 from bowsim.core.storage import DenseStorage
 from bowsim.core.variables import S
-from bowsim.files.exact import Exact
 from bowsim.files.exact_json import ExactMatrix, ExactNumber, Natural, Positive, Schema
 
 _LEAST_SPARSE_SIZE = 64

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, InputError, LimitError
+from bowsim.core.exact import Exact
 from bowsim.core.matrices import Mat
 from bowsim.core.vectors import Vec
-from bowsim.files.exact import Exact
 from bowsim.files.exact_json import (
     VERSION,
     ExactVector,
