@@ -12,7 +12,7 @@ from bowsim.fast.kernels import compiling, product, rounding, softmax, tiles
 from bowsim.fast.kernels.compiling import cut, share
 from bowsim.fast.kernels.lanes import WIDTH
 from bowsim.fast.weights import Array, SparseRows, Weights, height
-from bowsim.numbers.formats import FloatFormat
+from bowsim.numbers.formats import FloatFormat, Overflow
 
 Task = TypeVar("Task")
 
@@ -47,6 +47,7 @@ class Arithmetic:
         self.threads = threads
         self.tally = np.zeros(2 if count else 0, np.int64)
         self._rule, self._sums = _rule(format), _rule(wide)
+        self._wide = wide
         self._narrows = wide != format
         self._tiling = None if count else tiles.tiling(wide.p, wide.emin, wide.emax)
 
@@ -118,6 +119,14 @@ class Arithmetic:
         work = n * (keys.size + values.size + _EXP_WORK * keys.shape[1])
         self._spread(attend, tasks, compiling.threads_for(work, self.threads))
         return self._narrowed(out)
+
+    def zero_heads_do_nothing(self, n: int) -> bool:
+        """Whether a head with all weights zero gives zero, and no count, on n finite tokens.
+
+        Its softmax sums n ones, which in a format without infinities can overflow to NaN.
+        """
+        harmless = self._wide.overflow is not Overflow.NAN or n <= self._wide.largest
+        return harmless and not len(self.tally)
 
     def _narrowed(self, values: Array) -> Array:
         return self.finish(values) if self._narrows else values
