@@ -69,6 +69,7 @@ from bowsim.core.structures import well_formed
 from bowsim.core.vectors import Vec, vec
 from bowsim.fast.pairs.api import find_pairs
 from bowsim.fast.pairs.results import Pair, Pairs
+from bowsim.fast.texts import embed
 from bowsim.numbers.convert import matrix, vector
 from bowsim.numbers.doubles import DOUBLES
 from bowsim.numbers.formats import Float, FloatFormat, Overflow
@@ -92,12 +93,15 @@ from bowsim.similarity.occurrence import (
     occurrence_value,
     row_is_bow,
 )
+from bowsim.similarity.texts import WORD_OCCURRENCE, Keywords, Texts
+from bowsim.similarity.words import occurs, words
 
 __all__ = [
     "DOUBLES",
     "MLP",
     "RATIONALS",
     "REALS",
+    "WORD_OCCURRENCE",
     "Affine",
     "ArgumentError",
     "AssumedContinuous",
@@ -116,6 +120,7 @@ __all__ = [
     "Index",
     "InputError",
     "KeywordList",
+    "Keywords",
     "Kronecker",
     "LimitError",
     "Mat",
@@ -142,6 +147,7 @@ __all__ = [
     "Statement",
     "Succ",
     "Sum",
+    "Texts",
     "Transformer",
     "UndecidedError",
     "Vec",
@@ -162,6 +168,7 @@ __all__ = [
     "cosine",
     "cosine_squared",
     "definition",
+    "embed",
     "exists",
     "exp",
     "find_pairs",
@@ -188,6 +195,7 @@ __all__ = [
     "norm",
     "numbers_of",
     "occurrence_value",
+    "occurs",
     "ones",
     "premise",
     "problem_row",
@@ -219,5 +227,6 @@ __all__ = [
     "vector",
     "vectors",
     "well_formed",
+    "words",
     "zeros",
 ]

@@ -6,20 +6,22 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import numpy as np
 import typer
+from numpy.typing import NDArray
 
 from bowsim.core.errors import InputError
+from bowsim.core.scalars import Numbers
+from bowsim.core.variables import S
+from bowsim.fast.embedding import Occurrences, find_occurrences
+from bowsim.fast.texts import as_embedding
 from bowsim.files.documents import Documents, Layout, read_documents, read_keywords
 from bowsim.files.text import STANDARD_INPUT
+from bowsim.similarity.embedding import BowEmbedding
+from bowsim.similarity.texts import Keywords, Texts
 from bowsim.similarity.words import folded, words
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from bowsim.fast.embedding import Occurrences
 
 DOCUMENTS_HELP = (
     "A text file of one document a line, a folder of files, a CSV, TSV or JSON Lines file, "
@@ -86,10 +88,13 @@ class Corpus:
         line = " ".join("".join(c if c.isprintable() else " " for c in start).split())
         return line if len(line) <= width else f"{line[: width - 3]}..."
 
+    def embedding(self, numbers: Numbers[S]) -> BowEmbedding[str, str, Texts, Keywords, S]:
+        """The rows as the blueprint's instance."""
+        texts = tuple(map(self.text, range(len(self))))
+        return as_embedding(texts, self.occurrences, numbers)
+
     def without_zero_rows(self) -> Corpus:
         """Leave out, with a warning, the documents with no keyword: they have no cosine."""
-        import numpy as np
-
         empty = self.occurrences.zero_rows()
         if len(empty) == 0:
             return self
@@ -145,10 +150,6 @@ class DocumentOptions:
         self, *collections: Documents, progress: Callable[[int], object] | None = None
     ) -> list[Corpus]:
         """Embed the collections over one keyword list."""
-        import numpy as np
-
-        from bowsim.fast.embedding import find_occurrences
-
         keywords = None if self.keywords is None else read_keywords(self.keywords)
         _warn_of_repeats(keywords or ())
         texts = tuple(chain.from_iterable(each.texts for each in collections))

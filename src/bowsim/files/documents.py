@@ -56,6 +56,9 @@ class Documents:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.texts)
+
     def place(self, number: int) -> str:
         """Where a document starts, as "file:line"."""
         return f"{self.files[number]}:{self.lines[number]}"

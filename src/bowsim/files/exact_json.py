@@ -168,7 +168,13 @@ def json_text(data: object) -> str:
 def write_json(path: Path | str, data: object) -> None:
     """Write ``json_text(data)``, whole or not at all."""
     # Half a surrogate pair has no UTF-8, and its Python escape is also its JSON escape.
-    write_atomically(Path(path), json_text(data).encode(errors="backslashreplace"))
+    content = json_text(data).encode(errors="backslashreplace")
+    if len(content) > MAX_JSON_BYTES:
+        raise LimitError(
+            f"{path} would have {len(content):,} bytes, and a JSON file of more than "
+            f"{MAX_JSON_BYTES:,} could not be read back"
+        )
+    write_atomically(Path(path), content)
 
 
 def _layout(data: object, newline: str) -> str:

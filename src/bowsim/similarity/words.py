@@ -9,6 +9,7 @@ is found as a phrase.
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 _ZERO_WIDTH_SPACE = "\u200b"
 _TRADEMARKS = "™℠"  # normalising would spell them as letters, joined to the word before
@@ -69,7 +70,12 @@ def occurs(document: str, keyword: str) -> bool:
     A keyword that has no word, such as an emoji, is looked for as it is written. A blank one
     occurs nowhere.
     """
-    if phrase := words(keyword):
-        return f" {' '.join(phrase)} " in f" {' '.join(words(document))} "
+    if not (phrase := _between_spaces(keyword)).isspace():
+        return phrase in _between_spaces(document)
     symbols = folded(keyword).strip()
     return symbols != "" and symbols in folded(document)
+
+
+@lru_cache(maxsize=1 << 10)  # a matrix asks about each document and each keyword many times
+def _between_spaces(text: str) -> str:
+    return f" {' '.join(words(text))} "

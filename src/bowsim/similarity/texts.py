@@ -1,0 +1,19 @@
+"""The occurrence datum of ordinary text, and the dimensions of its instances."""
+
+from typing import Final
+
+from bowsim.core.dims import Dim
+from bowsim.similarity.occurrence import Occurrence
+from bowsim.similarity.words import occurs
+
+
+class Texts(Dim):
+    """The rows of an embedding of texts: one for each text."""
+
+
+class Keywords(Dim):
+    """The columns of an embedding of texts: one for each keyword."""
+
+
+WORD_OCCURRENCE: Final[Occurrence[str, str]] = Occurrence(str, str, occurs)
+"""Documents and keywords are strings, and a keyword occurs as whole words, in any case."""
