@@ -8,12 +8,14 @@ from typing import Annotated
 import typer
 
 from bowsim.cli.lean import lean_app
+from bowsim.cli.run import run
 from bowsim.core.errors import BowsimError
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(run)
 app.add_typer(lean_app, name="lean")
 
 

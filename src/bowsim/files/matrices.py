@@ -1,8 +1,8 @@
 """The two spellings of a matrix in JSON: a list of rows, or a shape with its non-zero entries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import Field, PlainValidator, TypeAdapter, model_validator
@@ -61,20 +61,27 @@ def shape_of(spelled: Spelled) -> tuple[int, int]:
     return spelled.shape if isinstance(spelled, SparseMatrix) else (len(spelled), len(spelled[0]))
 
 
+def listed_entries(spelled: Spelled) -> Iterator[Exact]:
+    """Every entry that the spelling lists."""
+    if isinstance(spelled, SparseMatrix):
+        return (x for _, _, x in spelled.entries)
+    return chain.from_iterable(spelled)
+
+
 def build_matrix(
     spelled: Spelled, numbers: Numbers[S], scalar: Callable[[Exact], S], path: str
 ) -> Mat[Any, Any, S]:
     """The matrix of ``scalar(entry)``. An entry that it refuses is named by its path."""
     rows, columns = map(Dim, shape_of(spelled))
     if isinstance(spelled, SparseMatrix):
-        values = build_row([x for _, _, x in spelled.entries], scalar, f"{path}.entries")
+        values = build_row(listed_entries(spelled), scalar, f"{path}.entries")
         places = ((i, j) for i, j, _ in spelled.entries)
         return sparse(rows, columns, numbers, dict(zip(places, values, strict=True)))
     held = tuple(build_row(row, scalar, f"{path}[{i}]") for i, row in enumerate(spelled))
     return Mat(rows, columns, numbers, DenseStorage(numbers, held))
 
 
-def build_row(row: list[Exact], scalar: Callable[[Exact], S], path: str) -> tuple[S, ...]:
+def build_row(row: Iterable[Exact], scalar: Callable[[Exact], S], path: str) -> tuple[S, ...]:
     """``scalar`` of each entry. An entry that it refuses is named by its path."""
     held: list[S] = []
     try:

@@ -10,6 +10,8 @@ from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, InputError, LimitError
 from bowsim.core.exact import Exact
 from bowsim.core.matrices import Mat
+from bowsim.core.scalars import Numbers
+from bowsim.core.variables import S
 from bowsim.core.vectors import Vec
 from bowsim.files.exact_json import (
     VERSION,
@@ -218,3 +220,8 @@ def read_tokens(path: Path | str) -> Spelled:
             f"{name} is {height} × {width}; the limit is {MAX_INPUT_ENTRIES:,} entries"
         )
     return spelled
+
+
+def read_input(path: Path | str, numbers: Numbers[S]) -> Mat[Any, Any, S]:
+    """The matrix in an input file, each entry rounded once into ``numbers``."""
+    return build_matrix(read_tokens(path), numbers, numbers, source_name(path))
