@@ -1,5 +1,6 @@
 """The ``bowsim`` command: registers the subcommands and turns errors into exit statuses."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -8,6 +9,7 @@ from typing import Annotated
 import typer
 
 from bowsim.cli.lean import lean_app
+from bowsim.cli.pairs import pairs
 from bowsim.cli.run import run
 from bowsim.core.errors import BowsimError
 
@@ -16,6 +18,7 @@ _BROKEN_PIPE = 141
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(run)
+app.command()(pairs)
 app.add_typer(lean_app, name="lean")
 
 
@@ -37,6 +40,8 @@ def _options(
 
 def main() -> None:
     """Run the command line. A user's mistake ends in a message, never a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter that we print.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="bowsim")
     except BowsimError as error:

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from bowsim.core.errors import ArgumentError, ContractError, InputError
+from bowsim.core.exact import parse_threshold
 from bowsim.fast.pairs import inputs
 from bowsim.fast.pairs.goal import Goal
 from bowsim.fast.pairs.results import Pairs
@@ -32,8 +33,8 @@ def find_pairs(
     """The most similar pairs of documents, exactly; ties go to the least (first, second).
 
     Args:
-        documents: Texts, or a matrix of zeros and ones with one row a document: a ``Mat``, a NumPy
-            array, a SciPy sparse matrix or a list of rows.
+        documents: Texts, or a matrix of zeros and ones with one row a document: a ``Mat``, an
+            embedding, a NumPy array, a SciPy sparse matrix or a list of rows.
         other: A second collection. Then ``first`` counts in ``documents`` and ``second`` in this.
         by: Compare by cosine, or by inner product: the number of shared keywords.
         least: Find the least similar pairs.
@@ -46,7 +47,8 @@ def find_pairs(
         progress: Called now and then in a long search with the fraction done of the current pass.
 
     Raises:
-        ContractError: NonzeroRows, if ``by`` is cosine and a document has no keyword.
+        ContractError: NonzeroRows, if ``by`` is cosine and a document has no keyword;
+            BinaryRows, if an entry of a matrix is neither 0 nor 1.
         LimitError: If the answer would have more than 50,000,000 pairs.
     """
     if by not in ("cosine", "inner"):
@@ -62,7 +64,7 @@ def find_pairs(
         _require_nonzero(rows, split)
     if top is None and exact is None:
         top = 1
-    goal = Goal(rows.compacted(), split, by == "cosine", bool(least), top, exact)
+    goal = Goal(rows, split, by == "cosine", bool(least), top, exact)
     table = search(goal, threads, progress)
     table[:, 1] = rows.weights[table[:, 2]] * rows.weights[table[:, 3]]
     table[:, 3] -= split or 0
@@ -98,8 +100,10 @@ def _count(name: str, value: object) -> int | None:
 
 
 def _exact(threshold: object) -> Fraction:
-    if isinstance(threshold, Rational) and not isinstance(threshold, bool):
+    if isinstance(threshold, bool):
+        raise ArgumentError(f"threshold must be a number, not {threshold}")
+    if isinstance(threshold, Rational):
         return Fraction(int(threshold.numerator), int(threshold.denominator))
     if not isinstance(threshold, str | float | Decimal | np.floating):
         raise ArgumentError(f"threshold must be a number, not {threshold!r}")
-    return Fraction(str(threshold))
+    return parse_threshold(str(threshold))

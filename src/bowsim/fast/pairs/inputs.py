@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from bowsim.algebra.matrices import require_binary_rows
 from bowsim.core.errors import ArgumentError, InputError, ShapeError
+from bowsim.core.matrices import Mat, storage_of
+from bowsim.core.storage import ArrayStorage, SparseStorage
 from bowsim.fast.embedding import Occurrences, find_occurrences
-from bowsim.fast.pairs.rows import Rows, from_dense, from_sparse
+from bowsim.fast.pairs.rows import Pattern, Rows, from_dense, from_sparse
+from bowsim.similarity.embedding import BowEmbedding
 
 
 def read(
@@ -16,16 +20,16 @@ def read(
 ) -> tuple[Rows, list[int]]:
     """The rows of all collections, one after another, and how many each has."""
     parts = [_texts_or_rows(collection) for collection in collections]
-    sizes = [len(part) for part in parts]
+    sizes = [part.height if isinstance(part, Pattern) else len(part) for part in parts]
     if 0 in sizes or sum(sizes) < 2:
         counts = " and ".join(map(str, sizes))
         need = "two documents" if len(sizes) == 1 else "a document from each collection"
         raise InputError(f"a pair needs {need}, but there are {counts}")
-    matrices = [part for part in parts if isinstance(part, Rows)]
+    matrices = [part for part in parts if isinstance(part, Pattern)]
     if not matrices:
         texts = [text for part in parts if isinstance(part, list) for text in part]
         listed = None if keywords is None else _strings(_items(keywords, "keywords"), "keyword")
-        return from_occurrences(find_occurrences(texts, listed, vocabulary)), sizes
+        return Rows.stacked(_from_occurrences(find_occurrences(texts, listed, vocabulary))), sizes
     if len(matrices) < len(parts):
         raise ArgumentError("the two collections must both be texts or both be matrices")
     if keywords is not None or vocabulary is not None:
@@ -35,15 +39,30 @@ def read(
         raise ShapeError(
             "SameKeywords", f"for matrices of {first.columns} and {last.columns} columns"
         )
-    return first if len(matrices) == 1 else first.followed_by(last), sizes
+    return Rows.stacked(*matrices), sizes
 
 
-def from_occurrences(found: Occurrences) -> Rows:
-    """The rows of embedded texts."""
-    return Rows(found.indptr, found.indices.view(np.uint32), len(found.keywords))
+def _from_occurrences(found: Occurrences) -> Pattern:
+    return Pattern(found.indptr, found.indices, len(found.keywords))
 
 
-def _texts_or_rows(collection: Any) -> list[str] | Rows:
+def _from_mat(matrix: Mat[Any, Any, Any]) -> Pattern:
+    held = storage_of(matrix)
+    if isinstance(held, ArrayStorage):
+        return from_dense(held.array)
+    if isinstance(held, SparseStorage) and held.values is None:
+        return Pattern(held.indptr, held.indices, matrix.columns.size)
+    require_binary_rows(matrix)
+    rows, columns = np.array([entry[:2] for entry in matrix.nonzeros()], np.int64).reshape(-1, 2).T
+    starts = np.searchsorted(rows, np.arange(len(matrix) + 1))
+    return Pattern(starts, columns, matrix.columns.size)
+
+
+def _texts_or_rows(collection: Any) -> list[str] | Pattern:
+    if isinstance(collection, Occurrences):
+        return _from_occurrences(collection)
+    if isinstance(collection, Mat | BowEmbedding):
+        return _from_mat(collection if isinstance(collection, Mat) else collection.E)
     sparse = sys.modules.get("scipy.sparse")  # Whoever has such a matrix has loaded SciPy.
     if sparse is not None and sparse.issparse(collection):
         return from_sparse(collection)

@@ -181,12 +181,12 @@ def _invert(
         candidates = 0
         for entry in range(at(places, row), at(places, row + 1)):
             word = prefixes[entry]
-            begin, end = lists[word, 0], lists[word, 1]
+            begin, end = at(lists, 2 * word), at(lists, 2 * word + 1)
             spans[entry, 0], spans[entry, 1] = begin, end
-            candidates += np.int32(end - begin)
+            candidates += end - begin
             if row >= indexed:
                 lists[word, 0] = begin - 1
-                postings[2 * begin - 2] = signatures[row]
+                postings[np.uint64(2 * begin - 2)] = signatures[row]
                 postings[2 * begin - 1] = row << 32 | at(rests, row) - (entry - at(places, row))
         if row < queries:
             work[row // _UNIT_ROWS] += _CANDIDATE_WORK * candidates

@@ -2,18 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bowsim.core.errors import InputError, LimitError
+from bowsim.core.errors import ContractError, InputError, LimitError
 
 Integers = NDArray[np.int64]
 Words = NDArray[np.uint32]
 
 MOST_ROWS = 2**31 - 1
 _BLOCK_ENTRIES = 1 << 16
+
+
+class Pattern(NamedTuple):
+    """Where a matrix has its ones, in compressed rows."""
+
+    starts: NDArray[Any]
+    words: NDArray[Any]
+    columns: int
+
+    @property
+    def height(self) -> int:
+        """The number of rows."""
+        return len(self.starts) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +37,23 @@ class Rows:
     words: Words
     columns: int
 
-    def __post_init__(self) -> None:
-        if max(len(self), self.columns) > MOST_ROWS:
+    @classmethod
+    def stacked(cls, first: Pattern, second: Pattern | None = None) -> "Rows":
+        """The rows of one matrix, or of two with the same columns."""
+        starts, words, columns = first.starts.astype(np.int64), first.words, first.columns
+        if second is not None:
+            starts = np.concatenate([starts, second.starts[1:] + starts[-1]])
+            words = np.concatenate([words, second.words])
+        if columns > 4 * len(words) + 1024:  # Methods keep tables by column: drop the unused.
+            used, words = np.unique(words, return_inverse=True)
+            columns = len(used)
+        if max(len(starts) - 1, columns) > MOST_ROWS:
             raise LimitError(f"pair search takes at most {MOST_ROWS:,} rows and columns")
+        words = words.view(np.uint32) if words.itemsize == 4 else words.astype(np.uint32)
         # Numba compiles again for each type of array, and read-only is part of the type.
-        words = np.ascontiguousarray(self.words, np.uint32).view()
+        words = np.ascontiguousarray(words)
         words.flags.writeable = False
-        object.__setattr__(self, "words", words)
-        object.__setattr__(self, "starts", np.array(self.starts, np.int64))
+        return cls(starts, words, columns)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -41,24 +63,8 @@ class Rows:
         """The number of ones in each row."""
         return np.diff(self.starts)
 
-    def followed_by(self, other: "Rows") -> "Rows":
-        """These rows, then the other's."""
-        starts = np.concatenate([self.starts, other.starts[1:] + self.starts[-1]])
-        return Rows(starts, np.concatenate([self.words, other.words]), self.columns)
 
-    def without_zero_rows(self) -> "Rows":
-        """The rows that have a one, in order."""
-        return Rows(np.append(0, self.starts[1:][self.weights > 0]), self.words, self.columns)
-
-    def compacted(self) -> "Rows":
-        """The same inner products in few enough columns to keep a table by column."""
-        if self.columns <= 4 * len(self.words) + 1024:
-            return self
-        used, words = np.unique(self.words, return_inverse=True)
-        return Rows(self.starts, words.astype(np.uint32), len(used))
-
-
-def from_dense(matrix: NDArray[Any]) -> Rows:
+def from_dense(matrix: NDArray[Any]) -> Pattern:
     """The rows of a two-dimensional array of zeros and ones."""
     _require_matrix(matrix)
     count, columns = matrix.shape
@@ -75,10 +81,10 @@ def from_dense(matrix: NDArray[Any]) -> Rows:
         offsets = np.arange(len(block) + 1) * columns
         weights.append(np.diff(np.searchsorted(places, offsets)))
         words.append(column_of.take(places))
-    return Rows(np.cumsum(np.concatenate(weights)), np.concatenate(words), columns)
+    return Pattern(np.cumsum(np.concatenate(weights)), np.concatenate(words), columns)
 
 
-def from_sparse(matrix: Any) -> Rows:
+def from_sparse(matrix: Any) -> Pattern:
     """The rows of a SciPy sparse matrix of zeros and ones, which is left as it was."""
     _require_matrix(matrix)
     matrix = matrix.tocsr()
@@ -100,8 +106,7 @@ def from_sparse(matrix: Any) -> Rows:
         for place in np.flatnonzero(matrix.data != 1)[:1]:
             row = np.searchsorted(matrix.indptr, place, side="right") - 1
             raise _not_binary(row, matrix.indices[place], matrix.data[place])
-    words = matrix.indices[: matrix.indptr[-1]]
-    return Rows(matrix.indptr, words.view(f"u{words.itemsize}"), int(matrix.shape[1]))
+    return Pattern(matrix.indptr, matrix.indices[: matrix.indptr[-1]], int(matrix.shape[1]))
 
 
 def _rises_in_each_row(starts: NDArray[Any], words: NDArray[Any]) -> bool:
@@ -118,8 +123,9 @@ def _require_matrix(matrix: Any) -> None:
         raise InputError(f"a matrix holds the numbers 0 and 1; this holds {matrix.dtype}")
 
 
-def _not_binary(row: object, column: object, value: object) -> InputError:
-    return InputError(
-        f"row {row}, column {column} is {value}, but pair search takes only 0 and 1 "
-        "(for counts, pass `matrix > 0`)"
+def _not_binary(row: Any, column: Any, value: object) -> ContractError:
+    return ContractError(
+        "BinaryRows",
+        f"at row {row}, column {column}: {value} is neither 0 nor 1 (for counts, pass matrix > 0)",
+        {"row": int(row), "column": int(column)},
     )
