@@ -1,0 +1,86 @@
+"""``bowsim compile``: weights that compute a table."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bowsim.core.errors import InputError
+from bowsim.numbers.formats import FloatFormat
+
+
+def compile_command(
+    table: Annotated[
+        str,
+        typer.Argument(
+            metavar="TABLE",
+            help='A JSON list of {"input": matrix, "output": matrix}, tokens as columns; '
+            "- for standard input.",
+        ),
+    ],
+    format: Annotated[str, typer.Option(metavar="F", help="The float format: p2q4, bfloat16, …")],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
+    narrow: Annotated[
+        bool, typer.Option("--narrow", help="Make it deep and narrow: h = m = r = 1.")
+    ] = False,
+    positions: Annotated[
+        bool,
+        typer.Option("--positions", help="Append each token's position, so that any table fits."),
+    ] = False,
+    rounding: Annotated[
+        bool, typer.Option("--round", help="Round the table's numbers into the format.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Compile a table to transformer weights, or say which theorem forbids it."""
+    from dataclasses import asdict
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from bowsim.constructions import compile_table
+    from bowsim.files.exact_json import json_text
+    from bowsim.files.function_table import read_table
+    from bowsim.files.model import write_model
+
+    numbers = FloatFormat.named(format)
+    rows = [(row.input, row.output) for row in read_table(table)]
+    if out.is_dir():
+        raise InputError(f"--out names the model file, and {out} is a folder")
+    if table != "-" and out.is_file() and out.samefile(table):
+        raise InputError(f"--out would replace the table itself, {table}")
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("Checking the rows", total=len(rows))
+        result = compile_table(
+            rows,
+            numbers,
+            narrow=narrow,
+            positions=positions,
+            rounding=rounding,
+            progress=lambda done: bar.advance(task, done),
+        )
+    write_model(out, result.transformer)
+
+    marks = [token[-1] for token in result.table.rows[0].input] if positions else None
+    if as_json:
+        report = {
+            "construction": result.construction.name.lower(),
+            "theorem": result.construction.source,
+            "narrow": narrow,
+            "format": numbers.name,
+            "rows": len(rows),
+            "size": asdict(result.size),
+            "positions": [mark.fraction for mark in marks] if marks else None,
+            "model": str(out),
+        }
+        print(json_text(report), end="")
+        return
+    print(f"construction: {result.construction}{'; narrowed as in Appendix D' if narrow else ''}")
+    print(f"size: {result.size}")
+    if marks:
+        print(f"positions: give every input the last row {', '.join(map(str, marks))}")
+    print(f"checked: {len(rows):,} of {len(rows):,} rows match bit for bit in {numbers}")
+    print(f"wrote {out}")

@@ -1,0 +1,129 @@
+"""Why a table has no transformer: Theorems 5, 4 and 2, and the gap that the paper leaves."""
+
+from itertools import groupby, islice
+
+from bowsim.constructions.factoring import Clash, counts, factor, swap_class
+from bowsim.constructions.table import Table, Word, show
+from bowsim.core.errors import BowsimError, InputError
+
+_WAY_ROUND = (
+    "With a position coordinate every table has one (section 4.2): give --positions, "
+    "or in Python positions=True"
+)
+
+
+class ImpossibleError(BowsimError):
+    """No floating-point transformer computes the table: ``theorem`` forbids these ``rows``."""
+
+    exit_status = 1
+
+    def __init__(self, theorem: int, rows: tuple[int, ...], reason: str) -> None:
+        super().__init__(theorem, rows, reason)
+        self.theorem, self.rows, self.reason = theorem, rows, reason
+
+    def __str__(self) -> str:
+        return (
+            f"no transformer computes this table, by Theorem {self.theorem}: {self.reason}. "
+            f"{_WAY_ROUND}"
+        )
+
+
+class UnsettledError(BowsimError):
+    """The paper neither builds nor forbids a transformer for these ``rows``. One may exist."""
+
+    def __init__(self, rows: tuple[int, ...], reason: str) -> None:
+        super().__init__(rows, reason)
+        self.rows, self.reason = rows, reason
+
+    def __str__(self) -> str:
+        return (
+            f"the paper settles this table neither way: {self.reason}. A transformer may exist, "
+            f"but none of these constructions gives it. {_WAY_ROUND}"
+        )
+
+
+def require_function(table: Table) -> None:
+    """Refuse a table that gives one input two outputs."""
+    first: dict[Word, int] = {}
+    for place, word in enumerate(table.words):
+        earlier = first.setdefault(word, place)
+        if table.rows[earlier].output != table.rows[place].output:
+            raise InputError(
+                f"rows {earlier} and {place} have the same input in {table.format} and different "
+                "outputs, so the table is not a function"
+            )
+
+
+def require_possible(table: Table) -> None:
+    """Raise ``ImpossibleError`` if one of the paper's theorems forbids the table."""
+    require_function(table)
+    if clash := factor(table, lambda word: word).clash:
+        row = clash.rows[0]
+        raise ImpossibleError(
+            5,
+            (row,),
+            f"equal tokens get equal outputs, but row {row} sends the token "
+            f"{show(table.alphabet[clash.letter])} both to {show(clash.outputs[0])} and to "
+            f"{show(clash.outputs[1])}",
+        )
+    if clash := factor(table, swap_class).clash:
+        raise ImpossibleError(
+            4,
+            clash.rows,
+            "swapping the first two tokens only swaps the first two outputs. "
+            f"{_rows(clash).capitalize()} differ by that swap, {_conflict(table, clash)}",
+        )
+    P = 1 << table.format.p
+    if clash := factor(table, lambda word: similarity_class(word, P)).clash:
+        first, second = (_opening_runs(table.words[row])[0] for row in clash.rows)
+        raise ImpossibleError(
+            2,
+            clash.rows,
+            f"in {table.format}, sums stall over a run of {3 * P - 1} or more equal tokens and "
+            f"then one of {6 * P} or more. {_rows(clash).capitalize()} differ only in where the "
+            f"first run ends, after {first} tokens or {second}, {_conflict(table, clash)}",
+        )
+
+
+def similarity_class(word: Word, P: int) -> Word:
+    """The end of the chain of sequences that Theorem 2 ties to this one, where P = 2^p.
+
+    Each link moves one token from the opening run to the run after it. The links between two rows
+    need not be in the table: a transformer has an output there all the same.
+    """
+    first, second = _opening_runs(word)
+    if first < 3 * P or second < 6 * P:
+        return word
+    return word[: 3 * P - 1] + (word[first],) * (first - 3 * P + 1) + word[first:]
+
+
+def unsettled(table: Table, clash: Clash) -> UnsettledError:
+    """The error for two rows that the constructions cannot tell apart, and no theorem ties."""
+    first, second = (table.words[row] for row in clash.rows)
+    P = 1 << table.format.p
+    if counts(first) == counts(second):
+        return UnsettledError(
+            clash.rows,
+            f"{_rows(clash)} hold the same tokens in different orders, {_conflict(table, clash)}. "
+            "That is not permutation equivariant, and order is recovered only if no token repeats",
+        )
+    return UnsettledError(
+        clash.rows,
+        f"{_rows(clash)} have the same counts up to {3 * P - 1}, where counting stalls in "
+        f"{table.format}, {_conflict(table, clash)}. Counting is promised up to n = {6 * P - 2}, "
+        f"and here n = {table.n}",
+    )
+
+
+def _opening_runs(word: Word) -> tuple[int, int]:
+    lengths = [len(list(run)) for _, run in islice(groupby(word), 2)]
+    return lengths[0], sum(lengths[1:])
+
+
+def _rows(clash: Clash) -> str:
+    return f"rows {clash.rows[0]} and {clash.rows[1]}"
+
+
+def _conflict(table: Table, clash: Clash) -> str:
+    token, (first, second) = show(table.alphabet[clash.letter]), map(show, clash.outputs)
+    return f"yet send the token {token} to {first} and to {second}"

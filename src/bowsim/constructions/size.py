@@ -1,0 +1,83 @@
+"""How large a compiled transformer is, and how large one may be."""
+
+from dataclasses import dataclass
+
+from bowsim.constructions.gates import require_condition_one
+from bowsim.core.errors import LimitError
+from bowsim.fast.choice import has_kernels
+from bowsim.floats.weights import Model
+from bowsim.numbers.formats import Float, FloatFormat
+
+MOST_TOKENS = 250_000
+MOST_WEIGHTS = 1_000_000
+MOST_WORK = 20_000_000_000
+
+
+@dataclass(frozen=True)
+class Size:
+    """The paper's l, d, m and r, with one head, and the count of non-zero weights and biases."""
+
+    blocks: int
+    width: int
+    head_size: int
+    hidden: int
+    weights: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.blocks:,} blocks, d = {self.width:,}, h = 1, m = {self.head_size:,}, "
+            f"r = {self.hidden:,}, {self.weights:,} non-zero weights"
+        )
+
+
+def measure(model: Model[Float]) -> Size:
+    """The size of a transformer that a ``Circuit`` gave."""
+    counts: dict[int, int] = {}
+    for block in {id(block): block for block in model.blocks}.values():
+        head, layer = block.attention.heads[0], block.feed_forward
+        matrices = head.WK, head.WQ, head.WV, head.WO, layer.W1, layer.W2
+        counts[id(block)] = sum(1 for W in matrices for _ in W.nonzeros())
+        counts[id(block)] += sum(map(bool, (*layer.b1, *layer.b2)))
+    ends = sum(1 for W in (model.W_in, model.W_out) for _ in W.nonzeros())
+    return Size(
+        blocks=len(model.blocks),
+        width=model.W_in.rows.size,
+        head_size=head.WV.rows.size,
+        hidden=layer.W1.rows.size,
+        weights=ends + sum(counts[id(block)] for block in model.blocks),
+    )
+
+
+def require_compilable(format: FloatFormat) -> None:
+    """Refuse a format outside Condition 1, or one too wide to check a table in."""
+    require_condition_one(format)
+    name = format.name
+    if not has_kernels(format):
+        raise LimitError(
+            f"{name} is too wide to check a table in; use float64, or p ≤ 25 with q ≤ 10"
+        )
+
+
+def require_few_tokens(tokens: int) -> None:
+    """Refuse a table with too many tokens in all its inputs."""
+    if tokens > MOST_TOKENS:
+        raise LimitError(
+            f"the table's inputs are past the limit of {MOST_TOKENS:,} tokens in all; "
+            "give only the rows that matter"
+        )
+
+
+def require_affordable(size: Size, rows: int, n: int, hint: str) -> None:
+    """Refuse a transformer that is too large to hold, or to check on every row."""
+    if size.weights > MOST_WEIGHTS:
+        raise LimitError(
+            f"the transformer would have about {size.weights:,} non-zero weights, past the limit "
+            f"of {MOST_WEIGHTS:,}; {hint}"
+        )
+    for_token = size.weights + size.blocks * (size.width + size.hidden) + n * size.head_size
+    work = rows * n * for_token
+    if work > MOST_WORK:
+        raise LimitError(
+            f"checking {rows:,} rows against about {size.weights:,} weights would take "
+            f"{work:.1e} operations, past the limit of {MOST_WORK:.0e}; {hint}"
+        )
