@@ -1,5 +1,6 @@
 """One typed definition, three meanings: exact, rounded bit for bit, and translated to Lean."""
 
+from bowsim import files
 from bowsim.algebra.matrices import (
     binary_rows,
     column,
@@ -171,6 +172,7 @@ __all__ = [
     "embed",
     "exists",
     "exp",
+    "files",
     "find_pairs",
     "flatten",
     "fold",
