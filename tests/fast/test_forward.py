@@ -4,6 +4,7 @@ import gc
 import json
 import math
 import os
+import platform
 import subprocess
 import sys
 import tracemalloc
@@ -279,3 +280,36 @@ print(hashlib.sha256(Y.to_numpy().tobytes()).hexdigest())
     }
     assert python(script, **plain) == python(script)
     assert list(tmp_path.rglob("*.nbc"))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_threads_still_work_in_a_forked_process():
+    script = """
+import os, numpy
+from bowsim import FloatFormat, fast, matrix
+X = matrix(numpy.ones((200, 200)), FloatFormat(7, 8))
+fast.matmul(X, X, threads=2)
+if os.fork():
+    os.wait()
+else:
+    print(set(fast.matmul(X, X, threads=2).to_numpy().ravel().tolist()))
+"""
+    assert python(script) == "{200.0}\n"
+
+
+@pytest.mark.skipif(
+    (platform.machine(), platform.libc_ver()[0]) != ("x86_64", "glibc"),
+    reason="sets MXCSR by glibc",
+)
+def test_subnormals_survive_a_processor_that_is_set_to_flush_them():
+    script = """
+import ctypes, sys, numpy
+from bowsim import FloatFormat, fast, matrix
+X = matrix(numpy.full((32, 32), 2.0**-66), FloatFormat(7, 8))
+libm, state = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+libm.fegetenv(state)
+state[7] |= 0x8040
+libm.fesetenv(state)
+print(sys.float_info.min / 2, fast.matmul(X, X, method="kernel")[0, 0] == 2.0**-127)
+"""
+    assert python(script).split() == ["0.0", "True"]

@@ -6,20 +6,33 @@ import operator
 from fractions import Fraction
 from functools import reduce
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
+from bowsim.fast import arithmetic as driver
 from bowsim.fast.arithmetic import Arithmetic
 from bowsim.fast.kernels import compiling, softmax, tiles
 from bowsim.fast.weights import compressed
-from bowsim.numbers.formats import FloatFormat
+from bowsim.numbers.formats import FloatFormat, Overflow
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/floats.json").read_text())
 SMALL = ["p1q2", "p2q4", "p4q2", "p1q3fn", "float8_e4m3", "float8_e5m2", "float8_e4m3fn"]
 SMALL += ["float8_e4m3fn_saturating"]
 # The named formats, and those on either side of each carrier's limits.
-WIDE = ["float16", "bfloat16", "tf32", "float32", "float64", "p10q2", "p11q5", "p7q9", "p7q8fn"]
+WIDE = [
+    "float16",
+    "bfloat16",
+    "tf32",
+    "float32",
+    "float64",
+    "p10q2",
+    "p10q7fn",
+    "p11q5",
+    "p7q9",
+    "p7q8fn",
+]
 WIDE += ["p23q8fn_saturating", "p24q10", "p25q10", "p25q10fn"]
 
 
@@ -43,8 +56,14 @@ def assert_every_product_gives(F, left, right, expected):
     """Tiles, the careful kernel and the sparse one. Where a tile is finite, it is right alone."""
     expected = np.array(expected, dtype=float)
     assert_same_bits(Arithmetic(F).product(left, right), expected)
-    assert_same_bits(Arithmetic(F, count=True).product(left, right), expected)
     assert_same_bits(Arithmetic(F).product(compressed(left), right), expected)
+    tallies = []
+    for least_work in (0, math.inf):  # In float32 where that serves, and in float64.
+        with mock.patch.object(driver, "_LEAST_CONVERTED_WORK", least_work):
+            counting = Arithmetic(F, count=True)
+            assert_same_bits(counting.product(left, right), expected)
+            tallies.append(counting.tally.tolist())
+    assert tallies[0] == tallies[1]
     if tiling := tiles.tiling(F.p, F.emin, F.emax):
         out = np.empty(expected.shape)
         tiles.tiled_product(left[None], right[None], out[None], tiling)
@@ -82,6 +101,18 @@ def test_every_sum_and_product_of_two_values_is_right(F):
 @each(WIDE)
 def test_sums_and_products_at_ties_subnormals_and_overflow_are_right(F):
     assert_all_pairs_agree(F, awkward(F, np.random.default_rng(F.p), 150))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("overflow", list(Overflow))
+def test_every_format_that_has_kernels_agrees_with_the_reference(overflow):
+    rng = np.random.default_rng(0)
+    for F in (FloatFormat(p, q, overflow) for p in range(1, 26) for q in range(2, 11)):
+        values = awkward(F, rng, 48)
+        assert_all_pairs_agree(F, values)
+        x = rng.permutation(np.array(values, dtype=float)).reshape(3, -1)
+        expected = [plain_softmax(F, column) for column in x.T.tolist()]
+        assert_same_bits(Arithmetic(F).softmax(x).T, expected)
 
 
 @pytest.mark.sweep

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import copy
+import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
 
+from bowsim.fast.choice import flushes_subnormals
 from bowsim.fast.kernels import compiling, product, rounding, softmax, tiles
 from bowsim.fast.kernels.compiling import cut, share
 from bowsim.fast.kernels.lanes import WIDTH
@@ -17,14 +20,17 @@ from bowsim.numbers.formats import FloatFormat, Overflow
 Task = TypeVar("Task")
 
 _NO_VECTOR, _NO_MATRIX = np.empty(0), np.empty((0, 0))
+_EXACT_EXP = threading.Lock()  # The exact exp sets a precision that all threads share.
 _LEAST_TILED_WORK = 1 << 12  # Multiplications that pay for packing the operands.
+_LEAST_CONVERTED_WORK = 1 << 16  # And for converting them to float32.
 _EXP_WORK = 24  # An entry of a softmax costs about this many multiplications.
 _QUERIES = 128  # Attention holds the scores of this many queries at a time.
 _SCORES = 1 << 15  # It takes short inputs together, up to this many scores.
 
 
-def _rule(format: FloatFormat) -> rounding.Rule:
-    shift = 0.0 if format.p == 52 else 1.5 * 2.0 ** (52 - format.p)
+@cache
+def _rule(format: FloatFormat, carrier_p: int = 52) -> rounding.Rule:
+    shift = 0.0 if format.p == carrier_p else 1.5 * 2.0 ** (carrier_p - format.p)
     return 2.0**format.emin, 2.0**format.emax, shift, float(format.largest), float(format.infinity)
 
 
@@ -49,7 +55,9 @@ class Arithmetic:
         self._rule, self._sums = _rule(format), _rule(wide)
         self._wide = wide
         self._narrows = wide != format
-        self._tiling = None if count else tiles.tiling(wide.p, wide.emin, wide.emax)
+        # Tiles test for no overflow, and lean on the processor's subnormals.
+        plain = count or flushes_subnormals()
+        self._tiling = None if plain else tiles.tiling(wide.p, wide.emin, wide.emax)
 
     def round(self, values: Array) -> Array:
         """Round any float64 matrix to the format."""
@@ -132,9 +140,16 @@ class Arithmetic:
         return self.finish(values) if self._narrows else values
 
     def _dense(self, left: Array, right: Array, out: Array) -> None:
-        tiling = self._tiling if left.size * right.shape[2] >= _LEAST_TILED_WORK else None
-        if not (tiling and tiles.tiled_product(left, right, out, tiling)):
-            product.dense_product(left, right, out, tiling is not None, self._sums, self.tally)
+        work = left.size * right.shape[2]
+        tiling = self._tiling if work >= _LEAST_TILED_WORK else None
+        if tiling and tiles.tiled_product(left, right, out, tiling):
+            return
+        mend = tiling is not None
+        if work >= _LEAST_CONVERTED_WORK and self._wide.p <= 10 and self._wide.q <= 7:
+            singles = (factor.astype(np.float32, order="C") for factor in (left, right))
+            product.dense_product_in_float32(*singles, out, mend, _rule(self._wide, 23), self.tally)
+        else:
+            product.dense_product(left, right, out, mend, self._sums, self.tally)
 
     def _sparse(self, left: SparseRows, right: Array, out: Array) -> None:
         finite, infinite_above = np.isfinite(right), _NO_MATRIX
@@ -155,7 +170,8 @@ class Arithmetic:
         if softmax.exponentiate(scores, self._rule, self.tally):
             undecided = scores < 0
             arguments, places = np.unique(scores[undecided], return_inverse=True)
-            exact = np.array([float(self.format(x).exp()) for x in arguments.tolist()])[places]
+            with _EXACT_EXP:
+                exact = np.array([float(self.format(x).exp()) for x in arguments.tolist()])[places]
             scores[undecided] = exact
             self.tally[rounding.UNDERFLOWS :] += np.count_nonzero(exact == 0)
         softmax.normalise(scores, self._sums, self._rule, self.tally)

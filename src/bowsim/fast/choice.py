@@ -1,5 +1,6 @@
 """Which definition a fast function refines, and when it is worth running a kernel instead."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias, TypeGuard, TypeVar, get_args
 
@@ -15,6 +16,7 @@ REFINEMENTS: dict[Callable[..., Any], Callable[..., Any]] = {}
 # Multiplications that the definitions get through in the time that Numba takes to load.
 _PATIENCE = 100_000
 _work_so_far = 0
+_FLOAT64 = FloatFormat(52, 11)
 
 
 def refines(definition: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -27,10 +29,16 @@ def refines(definition: Callable[..., Any]) -> Callable[[Function], Function]:
     return declare
 
 
+def flushes_subnormals() -> bool:
+    """Whether some library has set this thread's processor to treat subnormal numbers as zero."""
+    return sys.float_info.min / 2 == 0
+
+
 def has_kernels(numbers: object) -> TypeGuard[FloatFormat]:
     """Whether float64 arithmetic can imitate a number system exactly."""
     return isinstance(numbers, FloatFormat) and (
-        (numbers.p <= 25 and 2 <= numbers.q <= 10) or numbers == FloatFormat(52, 11)
+        (numbers.p <= 25 and 2 <= numbers.q <= 10)
+        or (numbers == _FLOAT64 and not flushes_subnormals())
     )
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
@@ -19,8 +20,9 @@ _njit: Callable[..., Any] = numba.njit
 # Kernels allocate nothing, so they need no reference counts; division by zero is IEEE's.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-# Multiplications that pay for starting one thread.
+# Multiplications that pay for waking one thread.
 WORK_FOR_A_THREAD = 1 << 21
+_MOST_THREADS = 256
 
 
 def reads(dimensions: int, element: Any = types.float64) -> Any:
@@ -84,11 +86,32 @@ def share(length: int, parts: int, multiple: int = 1) -> list[slice]:
 
 
 def spread(job: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> list[Result]:
-    """Do independent tasks on several threads. No sum is ever split, so no bit can change."""
-    if threads == 1 or len(tasks) == 1:
-        return [job(task) for task in tasks]
-    pool = ThreadPoolExecutor(threads)
+    """Do independent tasks on several threads, and give their results in no set order.
+
+    No sum is ever split between tasks, so no bit can change. The caller works too, and does not
+    wait for a helper that has yet to start.
+    """
+    waiting = deque(tasks)
+
+    def work() -> list[Result]:
+        results: list[Result] = []
+        while True:
+            try:
+                task = waiting.popleft()
+            except IndexError:
+                return results
+            results.append(job(task))
+
+    pool = _helpers(os.getpid())
     try:
-        return list(pool.map(job, tasks))
+        helpers = [pool.submit(work) for _ in range(min(threads, len(tasks)) - 1)]
+        own = work()
     finally:
-        pool.shutdown(cancel_futures=True)
+        waiting.clear()
+    return own + [result for helper in helpers if not helper.cancel() for result in helper.result()]
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Threads start as they are needed. A forked process inherits none, so each has its own."""
+    return ThreadPoolExecutor(_MOST_THREADS, "bowsim")

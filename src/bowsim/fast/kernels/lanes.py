@@ -106,8 +106,15 @@ def _function(arity: int, emit: Callable[..., Any], result: Any = None) -> Calla
 
 
 def _on_bits(emit: Callable[..., Any]) -> Callable[..., Any]:
-    bits = ir.VectorType(_INT64, WIDTH)
-    return lambda b, x: b.bitcast(emit(b, b.bitcast(x, bits), lambda n: bits([n] * WIDTH)), x.type)
+    """An integer operation on a float's bits, given the place and the mask of its exponent."""
+
+    def lower(builder: Any, x: Any) -> Any:
+        p, q = (52, 11) if x.type.element == ir.DoubleType() else (23, 8)
+        bits = ir.VectorType(ir.IntType(p + q + 1), WIDTH)
+        shift, mask = bits([p] * WIDTH), bits([((1 << q) - 1) << p] * WIDTH)
+        return builder.bitcast(emit(builder, builder.bitcast(x, bits), shift, mask), x.type)
+
+    return lower
 
 
 def _count(builder: Any, mask: Any) -> Any:
@@ -139,9 +146,9 @@ smaller = _function(2, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y)
 """``smaller(x, y)`` is the minimum, and y if either is NaN."""
 count = _function(1, _count, types.int64)
 """``count(mask)`` is the number of lanes where the mask holds."""
-binade = _function(1, _on_bits(lambda b, x, each: b.and_(x, each(0x7FF << 52))))
-"""``binade(x)`` is the power of two at or below a normal float64 |x|."""
-as_exponent = _function(1, _on_bits(lambda b, x, each: b.shl(x, each(52))))
+binade = _function(1, _on_bits(lambda b, x, shift, mask: b.and_(x, mask)))
+"""``binade(x)`` is the power of two at or below a normal |x|."""
+as_exponent = _function(1, _on_bits(lambda b, x, shift, mask: b.shl(x, shift)))
 """``as_exponent(x)`` is the float64 whose sign and exponent fields are the last 12 bits of x."""
 
 

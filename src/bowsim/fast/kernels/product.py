@@ -1,6 +1,8 @@
 """Left-to-right matrix products that handle every value, across ``WIDTH`` columns at a time."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -13,21 +15,30 @@ from bowsim.fast.kernels.rounding import RULE, TALLY, Array, Rule, Tally, plus, 
 _INDICES = reads(1, types.int64)
 
 
-@kernel(reads(3), reads(3), writes(3), types.boolean, RULE, TALLY)
-def dense_product(
-    left: Array, right: Array, out: Array, mend: bool, rule: Rule, tally: Tally
-) -> None:
-    """out[s] = left[s] ⊗ right[s]. To ``mend`` is to redo only what is not finite in ``out``."""
-    for s in range(out.shape[0]):
-        for j in range(0, out.shape[2], WIDTH):
-            for i in range(out.shape[1]):
-                if mend and count(abs(load(out, (s, i, j))) < math.inf) == WIDTH:
-                    continue
-                total = repeated(0.0)
-                for k in range(left.shape[2]):
-                    a, b = repeated(left[s, i, k]), load(right, (s, k, j))
-                    total = plus(total, settled(a * b, a, b, rule, tally), rule, tally)
-                store(out, (s, i, j), total)
+def _dense_for(element: Any) -> Callable[..., None]:
+    @kernel(reads(3, element), reads(3, element), writes(3), types.boolean, RULE, TALLY)
+    def dense_product(
+        left: Array, right: Array, out: Array, mend: bool, rule: Rule, tally: Tally
+    ) -> None:
+        """out[s] = left[s] ⊗ right[s]. To ``mend`` is to redo only what is not finite there."""
+        for s in range(out.shape[0]):
+            for j in range(0, out.shape[2], WIDTH):
+                for i in range(out.shape[1]):
+                    if mend and count(abs(load(out, (s, i, j))) < math.inf) == WIDTH:
+                        continue
+                    total = repeated(left.dtype.type(0))
+                    for k in range(left.shape[2]):
+                        a, b = repeated(left[s, i, k]), load(right, (s, k, j))
+                        total = plus(total, settled(a * b, a, b, rule, tally), rule, tally)
+                        if mend and k % 16 == 15 and count(total != total) == WIDTH:
+                            break  # NaN stays.
+                    store(out, (s, i, j), total)
+
+    return dense_product
+
+
+dense_product = _dense_for(types.float64)
+dense_product_in_float32 = _dense_for(types.float32)
 
 
 @kernel(_INDICES, _INDICES, reads(1), reads(2), reads(2), writes(2), RULE, TALLY)

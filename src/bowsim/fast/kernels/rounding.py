@@ -1,7 +1,8 @@
-"""A format's rounded operations on float64 lanes.
+"""A format's rounded operations on lanes.
 
 An operation is done in float64 and rounded again. That is exact for + − × ÷ up to p = 25, since
 53 ≥ 2(p + 1) + 1 (Figueroa, "When is double rounding innocuous?"), and for float64 itself.
+Lanes of float32 serve likewise up to p = 10 and q = 7.
 
 Each step takes a ``tally``: an array in which to count overflows and underflows, or an empty one.
 """
@@ -32,7 +33,7 @@ from bowsim.fast.kernels.lanes import (
 Array: TypeAlias = NDArray[np.float64]
 Tally: TypeAlias = NDArray[np.int64]
 Rule: TypeAlias = tuple[float, float, float, float, float]
-"""2^emin, 2^emax, the shift 1.5·2^(52 − p) (0 for float64), Ω, and what lies past Ω."""
+"""2^emin, 2^emax, the shift 1.5·2^(the lanes' p − p) or 0 if equal, Ω, and what lies past Ω."""
 
 RULE = types.UniTuple(types.float64, 5)
 TALLY = writes(1, types.int64)
@@ -64,7 +65,9 @@ def settled(x: Lanes, a: Lanes, b: Lanes, rule: Rule, tally: Tally) -> Lanes:
 @inlined
 def plus(a: Lanes, b: Lanes, rule: Rule, tally: Tally) -> Lanes:
     """a ⊕ b. A sum that is not zero is at least ω, so it cannot underflow."""
-    y = nearest(a + b, rule)
+    x = a + b
+    scale = smaller(binade(x), rule[1])  # A subnormal sum is exact already.
+    y = fused(scale, -rule[2], fused(scale, rule[2], x))
     past = abs(y) > rule[3]
     if len(tally):
         tally[OVERFLOWS] += count((abs(a) < math.inf) & (abs(b) < math.inf) & past)
