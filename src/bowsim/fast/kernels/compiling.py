@@ -22,6 +22,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 # Multiplications that pay for waking one thread.
 WORK_FOR_A_THREAD = 1 << 21
+_DEFAULT_THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
 _MOST_THREADS = 256
 
 
@@ -71,8 +72,7 @@ def _sources() -> bytes:
 
 def threads_for(work: int, threads: int | None) -> int:
     """How many threads this many multiplications deserve. None allows ``NUMBA_NUM_THREADS``."""
-    allowed = threads or int(getattr(numba.config, "NUMBA_NUM_THREADS", os.cpu_count() or 1))
-    return max(1, min(allowed, work // WORK_FOR_A_THREAD))
+    return max(1, min(threads or _DEFAULT_THREADS, work // WORK_FOR_A_THREAD))
 
 
 def cut(length: int, step: int) -> list[slice]:
