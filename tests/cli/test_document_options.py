@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from bowsim import RATIONALS, embed
 from bowsim.cli.documents import DocumentOptions
 from bowsim.core.errors import InputError
 
@@ -9,7 +10,7 @@ from bowsim.core.errors import InputError
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("a.txt").write_text("red fox\n\nblue jay\n\x1b[1m red hen\n")
+    Path("a.txt").write_text("red fox\n\nblue jay\nred\x1bhen\n")
     Path("b.txt").write_text("grey fox\n")
     Path("keywords").write_text("red\nfox\n")
 
@@ -18,7 +19,7 @@ def test_documents_with_no_keyword_are_named_and_the_others_keep_their_numbers(c
     corpus = DocumentOptions("keywords").load("a.txt", nonzero=True)
     assert capsys.readouterr().err == "warning: left out 1 document with no keyword: a.txt:3\n"
     assert (len(corpus), corpus.number(1), corpus.place(1)) == (2, 2, "a.txt:4")
-    assert corpus.excerpt(1) == "[1m red hen"
+    assert corpus.excerpt(1) == "red hen"
 
 
 def test_two_collections_share_one_keyword_list():
@@ -51,3 +52,14 @@ def test_keywords_that_cannot_be_told_apart_or_never_occur_get_a_warning(capsys)
     warnings = capsys.readouterr().err
     assert "'C++' and 'C#'" in warnings
     assert "no keyword occurs" in warnings
+
+
+def test_a_row_with_no_text_keeps_its_number_and_gets_a_warning(capsys):
+    Path("a.csv").write_text("id,text\n1,a\n2,a\ntotal,\n")
+    assert len(DocumentOptions().load("a.csv")) == 3
+    assert capsys.readouterr().err == "warning: read 1 empty document: a.csv:4\n"
+
+
+def test_a_corpus_gives_the_blueprints_instance():
+    instance = DocumentOptions("keywords").load("a.txt", nonzero=True).embedding(RATIONALS)
+    assert instance == embed(["red fox", "red\x1bhen"], ["red", "fox"])

@@ -16,7 +16,9 @@ TEXTS = ("red fox, naïve", 'blue "jay"; café')
 ROWS = '1,"red fox, naïve"\n2,"blue ""jay""; café"\n'
 SAME_DOCUMENTS = [
     ("a.txt", '\nred fox, naïve\n \t\nblue "jay"; café', {}, [2, 4]),
+    ("a.txt", '\x1b[1;32mred\x1b[0m fox, naïve\nblue "jay"; café', {}, [1, 2]),
     ("a.csv", f"id,text\n{ROWS}", {}, [2, 3]),
+    ("a.csv", f"id,2024\n{ROWS}", {"column": "2024"}, [2, 3]),
     ("a.CSV", f"id, Review \n\n,\n{ROWS},\n", {"column": "review"}, [4, 5]),
     ("a.csv", f"Birds, beasts, and more\n\nid,text\n{ROWS}", {}, [4, 5]),
     ("a.csv", f"Text\nid,text\n{ROWS}", {}, [3, 4]),
@@ -83,7 +85,7 @@ def test_only_a_line_end_ends_a_document(tmp_path):
         ("a.csv", "id,note\n1,a\n", None, "which column.*line 1 has 'id', 'note'"),
         ("a.csv", "kind,note\ntext,a\nimage,b\n", None, "line 1 has 'kind', 'note'"),
         ("a.csv", "red fox\nblue jay\n", None, "--no-header"),
-        ("a.csv", "id;note\n1;a\n", "3", "no column '3'.*'id', 'note'"),
+        ("a.csv", "id;note\n3;a\n4;b", "3", "no column '3'.*'id', 'note'"),
         ("a.csv", "text,text\na,b\n", None, "columns 1 and 2"),
         ("a.csv", "id,text\n1,a\n2,b, c\n", None, "line 3.*2 columns.*has 3"),
         ("a.csv", "id,text\n1,a\nthe end\n", None, "line 3.*2 columns.*has 1"),
@@ -91,6 +93,7 @@ def test_only_a_line_end_ends_a_document(tmp_path):
         ("a.jsonl", '{"text": "a"}\n{"text": b}', None, "line 2, column 10: not valid JSON"),
         ("a.jsonl", '{"text": "a"}\n{"body": "b"}', None, "line 2: no 'text'.*'body'"),
         ("a.jsonl", '{"a": "a", "b": "b"}', None, "--column.*'a', 'b'"),
+        ("a.jsonl", '{"id": 1}\n{"id": 2, "text": "a"}', None, "line 1.*--column"),
         ("a.jsonl", '{"text": ["a"]}', None, "line 1: expected a string under 'text'"),
         ("a.json", '["a", "b"', None, "not valid JSON"),
         ("a.json", '["a"] ["b"]', None, "more follows"),

@@ -144,6 +144,9 @@ class DocumentOptions:
         )
         if skipped := documents.skipped:
             warn(f"skipped {_counted(len(skipped), 'binary file')}: {_some(skipped, len(skipped))}")
+        if empty := [number for number, text in enumerate(documents) if not text or text.isspace()]:
+            places = _some(map(documents.place, empty), len(empty))
+            warn(f"read {_counted(len(empty), 'empty document')}: {places}")
         return documents
 
     def embed(

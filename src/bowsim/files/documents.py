@@ -37,6 +37,7 @@ _SUFFIXES = {
 }
 _SYSTEM_FILES = {"desktop.ini", "Thumbs.db", "__MACOSX"}
 _JSON_OBJECT = re.compile(r'\s*\{ *"[^"\n]*" *:')
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*[mK]")
 _JSON_SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -102,7 +103,7 @@ def read_documents(
     lines, texts = array("i"), []
     for line, document in found:
         lines.append(line)
-        texts.append(document)
+        texts.append(_uncoloured(document))
     if not texts:
         raise InputError(f"{name} has no documents")
     return Documents(name, tuple(texts), (name,) * len(texts), lines)
@@ -125,6 +126,11 @@ def _read_lines(path: Path | str, encoding: str | None) -> str:
     return text
 
 
+def _uncoloured(text: str) -> str:
+    """A terminal's colour codes end in a letter, which would join the word after them."""
+    return _COLOUR_CODE.sub("", text) if "\x1b" in text else text
+
+
 def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
     lines = enumerate(text.replace("\ufeff", "").split("\n"), 1)
     return ((number, line) for number, line in lines if line and not line.isspace())
@@ -145,7 +151,7 @@ def _read_folder(folder: Path, encoding: str | None) -> Documents:
     texts, files, skipped = [], [], []
     for path in paths:
         try:
-            texts.append(read_text(path, encoding=encoding).rstrip("\n"))
+            texts.append(_uncoloured(read_text(path, encoding=encoding)).rstrip("\n"))
             files.append(source_name(path))
         except BinaryFileError:
             skipped.append(source_name(path))
@@ -171,22 +177,30 @@ def _files_in(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, (Path(parent, name) for name in shown(names)))
 
 
+class _Numeral(str):
+    """A JSON number as it was written. Under the documents' key it is a text like any other."""
+
+
 def _json_documents(text: str, name: str, key: str | None) -> Iterator[tuple[int, str]]:
     line, counted = 1, 0
     try:
         for start, value in _json_values(text):
             line, counted = line + text.count("\n", counted, start), start
             if isinstance(value, dict):
-                key = key if key in value else _find_key(list(value), key, f"{name}, line {line}")
+                key = key if key in value else _find_key(value, key, f"{name}, line {line}")
                 value = "" if value[key] is None else value[key]
             if not isinstance(value, str):
                 what = "a string or an object" if key is None else f"a string under {key!r}"
                 raise InputError(f"{name}, line {line}: expected {what}")
             # JSON can spell half a surrogate pair, which could not be printed or exported.
-            yield line, value if value.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", value)
+            yield (
+                line,
+                str(value) if value.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", value),
+            )
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{name}, line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}"
+            f"{name}, line {error.lineno}, column {error.colno}: not valid JSON: {error.msg} "
+            f"(at {text[error.pos : error.pos + 20]!r})"
         ) from None
     except RecursionError:
         raise InputError(f"{name}, after line {line}: the JSON is nested too deeply") from None
@@ -199,8 +213,7 @@ def _json_values(text: str) -> Iterator[tuple[int, object]]:
         space = _JSON_SPACE.match(text, offset)
         return space.end() if space else offset
 
-    # A number is left as it was written: in the documents' column it is a text.
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
+    decoder = json.JSONDecoder(parse_int=_Numeral, parse_float=_Numeral)
     start = skip(0)
     in_list = text.startswith("[", start)
     start = skip(start + in_list)
@@ -213,11 +226,12 @@ def _json_values(text: str) -> Iterator[tuple[int, object]]:
         raise json.JSONDecodeError("more follows the list of documents", text, rest)
 
 
-def _find_key(keys: list[str], wanted: str | None, place: str) -> str:
+def _find_key(record: dict[str, object], wanted: str | None, place: str) -> str:
+    keys = list(record)
     for candidate in USUAL_COLUMNS if wanted is None else [wanted]:
         if found := matching(keys, candidate):
             return keys[found[0]]
-    if wanted is None and len(keys) == 1:
+    if wanted is None and [type(value) for value in record.values()] == [str]:
         return keys[0]
     problem = "say with --column which key holds the text" if wanted is None else f"no {wanted!r}"
     raise InputError(f"{place}: {problem}; the keys are {listed(keys) or 'none'}")

@@ -118,9 +118,12 @@ def _find_layout(samples: _Samples, name: str, column: str | None, header: bool)
     width = len(top.cells)
     if column is None and width == 1 and not header:
         column = "1"
-    if column is not None and re.fullmatch("[1-9][0-9]{0,8}", column) and int(column) <= width:
-        return _Layout(separator, top.line + 1 if header else 1, width, int(column) - 1)
-    if header:
+    if column is not None and re.fullmatch("[0-9]{1,9}", column):
+        # Looked for as a name in any row, a number would be found among the data.
+        named = matching(top.cells, column) if header else []
+        if places := [int(column) - 1] if 1 <= int(column) <= width else named:
+            return _Layout(separator, top.line + 1 if header else 1, width, places[0])
+    elif header:
         for wanted in USUAL_COLUMNS if column is None else [column]:
             if layout := _layout_by_name(samples, name, wanted, asked=column is not None):
                 return layout
