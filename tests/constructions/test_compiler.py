@@ -93,6 +93,15 @@ def test_theorem_3_is_right_at_22_on_every_count_in_shuffled_orders(draw, letter
     assert forward_many(result.transformer, inputs) == wanted
 
 
+@pytest.mark.parametrize("name", ["float8_e4m3", "float8_e5m2", "bfloat16"])
+def test_theorem_3_tells_the_middle_counts_apart_at_its_full_length(draw, name):
+    format = FloatFormat.named(name)
+    half = 3 * 2**format.p - 1
+    words = [[0] * k + [1] * (2 * half - k) for k in (0, half - 1, half, half + 1)]
+    table = cases.some_table(draw, format, [cases.shuffled(draw, w) for w in words], counts)
+    assert compile_table(table).construction is Construction.COUNTING
+
+
 def test_a_lookup_covers_a_whole_format():
     values = list(F.finite_values())
     result = compile_function(lambda xs: [-xs[0]], values, 1, F)
@@ -167,6 +176,14 @@ def runs(first, second, tail, output):
 def test_theorem_2_forbids_counting_long_runs_even_through_rows_not_given(first, tail):
     error = refusal(ImpossibleError, runs(first, 24, tail, 1), runs(11, 13 + first, tail, 2))
     assert (error.theorem, error.rows) == (2, (0, 1))
+
+
+@pytest.mark.parametrize("counted", [1, 2])
+def test_theorem_2_forbids_an_equivariant_function_whichever_letter_sorts_first(counted):
+    with pytest.raises(ImpossibleError, match="Theorem 2"):
+        compile_function(
+            lambda xs: [int(xs.count(counted) > 11)] * 36, [1, 2], 36, F, domain=Domain.MULTISETS
+        )
 
 
 @pytest.mark.parametrize(

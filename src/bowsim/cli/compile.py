@@ -1,11 +1,12 @@
 """``bowsim compile``: weights that compute a table."""
 
-import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from bowsim.cli.progress import progress
 from bowsim.core.errors import InputError
 from bowsim.numbers.formats import FloatFormat
 
@@ -34,11 +35,6 @@ def compile_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Compile a table to transformer weights, or say which theorem forbids it."""
-    from dataclasses import asdict
-
-    from rich.console import Console
-    from rich.progress import Progress
-
     from bowsim.constructions import compile_table
     from bowsim.files.exact_json import json_text
     from bowsim.files.function_table import read_table
@@ -50,17 +46,9 @@ def compile_command(
         raise InputError(f"--out names the model file, and {out} is a folder")
     if table != "-" and out.is_file() and out.samefile(table):
         raise InputError(f"--out would replace the table itself, {table}")
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task("Checking the rows", total=len(rows))
+    with progress("Checking the rows") as show:
         result = compile_table(
-            rows,
-            numbers,
-            narrow=narrow,
-            positions=positions,
-            rounding=rounding,
-            progress=lambda done: bar.advance(task, done),
+            rows, numbers, narrow=narrow, positions=positions, rounding=rounding, progress=show
         )
     write_model(out, result.transformer)
 

@@ -9,7 +9,12 @@ from bowsim.constructions import plans
 from bowsim.constructions.factoring import Clash, is_distinct
 from bowsim.constructions.functions import Domain, Letter, tabulate
 from bowsim.constructions.narrow import build_narrow, estimate_narrow
-from bowsim.constructions.obstacles import require_function, require_possible, unsettled
+from bowsim.constructions.obstacles import (
+    require_function,
+    require_possible,
+    require_possible_in_any_order,
+    unsettled,
+)
 from bowsim.constructions.plans import Plan
 from bowsim.constructions.probes import count_limit
 from bowsim.constructions.size import Size, measure, require_affordable
@@ -20,10 +25,10 @@ from bowsim.fast import forward_many
 from bowsim.floats.weights import Model
 from bowsim.numbers.formats import Float, FloatFormat
 
-Progress = Callable[[int], None]
-"""Told how many more rows have been checked."""
+Progress = Callable[[float], None]
+"""Told the fraction of the rows that has been checked."""
 
-_TOKENS_AT_ONCE = 512
+_TOKENS_AT_ONCE = 2048
 
 
 class Construction(Enum):
@@ -102,6 +107,8 @@ def compile_function(
     if positions and domain is Domain.MULTISETS:
         raise InputError("with positions each order is a row of its own: use Domain.SEQUENCES")
     table = tabulate(function, alphabet, n, format, domain=domain, rounding=rounding)
+    if domain is Domain.MULTISETS:
+        require_possible_in_any_order(table)
     return compile_table(table, narrow=narrow, positions=positions, progress=progress)
 
 
@@ -126,6 +133,8 @@ def verify(transformer: Model[Float], table: Table, progress: Progress | None = 
     """Run every row through the forward pass. A wrong output raises ``ContractError``."""
     step = max(_TOKENS_AT_ONCE // table.n, 1)
     for start in range(0, len(table.rows), step):
+        if progress and start:
+            progress(start / len(table.rows))
         rows = table.rows[start : start + step]
         results = forward_many(transformer, [as_matrix(row.input) for row in rows])
         for place, (row, result) in enumerate(zip(rows, results, strict=True), start):
@@ -133,8 +142,6 @@ def verify(transformer: Model[Float], table: Table, progress: Progress | None = 
                 if wanted != found:
                     detail = f"at row {place}, token {i}: {show(found)} is not {show(wanted)}"
                     raise ContractError("ComputesTable", detail, {"row": place, "token": i})
-        if progress:
-            progress(len(rows))
 
 
 def _settled(table: Table, plan: Plan | Clash) -> Plan:

@@ -1,9 +1,9 @@
 """Why a table has no transformer: Theorems 5, 4 and 2, and the gap that the paper leaves."""
 
-from itertools import groupby, islice
+from itertools import groupby, islice, permutations
 
 from bowsim.constructions.factoring import Clash, counts, factor, swap_class
-from bowsim.constructions.table import Table, Word, show
+from bowsim.constructions.table import Row, Table, Word, show
 from bowsim.core.errors import BowsimError, InputError
 
 _WAY_ROUND = (
@@ -83,6 +83,24 @@ def require_possible(table: Table) -> None:
             f"then one of {6 * P} or more. {_rows(clash).capitalize()} differ only in where the "
             f"first run ends, after {first} tokens or {second}, {_conflict(table, clash)}",
         )
+
+
+def require_possible_in_any_order(table: Table) -> None:
+    """``require_possible`` for a table whose rows stand for all their permutations.
+
+    Theorem 2 speaks of opening runs, so each pair of letters is moved to the front in turn.
+    """
+    if table.n < 9 << table.format.p:
+        return
+    for front in permutations(table.alphabet, 2):
+        rank = {token: place for place, token in enumerate(front)}
+        rows = []
+        for row in table.rows:
+            pairs = sorted(
+                zip(row.input, row.output, strict=True), key=lambda xy: rank.get(xy[0], 2)
+            )
+            rows.append(Row(*zip(*pairs, strict=True)))
+        require_possible(Table(table.format, tuple(rows)))
 
 
 def similarity_class(word: Word, P: int) -> Word:

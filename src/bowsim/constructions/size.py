@@ -10,6 +10,8 @@ from bowsim.numbers.formats import Float, FloatFormat
 
 MOST_TOKENS = 250_000
 MOST_WEIGHTS = 1_000_000
+MOST_BLOCKS = 100_000
+MOST_CHANNELS = 2_000_000
 MOST_WORK = 20_000_000_000
 
 
@@ -69,12 +71,17 @@ def require_few_tokens(tokens: int) -> None:
 
 def require_affordable(size: Size, rows: int, n: int, hint: str) -> None:
     """Refuse a transformer that is too large to hold, or to check on every row."""
-    if size.weights > MOST_WEIGHTS:
-        raise LimitError(
-            f"the transformer would have about {size.weights:,} non-zero weights, past the limit "
-            f"of {MOST_WEIGHTS:,}; {hint}"
-        )
-    for_token = size.weights + size.blocks * (size.width + size.hidden) + n * size.head_size
+    for count, limit, what in (
+        (size.weights, MOST_WEIGHTS, "non-zero weights"),
+        (size.blocks, MOST_BLOCKS, "blocks"),
+        (size.blocks * size.width, MOST_CHANNELS, "channels in all its blocks"),
+    ):
+        if count > limit:
+            raise LimitError(
+                f"the transformer would have about {count:,} {what}, past the limit of {limit:,}; "
+                f"{hint}"
+            )
+    for_token = size.weights + size.blocks * (size.width + size.hidden) + n * (size.head_size + 4)
     work = rows * n * for_token
     if work > MOST_WORK:
         raise LimitError(
