@@ -4,8 +4,8 @@ import Bowsim.Prelude.FloatFormat
 # Floats and their arithmetic
 
 `Fp F` holds the values of the format `F` and no others: the finite floats with one zero, the two
-infinities and NaN. Each operation is the exact one, rounded to nearest with ties to even, and treats
-infinities and NaN as IEEE 754 does. Equality is identity of values, so NaN equals NaN.
+infinities and NaN. Each operation is the exact one, rounded to nearest with ties to even, and
+treats infinities and NaN as IEEE 754 does. Equality is identity of values, so NaN equals NaN.
 -/
 
 namespace Bowsim

@@ -31,7 +31,7 @@ theorem mem_magnitudes {m k : Nat} (onGrid : F.OnGrid m) (positive : 0 < m)
     by_cases lower : m < 2 ^ (F.p + k)
     · exact List.mem_append_left _ (ih lower)
     have log : m.log2 = F.p + k := (Nat.log2_eq_iff (by omega)).mpr ⟨by omega, below⟩
-    obtain ⟨t, rfl⟩ : 2 ^ k ∣ m := by simpa [OnGrid, spacing, log] using onGrid
+    obtain ⟨t, rfl⟩ : 2 ^ k ∣ m := by simpa [OnGrid, spacing_def, log] using onGrid
     refine List.mem_append_right _ (List.mem_map.mpr ⟨t, ?_, Nat.mul_comm ..⟩)
     rw [show 2 ^ (F.p + (k + 1)) = 2 ^ k * (2 ^ F.p + 2 ^ F.p) by grind] at below
     rw [Nat.pow_add, Nat.mul_comm (2 ^ F.p)] at lower
