@@ -255,6 +255,14 @@ def test_a_format_outside_condition_1_is_refused(name):
         compile_table(rows(((1,), (1,))), FloatFormat.named(name))
 
 
+def test_float64_compiles_and_a_wider_format_is_refused():
+    double = FloatFormat.named("float64")
+    table = rows(((double.smallest, double.largest), (-0.1, double.smallest)))
+    assert outputs(compile_table(table, double), table[0][0][0]) == table[0][1]
+    with pytest.raises(LimitError, match="too wide"):
+        compile_table(table, FloatFormat(112, 15))
+
+
 def test_numbers_are_taken_as_people_hold_them():
     single = FloatFormat.named("float32")
     tenth = np.array([[0.1]], np.float32)
@@ -270,6 +278,13 @@ def test_a_function_is_refused_before_it_is_called_if_its_table_is_too_large():
     for alphabet, n in [(range(3), 22), (range(10**12), 2), (range(2), 10**12)]:
         with pytest.raises(LimitError, match="250,000 tokens"):
             compile_function(pytest.fail, alphabet, n, F)
+
+
+def test_a_long_sequence_is_refused_only_if_attention_must_read_it():
+    n = 45_000
+    assert compile_table(rows(runs(1, n, [], 1)), F).construction is Construction.LOOKUP
+    with pytest.raises(LimitError, match="operations"):
+        compile_table(rows(runs(1, n, [], 1), runs(2, n - 1, [], 2)), F)
 
 
 def test_too_many_weights_are_refused_before_any_is_built(monkeypatch):

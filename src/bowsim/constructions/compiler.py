@@ -84,8 +84,11 @@ def compile_table(
         raise InputError(f"the table is in {table.format}, not in {format}")
     construction, plan = choose(table, positions=positions)
     estimate, build = (estimate_narrow, build_narrow) if narrow else (estimate_wide, build_wide)
-    hint = "give fewer rows" + (", or do without the narrow construction" if narrow else "")
-    require_affordable(estimate(plan), len(table.rows), table.n, hint)
+    hint = "give fewer rows or shorter ones" + (
+        ", or do without the narrow construction" if narrow else ""
+    )
+    heads = sum(len(case.readings) for case in plan.cases) if narrow else min(len(plan.probes), 1)
+    require_affordable(estimate(plan), heads, len(table.rows), table.n, hint)
     transformer = build(plan)
     verify(transformer, plan.table, progress)
     return Compilation(transformer, plan.table, construction, measure(transformer))

@@ -69,8 +69,11 @@ def require_few_tokens(tokens: int) -> None:
         )
 
 
-def require_affordable(size: Size, rows: int, n: int, hint: str) -> None:
-    """Refuse a transformer that is too large to hold, or to check on every row."""
+def require_affordable(size: Size, heads: int, rows: int, n: int, hint: str) -> None:
+    """Refuse a transformer that is too large to hold, or to check on every row.
+
+    ``heads`` counts the attention heads that are not zero; the forward pass skips the others.
+    """
     for count, limit, what in (
         (size.weights, MOST_WEIGHTS, "non-zero weights"),
         (size.blocks, MOST_BLOCKS, "blocks"),
@@ -81,10 +84,10 @@ def require_affordable(size: Size, rows: int, n: int, hint: str) -> None:
                 f"the transformer would have about {count:,} {what}, past the limit of {limit:,}; "
                 f"{hint}"
             )
-    for_token = size.weights + size.blocks * (size.width + size.hidden) + n * (size.head_size + 4)
-    work = rows * n * for_token
+    for_token = size.weights + size.blocks * (size.width + size.hidden)
+    work = rows * n * (for_token + heads * n * (size.head_size + 4))
     if work > MOST_WORK:
         raise LimitError(
-            f"checking {rows:,} rows against about {size.weights:,} weights would take "
+            f"checking {rows:,} × {n:,} tokens against about {size.weights:,} weights would take "
             f"{work:.1e} operations, past the limit of {MOST_WORK:.0e}; {hint}"
         )

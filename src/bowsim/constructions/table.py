@@ -111,7 +111,7 @@ class Table:
 
 def positions(format: FloatFormat, n: int) -> tuple[Float, ...]:
     """n distinct floats: 1, 2, … while those are floats, then those above, then the rest."""
-    if n > format.finite_count:
+    if Dim(n).size > format.finite_count:
         raise LimitError(f"{format} has {format.finite_count} values, too few for {n} positions")
 
     def marks() -> Iterator[Float]:
