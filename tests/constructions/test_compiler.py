@@ -18,6 +18,7 @@ from bowsim.constructions import (
     compile_table,
     compiler,
     positions,
+    size,
 )
 from bowsim.constructions.factoring import counts, swap_class
 from bowsim.constructions.narrow import estimate_narrow
@@ -280,8 +281,9 @@ def test_a_function_is_refused_before_it_is_called_if_its_table_is_too_large():
             compile_function(pytest.fail, alphabet, n, F)
 
 
-def test_a_long_sequence_is_refused_only_if_attention_must_read_it():
-    n = 45_000
+def test_a_long_sequence_is_refused_only_if_attention_must_read_it(monkeypatch):
+    monkeypatch.setattr(size, "MOST_WORK", 10**6)
+    n = 1000
     assert compile_table(rows(runs(1, n, [], 1)), F).construction is Construction.LOOKUP
     with pytest.raises(LimitError, match="operations"):
         compile_table(rows(runs(1, n, [], 1), runs(2, n - 1, [], 2)), F)
