@@ -71,7 +71,7 @@ def test_rounding_that_loses_a_weight_or_changes_the_input_is_told(cli, tmp_path
         "run", tmp_path / "m.json", "-", "--format", "float8_e4m3fn_saturating", stdin="[[0.1]]"
     )
     assert (done.returncode, done.stdout) == (0, "88\n")
-    for words in ("overflow in", "first in W_out", "underflow to 0", "changes 1 of the input's"):
+    for words in ("overflow in W_out", "underflow to 0 in b_in", "changes 1 of the input's"):
         assert words in done.stderr
 
 

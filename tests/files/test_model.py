@@ -134,3 +134,14 @@ def test_the_recipe_computes_what_pytorch_does():
     network.layers[0] = torch.nn.TransformerEncoderLayer(6, 2, 8)
     with pytest.raises(InputError, match=r"attention biases .* LayerNorm"):
         model_from_state_dict(network.state_dict(), FLOAT64, heads=2)
+
+
+@pytest.mark.parametrize("last", ["3/4", "9/8", "1/3", "256", "1e999", "1e-999", "nan", "-inf"])
+def test_a_large_matrix_is_checked_like_a_small_one(last):
+    data = {"version": 1, "format": "p2q4", "b_in": [0], "blocks": [], "W_out": [[1]], "b_out": [0]}
+    data["W_in"] = [["-1/256"] * 299 + [last]]
+    if last == "3/4":
+        assert parse_model(data).W_in == matrix(data["W_in"], F)
+    else:
+        with pytest.raises(InputError, match=re.escape("W_in[0][299]: ")):
+            parse_model(data)

@@ -7,12 +7,11 @@ from bowsim import fast
 from bowsim.cli.documents import warn
 from bowsim.core.errors import InputError
 from bowsim.core.matrices import Mat
-from bowsim.core.vectors import Vec
 from bowsim.files.matrices import Spelled, build_matrix, listed_entries, shape_of
 from bowsim.files.model import read_model, read_tokens
 from bowsim.files.text import source_name
 from bowsim.floats.deviation import Deviation, deviation
-from bowsim.floats.weights import Model, convert_model, named_weights
+from bowsim.floats.weights import Model, convert_model, extreme_weights, named_weights
 from bowsim.numbers.formats import Float, FloatFormat
 from bowsim.numbers.formats.format import MAX_EXPONENT_BITS
 
@@ -68,15 +67,13 @@ def _rounded(model: Model[Float], format: FloatFormat | None) -> Model[Float]:
     if format is None or format == model.W_in.numbers:
         return model
     lost: dict[str, list[str]] = {}
-    verdicts: dict[Float, str | None] = {}
     for path, weights in named_weights(model):
-        for x in weights if isinstance(weights, Vec) else (x for _, _, x in weights.nonzeros()):
-            if x not in verdicts:
-                verdicts[x] = _range_fault(x, format)
-            if fault := verdicts[x]:
+        for fault in {_range_fault(x, format) for x in set(extreme_weights(weights))}:
+            if fault:
                 lost.setdefault(fault, []).append(path)
-    for fault, paths in lost.items():
-        warn(f"{fault} in {format}: {len(paths):,} of the weights, the first in {paths[0]}")
+    for fault, paths in sorted(lost.items()):
+        more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
+        warn(f"in {format}, weights {fault} in {paths[0]}{more}")
     return convert_model(model, format)
 
 

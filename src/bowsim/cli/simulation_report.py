@@ -23,10 +23,11 @@ def as_json(result: Simulation, *, trace: bool) -> str:
     }
     data: dict[str, object] = {"version": VERSION}
     data |= {key: format.name for key, format in options.items() if format}
-    data["output"] = _cells(result.output)
+    data["output"] = _exact_cells(result.output)
     if trace:
         data["trace"] = [
-            {"layer": layer.name, "stream": _cells(layer.stream)} for layer in result.layers[:-1]
+            {"layer": layer.name, "stream": _exact_cells(layer.stream)}
+            for layer in result.layers[:-1]
         ]
     if result.deviations:
         data["layers"] = [
@@ -46,7 +47,8 @@ def as_text(result: Simulation, *, trace: bool, decimal: bool) -> str:
     """The output, after each layer's stream and before a table of errors if they were asked for."""
 
     def shown(stream: Mat[Any, Any, Float]) -> str:
-        return display.as_text(_cells(stream, decimal=decimal))
+        spell = _shortest_decimal if decimal else str
+        return display.as_text([list(map(spell, row)) for row in stream])
 
     parts = [shown(result.output)]
     if trace:
@@ -68,8 +70,8 @@ def as_text(result: Simulation, *, trace: bool, decimal: bool) -> str:
     return "\n\n".join(parts)
 
 
-def _cells(stream: Mat[Any, Any, Float], *, decimal: bool = False) -> list[list[str]]:
-    return [list(map(_shortest_decimal if decimal else str, row)) for row in stream]
+def _exact_cells(stream: Mat[Any, Any, Float]) -> list[list[Exact]]:
+    return [list(map(stream.numbers.exact, row)) for row in stream]
 
 
 def _shortest_decimal(x: Float) -> str:

@@ -5,6 +5,8 @@ from functools import cache
 from itertools import chain, islice
 from typing import Annotated, Any, Self, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
 from bowsim.core.dims import Dim
@@ -66,6 +68,18 @@ def listed_entries(spelled: Spelled) -> Iterator[Exact]:
     if isinstance(spelled, SparseMatrix):
         return (x for _, _, x in spelled.entries)
     return chain.from_iterable(spelled)
+
+
+def exact_array(rows: list[list[Exact]]) -> NDArray[np.float64] | None:
+    """The rows as an array, if every entry is exactly a finite float64."""
+    try:
+        ratios = [x.as_integer_ratio() for row in rows for x in row]
+        floats = [numerator / denominator for numerator, denominator in ratios]
+    except (OverflowError, ValueError):
+        return None
+    if list(map(float.as_integer_ratio, floats)) != ratios:
+        return None
+    return np.array(floats).reshape(len(rows), -1)
 
 
 def build_matrix(

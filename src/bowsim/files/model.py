@@ -4,12 +4,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, InputError, LimitError
 from bowsim.core.exact import Exact
-from bowsim.core.matrices import Mat
+from bowsim.core.matrices import Mat, from_array
 from bowsim.core.scalars import Numbers
 from bowsim.core.variables import S
 from bowsim.core.vectors import Vec
@@ -28,12 +29,13 @@ from bowsim.files.matrices import (
     Spelled,
     build_matrix,
     build_row,
+    exact_array,
     shape_of,
     spell_matrix,
 )
 from bowsim.files.text import source_name
 from bowsim.floats.network import Block, FeedForward, FloatTransformer, Head, SelfAttention
-from bowsim.floats.weights import Model, named_weights
+from bowsim.floats.weights import Model, extreme_weights, named_weights
 from bowsim.numbers.formats import Float, FloatFormat
 
 MAX_MODEL_ROWS = 50_000_000
@@ -41,6 +43,7 @@ MAX_MODEL_ROWS = 50_000_000
 
 MAX_INPUT_ENTRIES = 50_000_000
 
+_LEAST_ARRAY_SIZE = 256  # From here on, checking a whole array beats checking each weight.
 _SIZES = {
     "d": "the width of the stream",
     "d_in": "the width of an input token",
@@ -126,6 +129,11 @@ class _Builder:
                 f"{path} is {height} × {width}, which passes the limit of {MAX_MODEL_ROWS:,} "
                 "columns in one matrix or rows in all of them"
             )
+        if isinstance(spelled, list) and height * width >= _LEAST_ARRAY_SIZE:
+            array = exact_array(spelled)
+            rounded = None if array is None else self.format.round_array(array)
+            if rounded is not None and (rounded == array).all():
+                return from_array(Dim(height), Dim(width), self.format, rounded)
         return build_matrix(spelled, self.format, self.weight, path)
 
     def bias(self, entries: list[Exact], path: str, size: str) -> Vec[Any, Float]:
@@ -176,8 +184,7 @@ def model_data(model: Model[Float]) -> dict[str, object]:
     if not isinstance(format, FloatFormat):
         raise ArgumentError(f"a model file holds a float format, not {format.name}; convert first")
     for path, weights in named_weights(model):
-        held = weights if isinstance(weights, Vec) else (x for _, _, x in weights.nonzeros())
-        if not all(x.is_finite for x in held):
+        if not all(x.is_finite for x in extreme_weights(weights)):
             raise InputError(f"{path} has a weight that is not finite in {format}")
 
     spelled: dict[int, object] = {}  # A deep model may use one matrix in many places.

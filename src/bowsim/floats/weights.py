@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from typing import Any, TypeAlias, TypeVar
 
-from bowsim.core.matrices import Mat
+import numpy as np
+
+from bowsim.core.matrices import Mat, storage_of
 from bowsim.core.scalars import Numbers, Scalar
+from bowsim.core.storage import ArrayStorage
 from bowsim.core.variables import D, DIn, DOut, M, N, S
 from bowsim.core.vectors import Vec
 from bowsim.floats.network import Block, FeedForward, FloatTransformer, Head, SelfAttention
 from bowsim.floats.variables import H, R
+from bowsim.numbers.formats import Float
 
 _Other = TypeVar("_Other", bound=Scalar)
 
@@ -26,6 +30,18 @@ def named_weights(model: Model[S]) -> Iterator[tuple[str, Mat[Any, Any, S] | Vec
         for name in ("W1", "b1", "W2", "b2"):
             yield f"blocks[{b}].{name}", getattr(block.feed_forward, name)
     yield from (("W_out", model.W_out), ("b_out", model.b_out))
+
+
+def extreme_weights(weights: Mat[Any, Any, Float] | Vec[Any, Float]) -> list[Float]:
+    """Some of the weights, among them the greatest in size (or NaN) and the least that is not 0."""
+    if isinstance(weights, Vec):
+        return weights.to_list()
+    held = storage_of(weights)
+    if not isinstance(held, ArrayStorage):
+        return [x for _, _, x in weights.nonzeros()]
+    values = held.array[held.array != 0]
+    places = (np.abs(values).argmax(), np.abs(values).argmin()) if values.size else ()
+    return [weights.numbers(values[place]) for place in places]
 
 
 def convert_model(
