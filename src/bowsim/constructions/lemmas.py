@@ -74,7 +74,7 @@ def halving_is_injective(F: FloatFormat, x: Float, y: Float) -> bool:
 @definition(source="Lemma 19")
 def excess(F: FloatFormat, x: Float, c: Float) -> Float:
     """relu(x ⊖ c), or half of it where the whole could overflow."""
-    scale = F(1) if -2 < c < 2 else F(Fraction(1, 2))
+    scale = F(1) if F(-2) < c < F(2) else F(Fraction(1, 2))
     return relu(scale * x - scale * c)
 
 
@@ -90,7 +90,7 @@ def equality_test_is_exact(F: FloatFormat, x: Vec[D, Float], z: Vec[D, Float]) -
     """With four ReLU layers the indicator of x = z is exact, and its distances and sum finite."""
     premise(F.condition_one)
     premise(all(x[k].is_finite and z[k].is_finite for k in x.dim))
-    failures = total(F(2 ** (F.p - 1)) * failure(F, x[k], z[k]) for k in x.dim)
+    failures = total(F(Fraction(2) ** (F.p - 1)) * failure(F, x[k], z[k]) for k in x.dim)
     finite = all((excess(F, x[k], z[k]) + excess(F, -x[k], -z[k])).is_finite for k in x.dim)
     return finite and failures.is_finite and relu(1 - failures) == (F(1) if x == z else F(0))
 
@@ -100,7 +100,9 @@ def climb(F: FloatFormat, t: Float) -> Float:
     """Add and subtract (2^(p+1) + 2)·g, for g = ω, 2ω, …, 1/2. Each pair turns −g into −2g."""
     lowest = F.smallest * F(2 ** (F.p + 1) + 2)
     return fold(
-        lambda s, k: s + F(lowest.fraction * 2**k) - F(lowest.fraction * 2**k),
+        lambda s, k: (
+            s + F(lowest.fraction * Fraction(2) ** k) - F(lowest.fraction * Fraction(2) ** k)
+        ),
         t,
         range(F.p - F.emin),
     )

@@ -26,6 +26,7 @@ class Kind(Enum):
     DIMENSION = "dimension"
     SCALAR = "scalar"
     FIELD = "field"
+    FORMAT = "format"
     ANY = "any"
 
 
@@ -60,6 +61,7 @@ class Form(Enum):
     SEQUENCE = "tuple[…, ...]"
     ITERABLE = "Iterable"
     FUNCTION = "Callable"  # the parameters, and then the result
+    PROPOSITION = "bool"  # a decidable Prop, as opposed to a bool that is stored
 
 
 Type: TypeAlias = Var | Con | Foreign
@@ -86,7 +88,7 @@ def type_of(annotation: Any) -> Type:
         if args[-1] is Ellipsis:
             return Con(Form.SEQUENCE, (type_of(args[0]),))
         return Con(tuple, tuple(map(type_of, args)))
-    if head is collections.abc.Iterable and args:
+    if head in (collections.abc.Iterable, collections.abc.Iterator) and args:
         return Con(Form.ITERABLE, (type_of(args[0]),))
     if head is collections.abc.Callable and args and isinstance(args[0], list):
         return Con(Form.FUNCTION, (*map(type_of, args[0]), type_of(args[1])))
@@ -166,12 +168,12 @@ def describe(t: Type) -> str:
     if isinstance(t, Foreign):
         plain = isinstance(t.annotation, type) and not typing.get_args(t.annotation)
         return t.annotation.__name__ if plain else str(t.annotation).removeprefix("typing.")
-    args = [describe(arg) for arg in t.args]
+    args = [] if is_primitive_class(t.head) else [describe(arg) for arg in t.args]
     if t.head is Form.FUNCTION:
         return f"Callable[[{', '.join(args[:-1])}], {args[-1]}]"
     if t.head is Form.SEQUENCE:
         return f"tuple[{args[0]}, ...]"
-    name = t.head.value if isinstance(t.head, Form) else t.head.__name__
+    name = t.head.value if isinstance(t.head, Form) else getattr(t.head, "__name__", t.head)
     return f"{name}[{', '.join(args)}]" if args else str(name)
 
 

@@ -4,6 +4,7 @@ import Bowsim.Prelude.Field
 import Bowsim.Prelude.Float
 import Bowsim.Prelude.Fold
 import Bowsim.Prelude.Index
+import Bowsim.Prelude.Integers
 import Bowsim.Prelude.Mat
 
 /-!

@@ -50,8 +50,4 @@ def digitIndex (a b : Nat) (k : Fin (a ^ b)) (t : Fin b) : Fin a :=
     have := t.pos
     omega⟩
 
-/-- Python's `range(start, stop)`. -/
-def intRange (start stop : Int) : List Int :=
-  (List.range (stop - start).toNat).map fun k : Nat => start + k
-
 end Bowsim

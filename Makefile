@@ -1,0 +1,3 @@
+.PHONY: generate
+generate:
+	python scripts/generate.py

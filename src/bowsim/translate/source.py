@@ -1,0 +1,85 @@
+"""Finding the syntax of a function, and the values of the names that it uses."""
+
+import ast
+import builtins
+import inspect
+import linecache
+from collections import ChainMap
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from bowsim.core.marks import mark_of
+from bowsim.translate.declarations import Origin
+from bowsim.translate.refusals import UnsupportedError
+
+
+def origin_of(target: Any) -> Origin:
+    """Where a function or class was written."""
+    file, line = "<unknown>", 0
+    if inspect.isfunction(target):
+        code = inspect.unwrap(target).__code__
+        file, line = code.co_filename, code.co_firstlineno
+    else:
+        with suppress(OSError, TypeError):
+            file = inspect.getfile(target)
+            line = _lines(_text(file)).get(target.__name__, 0)
+    name = target.__qualname__.rpartition("<locals>.")[2]
+    doc = inspect.cleandoc(target.__doc__ or "")
+    if isinstance(target, type) and doc.startswith(f"{target.__name__}("):
+        doc = ""  # the signature, which dataclasses put in the place of a missing docstring
+    mark = mark_of(target)
+    lean, source = (mark.lean, mark.source) if mark else (None, None)
+    return Origin(target, target.__module__, name, doc, file, line, lean, source)
+
+
+def syntax_of(function: Any) -> ast.FunctionDef:
+    """The ``def`` of a function, with the line numbers of its file."""
+    inner = inspect.unwrap(function)
+    if getattr(function, "__wrapped__", inner) is not inner:
+        raise UnsupportedError("another decorator wraps this function, and may change its meaning")
+    code = inner.__code__
+    found = _functions(_text(code.co_filename)).get((code.co_name, code.co_firstlineno))
+    if found is None:
+        raise UnsupportedError(
+            f"the source of {code.co_name} cannot be found: write it with `def`, in a file or a "
+            "notebook, and import it again after the file changes"
+        )
+    return found
+
+
+def outer_names(function: Any) -> Mapping[str, Any]:
+    """The values of the names that a function does not bind: enclosing, global and built-in."""
+    inner = inspect.unwrap(function)
+    enclosing: dict[str, Any] = {}
+    for name, cell in zip(inner.__code__.co_freevars, inner.__closure__ or (), strict=True):
+        with suppress(ValueError):  # a cell that is not yet filled
+            enclosing[name] = cell.cell_contents
+    return ChainMap(enclosing, inner.__globals__, vars(builtins))
+
+
+def _text(file: str) -> str:
+    linecache.checkcache(file)
+    return "".join(linecache.getlines(file))
+
+
+@lru_cache(maxsize=256)
+def _functions(text: str) -> dict[tuple[str, int], ast.FunctionDef]:
+    nodes = (node for node in _nodes(text) if isinstance(node, ast.FunctionDef))
+    return {
+        (node.name, min([node.lineno, *(d.lineno for d in node.decorator_list)])): node
+        for node in nodes
+    }
+
+
+@lru_cache(maxsize=256)
+def _lines(text: str) -> dict[str, int]:
+    return {node.name: node.lineno for node in _nodes(text) if isinstance(node, ast.ClassDef)}
+
+
+def _nodes(text: str) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(text)))
+    except SyntaxError:
+        return []
