@@ -83,6 +83,7 @@ def test_an_exact_operand_is_rounded_first_but_compared_exactly():
 
 def test_nan_equals_itself_is_unordered_and_wins_a_maximum():
     assert F.nan == F.infinity - F.infinity == F(0) * F.infinity == F(0) / F(0) == F(-1).sqrt()
+    assert F.nan == math.nan != F(0)
     for x in F.values():
         assert not (x < F.nan or x <= F.nan or x > F.nan or x >= F.nan)
         assert x.maximum(F.nan) == F.nan.maximum(x) == F.nan.relu() == F.nan
@@ -112,6 +113,11 @@ def test_values_survive_printing_copying_and_pickling():
     assert f"{F(1.25)} {F(1.25):>5} {F(1.25):.1e}" == "5/4   5/4 1.2e+00"
 
 
+def test_whole_parts_do_not_pass_through_a_host_float():
+    x = FloatFormat(112, 15)(2**60 + Fraction(3, 2))
+    assert (math.floor(x), math.ceil(x), int(-x)) == (2**60 + 1, 2**60 + 2, -(2**60) - 1)
+
+
 def test_huge_formats_cost_no_more_than_their_digits():
     G = FloatFormat(100, 1000)
     assert G.largest + G.smallest == G.largest and G.largest * 2 == math.inf
@@ -131,6 +137,7 @@ def test_a_format_needs_sensible_widths(bits):
 
 def test_names_are_read_back_and_a_wrong_one_gets_a_hint():
     assert named("P3Q4").name == "float8_e4m3" and named("half") == FloatFormat(10, 5)
+    assert named(ml_dtypes.bfloat16).p == 7 and named(np.dtype("float32")).p == 23
     assert named("p2q3fn").name == "p2q3fn"
     with pytest.raises(InputError, match="did you mean bfloat16"):
         named("bflaot16")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -55,8 +56,12 @@ class FloatFormat(Numbers[Float]):
         object.__setattr__(self, "overflow", overflow)
 
     @staticmethod
-    def named(name: str) -> FloatFormat:
-        """The format called ``pPqQ``, or by NumPy's or ml_dtypes' name for it."""
+    def named(name: str | type[np.generic] | np.dtype[Any]) -> FloatFormat:
+        """The format called ``pPqQ``, or that of a NumPy or ml_dtypes type or its name."""
+        if isinstance(name, type | np.dtype):
+            name = np.dtype(name).name
+        if not isinstance(cast(object, name), str):
+            raise ArgumentError(f"a format's name is a string, not {name!r:.60}")
         word = name.strip().lower()
         word = _ALIASES.get(word, word)
         if word in NAMED_FORMATS:
@@ -209,9 +214,10 @@ class FloatFormat(Numbers[Float]):
 
     def from_bits(self, bits: int) -> Float:
         """The value of a bit pattern. Both zeros give the one zero, and every NaN the one NaN."""
+        bits = operator.index(bits)
         if not 0 <= bits < 1 << self.width:
             raise InputError(f"{bits:#x} is not a pattern of {self.width} bits")
-        negative, steps = divmod(int(bits), 1 << (self.p + self.q))
+        negative, steps = divmod(bits, 1 << (self.p + self.q))
         if steps > self.grid.last_ordinal + self.grid.infinities:
             return self.nan
         return self.at(-steps if negative else steps)

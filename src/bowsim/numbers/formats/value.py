@@ -248,7 +248,7 @@ class Float:
                 )
             return self._against(other) == 0 or (self.is_nan and other.is_nan)
         if isinstance(other, Rational | float):
-            return self._order(other) == 0
+            return self._order(other) == 0 or (self.is_nan and other != other)
         return NotImplemented
 
     def __lt__(self, other: Float | Fraction | float) -> bool:
@@ -288,6 +288,12 @@ class Float:
 
     def __int__(self) -> int:
         return int(self.fraction)
+
+    def __floor__(self) -> int:
+        return math.floor(self.fraction)
+
+    def __ceil__(self) -> int:
+        return math.ceil(self.fraction)
 
     def as_integer_ratio(self) -> tuple[int, int]:
         """A finite value as a numerator and a positive denominator, in lowest terms."""
