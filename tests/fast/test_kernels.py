@@ -88,7 +88,11 @@ def awkward(F, rng, count):
 def assert_all_pairs_agree(F, values):
     x = np.array(values, dtype=float)
     ones = np.ones(len(x))
-    assert_every_product_gives(F, x[:, None], x[None], [[a * b for b in values] for a in values])
+    products = np.array([[a * b for b in values] for a in values], dtype=float)
+    assert_every_product_gives(F, x[:, None], x[None], products)
+    for least in (F.emin // 2 - 1, F.emin // 2 + 1):  # Either side of "no product is subnormal".
+        kept = (x == 0) | (abs(x) >= 2.0**least)
+        assert_every_product_gives(F, x[kept, None], x[None, kept], products[kept][:, kept])
     sums = [[a + b for b in values] for a in values]
     assert_every_product_gives(F, np.column_stack([x, ones]), np.stack([ones, x]), sums)
 
