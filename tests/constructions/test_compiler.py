@@ -127,8 +127,10 @@ def test_two_distinct_tokens_need_no_triples():
     assert outputs(result, (1, 4), (4, 1), (2, 4)) == [[-3, 3], [3, -3], [-2, 2]]
 
 
-def test_order_is_recovered_far_past_the_length_that_counting_covers(draw):
-    table = cases.some_table(draw, F, [cases.shuffled(draw, range(40)) for _ in "abc"], swap_class)
+@pytest.mark.parametrize("name, n", [("p2q4", 40), ("bfloat16", 75)])
+def test_order_is_recovered_past_counting_and_where_no_value_attends_to_one(draw, name, n):
+    words = [cases.shuffled(draw, range(n)) for _ in range(3)]
+    table = cases.some_table(draw, FloatFormat.named(name), words, swap_class)
     assert compile_table(table).construction is Construction.ORDERING
 
 
