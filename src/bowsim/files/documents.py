@@ -13,7 +13,14 @@ from typing import NoReturn
 
 from bowsim.core.errors import InputError, LimitError
 from bowsim.files.tables import USUAL_COLUMNS, listed, matching, read_column
-from bowsim.files.text import STANDARD_INPUT, BinaryFileError, check_size, read_text, source_name
+from bowsim.files.text import (
+    STANDARD_INPUT,
+    BinaryFileError,
+    check_size,
+    invalid_json,
+    read_text,
+    source_name,
+)
 
 MAX_LINES = 20_000_000
 
@@ -198,10 +205,7 @@ def _json_documents(text: str, name: str, key: str | None) -> Iterator[tuple[int
                 str(value) if value.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", value),
             )
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{name}, line {error.lineno}, column {error.colno}: not valid JSON: {error.msg} "
-            f"(at {text[error.pos : error.pos + 20]!r})"
-        ) from None
+        raise invalid_json(error, name) from None
     except RecursionError:
         raise InputError(f"{name}, after line {line}: the JSON is nested too deeply") from None
 

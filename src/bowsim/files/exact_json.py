@@ -24,7 +24,7 @@ from pydantic import (
 from bowsim.core.errors import InputError, LimitError
 from bowsim.core.exact import MAX_DIGITS, Exact, exact_value, format_exact, parse_exact
 from bowsim.files.atomic import write_atomically
-from bowsim.files.text import read_text, source_name
+from bowsim.files.text import invalid_json, read_text, source_name
 
 T = TypeVar("T")
 
@@ -121,10 +121,7 @@ def parse_json(text: str, name: str) -> object:
     try:
         return json.loads(text, parse_int=_integer, parse_float=_number, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{name}, line {error.lineno}, column {error.colno}: not valid JSON: {error.msg} "
-            f"(at {text[error.pos : error.pos + 20]!r})"
-        ) from None
+        raise invalid_json(error, name) from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply") from None
     except InputError as error:

@@ -3,6 +3,7 @@
 import codecs
 import re
 import sys
+from json import JSONDecodeError
 from pathlib import Path
 from typing import BinaryIO
 
@@ -63,6 +64,14 @@ def check_size(size: int, name: str, limit: int = MAX_TEXT_BYTES) -> None:
     """Refuse an input of more than ``limit`` bytes."""
     if size > limit:
         raise LimitError(f"{name} is larger than the limit of {limit:,} bytes; use a part of it")
+
+
+def invalid_json(error: JSONDecodeError, name: str) -> InputError:
+    """The error for a file whose JSON does not parse."""
+    return InputError(
+        f"{name}, line {error.lineno}, column {error.colno}: not valid JSON: {error.msg} "
+        f"(at {error.doc[error.pos : error.pos + 20]!r})"
+    )
 
 
 def decode(data: bytes | bytearray, name: str, encoding: str | None = None) -> str:
