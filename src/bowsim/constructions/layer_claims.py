@@ -7,7 +7,7 @@ from bowsim.constructions.circuit import Channel, Circuit
 from bowsim.constructions.claims import tables
 from bowsim.constructions.factoring import counts, factor, is_distinct
 from bowsim.constructions.gates import equals, erase, is_token
-from bowsim.constructions.lemmas import failure
+from bowsim.constructions.lemmas import equality_failure
 from bowsim.constructions.narrow import Affine, add_network
 from bowsim.constructions.plans import Plan
 from bowsim.constructions.probes import Probe, comes_last, counted
@@ -41,12 +41,12 @@ def _comparisons(draw: Draw) -> Case:
 
 @claim(source="Lemma 19, the layers", export=False, cases=_comparisons)
 def equality_layers_compute_failure(F: FloatFormat, x: Float, c: Float) -> bool:
-    """The two layers of ``equals`` compute ``failure``, of which the exported lemma speaks."""
+    """The two layers of ``equals`` compute ``equality_failure``, as in the exported lemma."""
     premise(F.condition_one and x.is_finite and c.is_finite)
     circuit = Circuit(F, inputs=1)
     (condition,) = equals(circuit, [(circuit.inputs[0], c)]).values()
     (result,) = forward_many(circuit.transformer([condition.failures]), [as_matrix([(x,)])])
-    return result[0][0] == failure(F, x, c)
+    return result[0][0] == equality_failure(F, x, c)
 
 
 @claim(source="Lemma 20, corrected", export=False, cases=tables(cases.token_wise_table))

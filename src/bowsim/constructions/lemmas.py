@@ -79,7 +79,7 @@ def excess(F: FloatFormat, x: Float, c: Float) -> Float:
 
 
 @definition(source="Lemma 19")
-def failure(F: FloatFormat, x: Float, c: Float) -> Float:
+def equality_failure(F: FloatFormat, x: Float, c: Float) -> Float:
     """The equality test of the constructions: 0 if x = c, and otherwise ω ⊗ 2^emax."""
     top = F(2**F.emax)
     return top * F.smallest - top * relu(F.smallest - (excess(F, x, c) + excess(F, -x, -c)))
@@ -90,7 +90,7 @@ def equality_test_is_exact(F: FloatFormat, x: Vec[D, Float], z: Vec[D, Float]) -
     """With four ReLU layers the indicator of x = z is exact, and its distances and sum finite."""
     premise(F.condition_one)
     premise(all(x[k].is_finite and z[k].is_finite for k in x.dim))
-    failures = total(F(Fraction(2) ** (F.p - 1)) * failure(F, x[k], z[k]) for k in x.dim)
+    failures = total(F(Fraction(2) ** (F.p - 1)) * equality_failure(F, x[k], z[k]) for k in x.dim)
     finite = all((excess(F, x[k], z[k]) + excess(F, -x[k], -z[k])).is_finite for k in x.dim)
     return finite and failures.is_finite and relu(1 - failures) == (F(1) if x == z else F(0))
 

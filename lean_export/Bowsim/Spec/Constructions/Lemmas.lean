@@ -50,9 +50,9 @@ def excess (F : FloatFormat) (x c : Fp F) : Fp F :=
 /--
 The equality test of the constructions: 0 if x = c, and otherwise ω ⊗ 2^emax.
 
-Lemma 19. Python: `bowsim.constructions.lemmas.failure`.
+Lemma 19. Python: `bowsim.constructions.lemmas.equality_failure`.
 -/
-def failure (F : FloatFormat) (x c : Fp F) : Fp F :=
+def equalityFailure (F : FloatFormat) (x c : Fp F) : Fp F :=
   let top := F.round ((2 ^ F.maxExponent.toNat : Int) : Rat)
   top * F.smallest - top * relu (F.smallest - (excess F x c + excess F (-x) (-c)))
 
@@ -65,7 +65,8 @@ def EqualityTestIsExact : Prop :=
   ∀ (d : Nat) [NeZero d] (F : FloatFormat) (x z : Vec (Fp F) d),
     F.Condition1 →
     (∀ k : Fin d, (x k).IsFinite ∧ (z k).IsFinite) →
-    let failures := total d fun k => F.round (2 ^ (F.mantissaBits - 1)) * failure F (x k) (z k)
+    let failures := total d fun k => F.round (2 ^ (F.mantissaBits - 1)) * equalityFailure F (x k)
+        (z k)
     let finite := ∀ k : Fin d, (excess F (x k) (z k) + excess F (-x k) (-z k)).IsFinite
     finite ∧ failures.IsFinite ∧ relu (1 - failures) = (if x = z then 1 else 0)
 
