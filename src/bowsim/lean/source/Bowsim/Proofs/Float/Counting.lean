@@ -127,12 +127,10 @@ theorem addCopies_one_next_inj (condition : F.Condition1) (hm : m ≤ 3 * 2 ^ F.
 
 /-- **Lemma 13**, second part: from 3·2^p − 1 copies on, the sum is 2^(p+2), which is finite. -/
 theorem addCopies_one_next_eq (condition : F.Condition1) (many : 3 * 2 ^ F.p - 1 ≤ n) :
-    addCopies 0 (1 : Fp F).next n = ofInt (2 ^ (F.p + 2)) ∧
-      (addCopies 0 (1 : Fp F).next n).IsFinite := by
-  rw [addCopies_one_next condition]
-  refine ⟨congrArg ofUnits ?_, (fits_tally condition n).isFinite⟩
-  rw [tally_eq_ceiling condition many, binade]
-  grind
+    addCopies 0 (1 : Fp F).next n = ofInt (4 * F.binade) ∧ Fits F (4 * F.binade * F.scale) := by
+  have value : F.tally n = 4 * F.binade * F.scale := by rw [tally_eq_ceiling condition many]; grind
+  rw [addCopies_one_next condition, ofInt, ← value]
+  exact ⟨rfl, fits_tally condition n⟩
 
 end Fp
 end Bowsim

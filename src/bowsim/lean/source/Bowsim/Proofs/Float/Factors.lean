@@ -119,7 +119,7 @@ theorem exists_multiple {P bound : Int} (positive : 0 < X) (lower : X * (P + 1) 
 
 /-- **Lemma 17**, first part: each x of (1, 2] has a y in (1/2, 1] with x ⊗ y = 1⁺. -/
 theorem exists_mul_eq_one_next (condition : F.Condition1) (above : 1 < x) (below : x ≤ 2) :
-    ∃ y, F.round (1 / 2) < y ∧ y ≤ 1 ∧ x * y = (1 : Fp F).next := by
+    ∃ y, y.IsFinite ∧ F.round (1 / 2) < y ∧ y ≤ 1 ∧ x * y = (1 : Fp F).next := by
   obtain ⟨X, lower, upper, rfl⟩ := exists_significand condition above below
   have := condition.four_dvd_binade
   have ⟨Y, low, high, near⟩ : ∃ Y : Int, F.binade < Y ∧ Y ≤ 2 * F.binade ∧
@@ -135,13 +135,14 @@ theorem exists_mul_eq_one_next (condition : F.Condition1) (above : 1 < x) (below
     exact ⟨Y, by omega⟩
   have factor : IsFactor F Y := .inl (by omega)
   rw [one_next condition, round_half condition, one_eq_half condition]
-  exact ⟨_, ofHalfEpsilons_lt condition (.inl (by omega)) factor low,
+  exact ⟨_, (factor.fits condition).isFinite,
+    ofHalfEpsilons_lt condition (.inl (by omega)) factor low,
     ofHalfEpsilons_le condition factor (.inl (by omega)) high,
     ofEpsilons_mul condition (by omega) factor (by omega) (by omega) (by omega) (by omega)⟩
 
 /-- **Lemma 17**, second part: each x of (1, 2] has a z in (1/2, 1⁺] with x ⊗ z = 1⁺⁺. -/
 theorem exists_mul_eq_one_next_next (condition : F.Condition1) (above : 1 < x) (below : x ≤ 2) :
-    ∃ z, F.round (1 / 2) < z ∧ z ≤ (1 : Fp F).next ∧ x * z = (1 : Fp F).next.next := by
+    ∃ z, z.IsFinite ∧ F.round (1 / 2) < z ∧ z ≤ (1 : Fp F).next ∧ x * z = (1 : Fp F).next.next := by
   obtain ⟨X, lower, upper, rfl⟩ := exists_significand condition above below
   have := condition.four_dvd_binade
   have ⟨Y, low, high, near⟩ : ∃ Y : Int, F.binade < Y ∧ (Y ≤ 2 * F.binade ∨ Y = 2 * F.binade + 2) ∧
@@ -158,20 +159,21 @@ theorem exists_mul_eq_one_next_next (condition : F.Condition1) (above : 1 < x) (
   have factor : IsFactor F Y := by unfold IsFactor; omega
   rw [one_next_next condition, one_next condition, round_half condition,
     ofEpsilons_eq_half condition (_ + 1)]
-  exact ⟨_, ofHalfEpsilons_lt condition (.inl (by omega)) factor low,
+  exact ⟨_, (factor.fits condition).isFinite,
+    ofHalfEpsilons_lt condition (.inl (by omega)) factor low,
     ofHalfEpsilons_le condition factor (.inr (by omega)) (by omega),
     ofEpsilons_mul condition (by omega) factor (by omega) (by omega) (by omega) (by omega)⟩
 
 /-- **Lemma 23**, second part: for p = 2, each x of (1, 2] has a y in [1/2, 1) with x ⊗ y = 1. -/
 theorem exists_mul_eq_one (condition : F.Condition1) (narrow : F.p = 2) (above : 1 < x)
-    (below : x ≤ 2) : ∃ y, F.round (1 / 2) ≤ y ∧ y < 1 ∧ x * y = 1 := by
+    (below : x ≤ 2) : ∃ y, y.IsFinite ∧ F.round (1 / 2) ≤ y ∧ y < 1 ∧ x * y = 1 := by
   obtain ⟨X, lower, upper, rfl⟩ := exists_significand condition above below
   have four : (F.binade : Int) = 4 := by rw [binade, narrow]; rfl
   have near : 32 ≤ X * (12 - X) ∧ X * (12 - X) ≤ 36 := by
     obtain rfl | rfl | rfl | rfl : X = 5 ∨ X = 6 ∨ X = 7 ∨ X = 8 := by omega
     all_goals decide
   have factor : IsFactor F (12 - X) := .inl (by omega)
-  refine ⟨ofHalfEpsilons (12 - X), ?_, ?_, ?_⟩
+  refine ⟨ofHalfEpsilons (12 - X), (factor.fits condition).isFinite, ?_, ?_, ?_⟩
   · exact round_half condition ▸ ofHalfEpsilons_le condition (.inl (by omega)) factor (by omega)
   · exact one_eq_half condition ▸ ofHalfEpsilons_lt condition factor (.inl (by omega)) (by omega)
   · rw [one_eq condition, four]

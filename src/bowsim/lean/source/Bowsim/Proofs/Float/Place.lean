@@ -47,6 +47,10 @@ theorem IsFinite.eq_finite (h : x.IsFinite) : ∃ a valid, x = finite a valid :=
   · exact ⟨a, valid, rfl⟩
   all_goals simp [IsFinite, IsNaN, IsInfinite] at h
 
+theorem IsFinite.mem (h : x.IsFinite) : x ∈ F.finiteValues := by
+  obtain ⟨a, valid, rfl⟩ := h.eq_finite
+  exact finite_mem_finiteValues a valid
+
 theorem representable_place (x : Fp F) : F.Representable x.place := by
   rcases x with ⟨_, valid⟩ | ⟨_ | _⟩ | _
   · exact valid.1
