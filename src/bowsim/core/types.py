@@ -41,7 +41,7 @@ class Var:
 
 @dataclass(frozen=True)
 class Con:
-    """A type constructor on arguments. The head is a class, or one of the ``Form`` members."""
+    """A constructor on arguments. The head is a class, a ``Form``, or a fixed size or format."""
 
     head: Any
     args: tuple[Type, ...] = ()
@@ -128,7 +128,7 @@ def is_dimension(t: Type) -> bool:
     """Whether the values of t are dimensions."""
     if isinstance(t, Var):
         return t.kind is Kind.DIMENSION
-    return isinstance(t, Con) and t.head in DIMENSION_HEADS
+    return isinstance(t, Con) and (t.head in DIMENSION_HEADS or isinstance(t.head, int))
 
 
 def variables_in(t: Type) -> Iterator[Var]:

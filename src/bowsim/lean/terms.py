@@ -24,6 +24,7 @@ from bowsim.lean.context import (
     apply,
     infix,
 )
+from bowsim.lean.names import Names
 from bowsim.lean.operations import operation, shows_type
 from bowsim.lean.text import string_literal
 from bowsim.numbers.formats import Float
@@ -82,7 +83,8 @@ class Printer:
             case Call():
                 return self._call(e)
             case Apply():
-                return apply(self.term(e.function).at(APPLY), *map(self.term, e.arguments))
+                level = APPLY if isinstance(e.function, Apply) else ATOM
+                return apply(self.term(e.function).at(level), *map(self.term, e.arguments))
             case Build():
                 values = ", ".join(value.text for _, value in self.fields(e))
                 return Term(f"(⟨{values}⟩ : {self.context.type(e.type).text})")
@@ -253,6 +255,11 @@ class Printer:
         if rest:
             return step("flatMap", self._comprehension(rest, element))
         return source if element == first.variable else step("map", self.typed(element))
+
+
+def closed_term(e: Expr, names: Names) -> str:
+    """An expression with no free variable, as text that shows its own type."""
+    return Printer(Context(names, {})).typed(e).text
 
 
 def _literal(e: Literal) -> Term:
