@@ -1,3 +1,49 @@
-.PHONY: generate
-generate:
-	python scripts/generate.py
+# Every target sets up what it needs: a virtual environment in .venv and, if it can, Lean.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint generate sweep bench lean
+
+# Export a small set of documents, and have Lean check its bag-of-words matrix.
+demo: $(VENV)/.library
+	@if $(BIN)/bowsim lean install; then build=--build; else build=; fi; \
+	$(BIN)/bowsim export --documents examples/documents.txt --keywords examples/keywords.txt \
+		--out build/demo $$build && \
+	if [ -z "$$build" ]; then echo "Exported, but not built: Lean is not installed."; fi
+
+# The Lean build, with warnings as errors, and the axiom audit are among the tests.
+test: lint lean
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+# Rewrite lean_export/ and spec/ from the code.
+generate: $(VENV)/.test
+	$(BIN)/python scripts/generate.py
+
+# The long searches that `test` leaves out.
+sweep: $(VENV)/.test lean
+	$(BIN)/pytest -m sweep
+
+# Install the peers that the scripts in benchmarks/ compare with.
+bench: $(VENV)/.bench
+
+# Without Lean its tests are skipped, except in CI, where they fail.
+lean: $(VENV)/.test
+	-$(BIN)/bowsim lean install
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.library: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.test $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@

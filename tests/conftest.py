@@ -2,8 +2,10 @@ import os
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from bowsim.lean.toolchain import LEAN_VERSION, find_toolchain
@@ -41,6 +43,16 @@ def pytest_runtest_setup(item):
 def toolchain():
     """Lean, for a test that needs it."""
     return _toolchain_or_skip()
+
+
+@pytest.fixture(scope="session")
+def lean_library(toolchain):
+    """The folder of the library's Lake package, with its definitions built."""
+    package = Path(__file__).parents[1] / "lean_export"
+    (package / ".lake").mkdir(exist_ok=True)
+    with FileLock(package / ".lake" / "spec.lock"):
+        toolchain.lake(package, "build", "--wfail", "Spec")
+    return package
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,7 @@ Blueprint: Definition 6. Python: `bowsim.algebra.identities.kronecker_entry`.
 def KroneckerEntry : Prop :=
   ∀ (α : Type) [OrderedField α] (a b : Nat) [NeZero a] [NeZero b] (v : Vec α a) (w : Vec α b)
       (i : Fin a) (j : Fin b),
-    kronecker v w (pairIndex a b i j) = v i * w j
+    (kronecker v w) (pairIndex a b i j) = v i * w j
 
 /--
 The first Kronecker power of v is v, coordinate by coordinate.
@@ -29,7 +29,7 @@ Blueprint: Definition 7. Python: `bowsim.algebra.identities.first_power_is_ident
 -/
 def FirstPowerIsIdentity : Prop :=
   ∀ (α : Type) [OrderedField α] (d : Nat) [NeZero d] (v : Vec α d) (i : Fin d),
-    kroneckerPower v 1 (index (d ^ 1) (i.val : Int)) = v i
+    (kroneckerPower v 1) (index (d ^ 1) (i.val : Int)) = v i
 
 /--
 The (m + 1)-th Kronecker power of v is v ⊗ the m-th, coordinate by coordinate.

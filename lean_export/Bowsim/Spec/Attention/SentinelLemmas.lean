@@ -21,7 +21,7 @@ Blueprint: augmented matrix. Python: `bowsim.attention.sentinel_lemmas.augment_k
 def AugmentKeepsRows : Prop :=
   ∀ (α : Type) [OrderedField α] (d n : Nat) [NeZero d] [NeZero n] (s : Vec α d) (E : Mat α n d)
       (i : Fin n),
-    Aug s E (succIndex n i) = E i ∧ Aug s E (Fin.last n) = s
+    (Aug s E) (succIndex n i) = E i ∧ (Aug s E) (Fin.last n) = s
 
 /--
 Every row but the last is a problem row, and the last is not.

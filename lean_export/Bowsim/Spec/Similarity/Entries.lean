@@ -25,7 +25,7 @@ def EntryIsBowCoordinate : Prop :=
       (doc : def_document_keyword_occurrence) (D : Vec doc.Document n) (K : Vec doc.Keyword l)
       (E : Mat α n l) (i : Fin n) (r : Fin l),
     ValidBOW doc D K E →
-    E i r = BOW α doc (D i) K r
+    E i r = (BOW α doc (D i) K) r
 
 /--
 Each entry of a valid matrix is the occurrence indicator of its document and keyword.

@@ -1,0 +1,82 @@
+"""Users' Python files, imported for their definitions and claims."""
+
+import importlib.util
+import re
+import sys
+import traceback
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from importlib.machinery import SourceFileLoader
+from itertools import count
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from bowsim.core.errors import InputError
+
+
+class _FreshLoader(SourceFileLoader):
+    """Compiles the text as it is now. Cached bytecode misses an edit within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+def load_modules(paths: Iterable[Path | str]) -> list[ModuleType]:
+    """Run each file once, as a module that can import the files beside it.
+
+    What a file prints goes to stderr. A file that fails raises ``InputError`` with its line.
+    """
+    files = {Path(path).resolve(): Path(path) for path in paths}
+    return [_load(path, shown) for path, shown in files.items()]
+
+
+def _load(path: Path, shown: Path) -> ModuleType:
+    if not path.is_file():
+        raise InputError(f"{shown}: {'is a folder' if path.is_dir() else 'no such file'}")
+    if path.suffix != ".py":
+        raise InputError(f"{shown}: expected a Python file, whose name ends in .py")
+    root, name = _place(path)
+    if str(root) not in sys.path:
+        sys.path.append(str(root))
+    try:
+        with redirect_stdout(sys.stderr):
+            return _run(path, name)
+    except SyntaxError as error:
+        place = shown if error.filename in (str(path), None) else error.filename
+        raise InputError(f"{place}:{error.lineno or 1}: {error.msg}") from error
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = next((f":{f.lineno}" for f in reversed(frames) if f.filename == str(path)), "")
+        raise InputError(f"{shown}{line}: {type(error).__name__}: {error}") from error
+
+
+def _place(path: Path) -> tuple[Path, str]:
+    """The folder above the file's package, if it is in one, and its dotted name from there."""
+    root = next(folder for folder in path.parents if not (folder / "__init__.py").is_file())
+    parts = [re.sub(r"\W", "_", part) for part in path.with_suffix("").relative_to(root).parts]
+    return root, ".".join(parts).removesuffix(".__init__")
+
+
+def _run(path: Path, wanted: str) -> ModuleType:
+    names = (wanted if n == 1 else f"{wanted.replace('.', '_')}_{n}" for n in count(1))
+    name = next(name for name in names if _is_free(name, path))
+    if name in sys.modules:  # an earlier file imported it
+        return sys.modules[name]
+    spec = importlib.util.spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _is_free(name: str, path: Path) -> bool:
+    """No other module has the name, so that a file called random.py hides nothing."""
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return False
+    return spec is None or (spec.origin is not None and Path(spec.origin).resolve() == path)

@@ -1,0 +1,9 @@
+import Bowsim.Proofs.Blueprint
+import Bowsim.Proofs.Float
+
+/-!
+# The proofs
+
+The theorem `foo_bar` proves the statement `FooBar` that is generated from the Python claim
+`foo_bar`, and `not_foo_bar` refutes it. Each import is a headline file over a folder of lemmas.
+-/
