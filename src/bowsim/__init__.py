@@ -24,6 +24,7 @@ from bowsim.algebra.vectors import (
     zeros,
 )
 from bowsim.attention.attention import Attention, attention_family
+from bowsim.attention.gates import Constant, Identity, Normalize, Ramp, Scale, SquaredNorm
 from bowsim.attention.layers import Affine, Concatenate, Kronecker, Maximum, ReLU, Select
 from bowsim.attention.mlp import MLP, AssumedContinuous, Compose
 from bowsim.attention.sentinel import (
@@ -36,6 +37,13 @@ from bowsim.attention.sentinel import (
     sentinel_solves,
 )
 from bowsim.attention.softmax import row_softmax, softmax, stable_softmax
+from bowsim.attention.solvers.weights import (
+    lsd_solver,
+    max_ip_solver,
+    min_ip_solver,
+    msd_solver,
+    ov_solver,
+)
 from bowsim.attention.transformer import Transformer, accepts_if_yes, rejects_if_no, solves
 from bowsim.core.claim import PremiseError, claim, premise
 from bowsim.core.continuity import continuous
@@ -94,6 +102,7 @@ from bowsim.similarity.occurrence import (
     occurrence_value,
     row_is_bow,
 )
+from bowsim.similarity.problems.decision import lsd, max_ip, min_ip, msd, ov
 from bowsim.similarity.texts import WORD_OCCURRENCE, Keywords, Texts
 from bowsim.similarity.words import occurs, words
 
@@ -111,6 +120,7 @@ __all__ = [
     "BowsimError",
     "Compose",
     "Concatenate",
+    "Constant",
     "ContractError",
     "DecisionProblem",
     "Dim",
@@ -118,6 +128,7 @@ __all__ = [
     "Field",
     "Float",
     "FloatFormat",
+    "Identity",
     "Index",
     "InputError",
     "KeywordList",
@@ -126,6 +137,7 @@ __all__ = [
     "LimitError",
     "Mat",
     "Maximum",
+    "Normalize",
     "NumberSystemError",
     "Numbers",
     "Occurrence",
@@ -138,13 +150,16 @@ __all__ = [
     "PremiseError",
     "Prod",
     "Prop",
+    "Ramp",
     "ReLU",
     "Real",
     "Scalar",
+    "Scale",
     "Select",
     "SentinelAugmentation",
     "SentinelTransformer",
     "ShapeError",
+    "SquaredNorm",
     "Statement",
     "Succ",
     "Sum",
@@ -187,18 +202,28 @@ __all__ = [
     "kronecker_power",
     "largest",
     "lifted_witness",
+    "lsd",
+    "lsd_solver",
     "mat",
     "matadd",
     "matmul",
     "matrices",
     "matrix",
+    "max_ip",
+    "max_ip_solver",
     "maximum",
+    "min_ip",
+    "min_ip_solver",
+    "msd",
+    "msd_solver",
     "nonzero_rows",
     "norm",
     "numbers_of",
     "occurrence_value",
     "occurs",
     "ones",
+    "ov",
+    "ov_solver",
     "premise",
     "problem_row",
     "product",

@@ -1,0 +1,1 @@
+"""One attention unit solves each of the five similarity problems."""
