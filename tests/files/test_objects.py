@@ -40,6 +40,7 @@ from bowsim import (
     sparse,
     vector,
 )
+from bowsim.attention.gates import Constant, Identity, Normalize, Ramp, Scale, SquaredNorm
 from bowsim.files import layers, load, save
 from bowsim.floats import FloatTransformer
 
@@ -83,6 +84,9 @@ def test_every_kind_of_object_reads_back_equal(path, numbers):
         whole.sentinel,
         inner,
         inner.phi1,
+        Scale(SquaredNorm(Dim(2), numbers), Normalize(Dim(2), numbers)),
+        Identity(Dim(3), numbers).then(Constant(Dim(3), whole.sentinel)),
+        Ramp(Dim(2), numbers("1/4"), numbers(8)),
         inner.attention,
         inner.attention.Q,
         sparse(Dim(10_000), Dim(10_000), numbers, {(9, 8): "3/4"}),
@@ -204,4 +208,6 @@ def test_what_json_cannot_hold_is_refused_and_the_old_file_stays(path, monkeypat
 
 def test_every_layer_of_the_library_has_a_spelling():
     own = {cls for cls in MLP.__subclasses__() if cls.__module__.startswith("bowsim.")}
-    assert {cls.__name__.lower() for cls in own - {AssumedContinuous}} == set(layers._LAYERS)
+    assert {cls.__name__.lower() for cls in own - {AssumedContinuous}} == {
+        name.replace("-", "") for name in layers._LAYERS
+    }

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import Field, PlainValidator
 
+from bowsim.attention.gates import Constant, Identity, Normalize, Ramp, Scale, SquaredNorm
 from bowsim.attention.layers import Affine, Concatenate, Kronecker, Maximum, ReLU, Select
 from bowsim.attention.mlp import MLP, Compose
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, InputError
+from bowsim.core.scalars import numbers_of
 from bowsim.core.vectors import Vec
-from bowsim.files.exact_json import ExactVector, Natural, Positive, Schema, describe
+from bowsim.files.exact_json import ExactNumber, ExactVector, Natural, Positive, Schema, describe
 from bowsim.files.matrices import AnyMatrix, spell_matrix
 from bowsim.files.values import Values, at, spell_vector
 
@@ -60,18 +62,29 @@ class _Affine(Layer):
             return Affine(W, bias)
 
 
-class _ReLU(Layer):
+class _Weightless(Layer):
     inputs: Positive
 
     def build(self, values: Values, path: str) -> AnyMLP:
-        return ReLU(Dim(self.inputs), values.numbers)
+        return _WEIGHTLESS[self.layer](Dim(self.inputs), values.numbers)
 
 
-class _Maximum(Layer):
+class _Constant(Layer):
     inputs: Positive
+    value: ExactVector
 
     def build(self, values: Values, path: str) -> AnyMLP:
-        return Maximum(Dim(self.inputs), values.numbers)
+        return Constant(Dim(self.inputs), values.vector(self.value, f"{path}.value"))
+
+
+class _Ramp(Layer):
+    inputs: Positive
+    start: ExactNumber
+    slope: ExactNumber
+
+    def build(self, values: Values, path: str) -> AnyMLP:
+        with at(path):
+            return Ramp(Dim(self.inputs), values.numbers(self.start), values.numbers(self.slope))
 
 
 class _Select(Layer):
@@ -107,25 +120,52 @@ class _SideBySide(Layer):
             return Kronecker(left, right) if self.layer == "kronecker" else Concatenate(left, right)
 
 
+class _Scale(Layer):
+    factor: AnyLayer
+    scaled: AnyLayer
+
+    def build(self, values: Values, path: str) -> AnyMLP:
+        factor = self.factor.build(values, f"{path}.factor")
+        scaled = self.scaled.build(values, f"{path}.scaled")
+        with at(path):
+            return Scale(factor, scaled)
+
+
+_WEIGHTLESS: dict[str, Callable[[Dim, Any], AnyMLP]] = {
+    "identity": Identity,
+    "relu": ReLU,
+    "maximum": Maximum,
+    "squared-norm": SquaredNorm,
+    "normalize": Normalize,
+}
 _LAYERS: dict[str, type[Layer]] = {
     "affine": _Affine,
-    "relu": _ReLU,
-    "maximum": _Maximum,
+    **dict.fromkeys(_WEIGHTLESS, _Weightless),
+    "constant": _Constant,
+    "ramp": _Ramp,
     "select": _Select,
     "compose": _Compose,
     "concatenate": _SideBySide,
     "kronecker": _SideBySide,
+    "scale": _Scale,
 }
 
 
 def spell_mlp(mlp: Any) -> dict[str, object]:
     """JSON data for an MLP of the library's layers. A subclass may compute anything else."""
     kind = type(mlp)
-    name = kind.__name__.lower()
+    name = "squared-norm" if kind is SquaredNorm else kind.__name__.lower()
     if kind is Affine:
         return {"layer": name, "W": spell_matrix(mlp.W), "bias": spell_vector(mlp.bias)}
-    if kind in (ReLU, Maximum):
+    if kind is _WEIGHTLESS.get(name):
         return {"layer": name, "inputs": mlp.dim.size}
+    if kind is Constant:
+        return {"layer": name, "inputs": mlp.dim.size, "value": spell_vector(mlp.value)}
+    if kind is Ramp:
+        start, slope = map(numbers_of(mlp.start).exact, (mlp.start, mlp.slope))
+        return {"layer": name, "inputs": mlp.dim.size, "start": start, "slope": slope}
+    if kind is Scale:
+        return {"layer": name, "factor": spell_mlp(mlp.factor), "scaled": spell_mlp(mlp.scaled)}
     if kind is Select:
         return {"layer": name, "inputs": mlp.dim.size, "sources": mlp.sources.to_list()}
     if kind in (Concatenate, Kronecker):

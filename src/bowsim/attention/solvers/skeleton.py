@@ -14,7 +14,6 @@ from bowsim.attention.sentinel import SentinelTransformer
 from bowsim.attention.transformer import Transformer
 from bowsim.core.definition import definition
 from bowsim.core.dims import One, Prod, Succ
-from bowsim.core.folds import fold
 from bowsim.core.scalars import Numbers
 from bowsim.core.variables import DIn, L, M, N, S
 from bowsim.core.vectors import Vec, vec
@@ -66,4 +65,4 @@ def mass_detector(
 @definition
 def penalty(n: N) -> int:
     """⌈log₂ 16n⌉. If n scores are each at most minus this, their mass is at most 1/16."""
-    return 4 + fold(lambda k, _: k if n.size <= 2**k else k + 1, 0, range(n.size))
+    return (16 * n.size - 1).bit_length()
