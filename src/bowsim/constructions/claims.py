@@ -38,7 +38,9 @@ def _computes_narrowly(plan: Plan | Clash) -> bool:
     return narrow and _computes(plan, lambda _: model)
 
 
-@claim(source="Theorem 3", export=False, cases=tables(cases.equivariant_table))
+@claim(
+    source="Floating-point paper: Theorem 3", export=False, cases=tables(cases.equivariant_table)
+)
 def counting_computes_table(table: Table) -> bool:
     """Up to n = 6·2^p − 2, the counting construction computes any equivariant table."""
     premise(table.n <= 6 * 2**table.format.p - 2)
@@ -46,7 +48,11 @@ def counting_computes_table(table: Table) -> bool:
     return _computes(plans.by_counts(table))
 
 
-@claim(source="Theorem 1", export=False, cases=tables(cases.swap_equivariant_table))
+@claim(
+    source="Floating-point paper: Theorem 1",
+    export=False,
+    cases=tables(cases.swap_equivariant_table),
+)
 def ordering_computes_table(table: Table) -> bool:
     """The ordering construction computes any table on distinct tokens that respects the swap."""
     premise(table.n >= 2 and all(map(is_distinct, table.words)))
@@ -54,7 +60,11 @@ def ordering_computes_table(table: Table) -> bool:
     return _computes(plans.by_order(table))
 
 
-@claim(source="Appendix D, for Theorem 3", export=False, cases=tables(cases.equivariant_table))
+@claim(
+    source="Floating-point paper: Appendix D, for Theorem 3",
+    export=False,
+    cases=tables(cases.equivariant_table),
+)
 def narrow_counting_computes_table(table: Table) -> bool:
     """Theorem 3 holds with h = m = r = 1 and d = d_in + d_out + 5."""
     premise(table.n <= 6 * 2**table.format.p - 2)
@@ -62,7 +72,11 @@ def narrow_counting_computes_table(table: Table) -> bool:
     return _computes_narrowly(plans.by_counts(table))
 
 
-@claim(source="Appendix D, for Theorem 1", export=False, cases=tables(cases.swap_equivariant_table))
+@claim(
+    source="Floating-point paper: Appendix D, for Theorem 1",
+    export=False,
+    cases=tables(cases.swap_equivariant_table),
+)
 def narrow_ordering_computes_table(table: Table) -> bool:
     """Theorem 1 holds with h = m = r = 1 and d = d_in + d_out + 5."""
     premise(table.n >= 2 and all(map(is_distinct, table.words)))
@@ -70,7 +84,7 @@ def narrow_ordering_computes_table(table: Table) -> bool:
     return _computes_narrowly(plans.by_order(table))
 
 
-@claim(source="§4.2", export=False, cases=tables(cases.any_table))
+@claim(source="Floating-point paper: Section 4.2", export=False, cases=tables(cases.any_table))
 def positions_compute_any_table(table: Table) -> bool:
     """With a position coordinate appended, any function at all has a transformer."""
     premise(len(set(table.words)) == len(table.rows))
@@ -83,7 +97,7 @@ def _offsets(draw: Draw) -> Case:
     return {"F": F, "z": cases.some_float(draw, F)}
 
 
-@claim(source="Lemma 6, the witness", export=False, cases=_offsets)
+@claim(source="Floating-point paper: Lemma 6, the witness", export=False, cases=_offsets)
 def collision_collides(F: FloatFormat, z: Float) -> bool:
     """``positional_collision`` gives two finite floats that the offset sends to one."""
     premise(F.condition_one and z != 0)
@@ -95,7 +109,7 @@ def _permutations(draw: Draw) -> Case:
     return {"F": cases.some_format(draw), "pi": cases.shuffled(draw, range(draw.integer(3, 12)))}
 
 
-@claim(source="§4.1", export=False, cases=_permutations)
+@claim(source="Floating-point paper: Section 4.1", export=False, cases=_permutations)
 def only_the_swap_is_kept(F: FloatFormat, pi: Word) -> bool:
     """Any permutation but the identity and the first swap is broken by some transformer."""
     premise(F.condition_one and swap_class(pi) != tuple(range(len(pi))))

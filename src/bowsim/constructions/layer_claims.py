@@ -39,7 +39,7 @@ def _comparisons(draw: Draw) -> Case:
     return {"F": F, "x": cases.rival(draw, c), "c": c}
 
 
-@claim(source="Lemma 19, the layers", export=False, cases=_comparisons)
+@claim(source="Floating-point paper: Lemma 19, the layers", export=False, cases=_comparisons)
 def equality_layers_compute_failure(F: FloatFormat, x: Float, c: Float) -> bool:
     """The two layers of ``equals`` compute ``equality_failure``, as in the exported lemma."""
     premise(F.condition_one and x.is_finite and c.is_finite)
@@ -49,7 +49,11 @@ def equality_layers_compute_failure(F: FloatFormat, x: Float, c: Float) -> bool:
     return result[0][0] == equality_failure(F, x, c)
 
 
-@claim(source="Lemma 20, corrected", export=False, cases=tables(cases.token_wise_table))
+@claim(
+    source="Floating-point paper: Lemma 20, corrected",
+    export=False,
+    cases=tables(cases.token_wise_table),
+)
 def lookup_stays_finite(table: Table) -> bool:
     """Three feed-forward layers compute any function of a token, and no channel overflows."""
     plan = plans.by_token(table)
@@ -66,7 +70,11 @@ def lookup_stays_finite(table: Table) -> bool:
     )
 
 
-@claim(source="Lemma 10, corrected", export=False, cases=tables(cases.token_wise_table))
+@claim(
+    source="Floating-point paper: Lemma 10, corrected",
+    export=False,
+    cases=tables(cases.token_wise_table),
+)
 def lookup_leaves_only_its_output(table: Table) -> bool:
     """One more layer erases the rest: the stream is ψ*(x), negative values too, and zeros."""
     plan = plans.by_token(table)
@@ -81,7 +89,9 @@ def lookup_leaves_only_its_output(table: Table) -> bool:
     return _streams(circuit, outputs + rest, table) == wanted
 
 
-@claim(source="Lemma 9", export=False, cases=tables(cases.swap_equivariant_table))
+@claim(
+    source="Floating-point paper: Lemma 9", export=False, cases=tables(cases.swap_equivariant_table)
+)
 def attention_layer_tells_order(table: Table) -> bool:
     """A triple's channel is δ, at every token, exactly when all three occur with the third last."""
     premise(len(table.alphabet) >= 3 and all(map(is_distinct, table.words)))
@@ -98,7 +108,7 @@ def attention_layer_tells_order(table: Table) -> bool:
     )
 
 
-@claim(source="Lemma 12", export=False, cases=tables(cases.equivariant_table))
+@claim(source="Floating-point paper: Lemma 12", export=False, cases=tables(cases.equivariant_table))
 def attention_layer_counts(table: Table) -> bool:
     """A letter's channel is, at every token, the sum of as many 1⁺ as the letter has copies."""
     F, letters = table.format, range(len(table.alphabet))
@@ -113,7 +123,7 @@ def _symmetrised(draw: Draw) -> Case:
     return {"table": draw.choice([cases.any_table, cases.equivariant_table])(draw)}
 
 
-@claim(source="Lemma 11", export=False, cases=_symmetrised)
+@claim(source="Floating-point paper: Lemma 11", export=False, cases=_symmetrised)
 def equivariant_iff_function_of_counts(table: Table) -> bool:
     """A function is permutation equivariant exactly when it is f̃(x, the counts of X)."""
     f = {row.input: row.output for row in table.rows}
@@ -140,7 +150,7 @@ def _networks(draw: Draw) -> Case:
     return {"F": F, "maps": maps, "w": weight(), "x": tuple(weight() for _ in range(sizes[0]))}
 
 
-@claim(source="Lemma 21, corrected", export=False, cases=_networks)
+@claim(source="Floating-point paper: Lemma 21, corrected", export=False, cases=_networks)
 def one_hidden_unit_is_enough(F: FloatFormat, maps: list[Affine], w: Float, x: Token) -> bool:
     """With r = 1 and d₀ + k channels, layers add w ⊗ (ρ∘φₖ∘…∘ρ∘φ₁)(x) and change nothing else."""
     values = x

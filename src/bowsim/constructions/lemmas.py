@@ -53,14 +53,14 @@ def _distinct_tokens(draw: Draw) -> Case:
     return {"F": row.input[0][0].numbers, "X": as_matrix(row.input), "Y": as_matrix(row.output)}
 
 
-@definition(source="Lemma 18")
+@definition(source="Floating-point paper: Lemma 18")
 def halved_parts(F: FloatFormat, x: Float) -> tuple[Float, Float, Float]:
     """Half of relu(x), rounded, and what the rounding lost or gained."""
     half = relu(F(Fraction(1, 2)) * x)
     return (relu(relu(x) - 2 * half), relu(2 * half - relu(x)), half)
 
 
-@claim(source="Lemma 18", cases=_two_floats)
+@claim(source="Floating-point paper: Lemma 18", cases=_two_floats)
 def halving_is_injective(F: FloatFormat, x: Float, y: Float) -> bool:
     """The parts of x and of −x tell x from every other float, and lie in [0, 2^emax]."""
     premise(F.condition_one)
@@ -71,21 +71,21 @@ def halving_is_injective(F: FloatFormat, x: Float, y: Float) -> bool:
     return (x == y or differ) and 0 <= lost <= top and 0 <= gained <= top and 0 <= half <= top
 
 
-@definition(source="Lemma 19")
+@definition(source="Floating-point paper: Lemma 19")
 def excess(F: FloatFormat, x: Float, c: Float) -> Float:
     """relu(x ⊖ c), or half of it where the whole could overflow."""
     scale = F(1) if F(-2) < c < F(2) else F(Fraction(1, 2))
     return relu(scale * x - scale * c)
 
 
-@definition(source="Lemma 19")
+@definition(source="Floating-point paper: Lemma 19")
 def equality_failure(F: FloatFormat, x: Float, c: Float) -> Float:
     """The equality test of the constructions: 0 if x = c, and otherwise ω ⊗ 2^emax."""
     top = F(2**F.emax)
     return top * F.smallest - top * relu(F.smallest - (excess(F, x, c) + excess(F, -x, -c)))
 
 
-@claim(source="Lemma 19, corrected", cases=_two_vectors)
+@claim(source="Floating-point paper: Lemma 19, corrected", cases=_two_vectors)
 def equality_test_is_exact(F: FloatFormat, x: Vec[D, Float], z: Vec[D, Float]) -> bool:
     """With four ReLU layers the indicator of x = z is exact, and its distances and sum finite."""
     premise(F.condition_one)
@@ -95,7 +95,7 @@ def equality_test_is_exact(F: FloatFormat, x: Vec[D, Float], z: Vec[D, Float]) -
     return finite and failures.is_finite and relu(1 - failures) == (F(1) if x == z else F(0))
 
 
-@definition(source="Lemma 19")
+@definition(source="Floating-point paper: Lemma 19")
 def climb(F: FloatFormat, t: Float) -> Float:
     """Add and subtract (2^(p+1) + 2)·g, for g = ω, 2ω, …, 1/2. Each pair turns −g into −2g."""
     lowest = F.smallest * F(2 ** (F.p + 1) + 2)
@@ -108,7 +108,7 @@ def climb(F: FloatFormat, t: Float) -> Float:
     )
 
 
-@claim(source="Lemma 19, corrected", cases=_two_vectors)
+@claim(source="Floating-point paper: Lemma 19, corrected", cases=_two_vectors)
 def ladder_test_is_exact(F: FloatFormat, x: Vec[D, Float], z: Vec[D, Float]) -> bool:
     """Two ReLU layers are enough for the indicator, if the second one's sum may reach −∞."""
     premise(F.condition_one)
@@ -117,14 +117,14 @@ def ladder_test_is_exact(F: FloatFormat, x: Vec[D, Float], z: Vec[D, Float]) -> 
     return relu(climb(F, t) + 1) == (F(1) if x == z else F(0))
 
 
-@definition(source="Appendices C.7 and C.9")
+@definition(source="Floating-point paper: Appendix C.7; Appendix C.9")
 def attended_term(F: FloatFormat, n: N, term: Float) -> Float:
     """β ⊗ α, where α is the weight of uniform attention on n tokens and β = term ⊘ α."""
     alpha = 1 / total(F(1) for _ in n)
     return term / alpha * alpha
 
 
-@claim(source="Lemma 9, the sum", cases=_three_places)
+@claim(source="Floating-point paper: Lemma 9, the sum", cases=_three_places)
 def attention_tells_last_token(F: FloatFormat, n: N, i: Index[N], j: Index[N], k: Index[N]) -> bool:
     """Large terms at i and j and a small one at k sum to δ exactly when k comes last."""
     premise(F.condition_one)
@@ -137,7 +137,7 @@ def attention_tells_last_token(F: FloatFormat, n: N, i: Index[N], j: Index[N], k
     return (attended == delta) == (i < k and j < k)
 
 
-@claim(source="Lemma 12, the sum", cases=_marks)
+@claim(source="Floating-point paper: Lemma 12, the sum", cases=_marks)
 def attention_counts_tokens(F: FloatFormat, marked: Vec[N, bool]) -> bool:
     """Uniform attention over k marked tokens, wherever they stand, gives k copies of 1⁺."""
     premise(F.condition_one)
@@ -147,7 +147,7 @@ def attention_counts_tokens(F: FloatFormat, marked: Vec[N, bool]) -> bool:
     return total(term if marked[t] else F(0) for t in n) == repeat_add(F(0), F(1).next_up(), count)
 
 
-@definition(source="Appendix C.4")
+@definition(source="Floating-point paper: Appendix C.4")
 def output_for(
     X: Mat[DIn, N, Float], Y: Mat[DOut, N, Float], x: Vec[DIn, Float]
 ) -> Vec[DOut, Float]:
@@ -156,7 +156,7 @@ def output_for(
     return column(Y, fold(lambda found, t: t if column(X, t) == x else found, n.index(0), n))
 
 
-@claim(source="Lemma 7", cases=_distinct_tokens)
+@claim(source="Floating-point paper: Lemma 7", cases=_distinct_tokens)
 def output_ignores_swap(F: FloatFormat, X: Mat[DIn, N, Float], Y: Mat[DOut, N, Float]) -> bool:
     """If f sends distinct tokens X to Y, and πX to πY, then f̃(x, X) and f̃(x, πX) both give Y."""
     n = X.columns

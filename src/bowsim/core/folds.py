@@ -10,7 +10,7 @@ from bowsim.core.scalars import maximum
 from bowsim.core.variables import S, T, U
 
 
-@primitive("total")
+@primitive("total", source="Floating-point paper: Equation 5")
 def total(terms: Iterable[S]) -> S:
     """x₀ + x₁ + …, from the left. Python's ``sum`` starts at 0, and compensates floats."""
     return _from_first(operator.add, terms)

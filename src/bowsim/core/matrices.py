@@ -152,7 +152,7 @@ def stack(rows: N, row: Callable[[Index[N]], Vec[D, S]]) -> Mat[N, D, S]:
     return result
 
 
-@primitive("mat")
+@primitive("mat", source="Blueprint: matrix")
 def mat(rows: N, columns: D, entry: Callable[[Index[N], Index[D]], S]) -> Mat[N, D, S]:
     """The matrix whose entry (i, j) is ``entry(i, j)``."""
     return stack(rows, lambda i: Vec(columns, [entry(i, j) for j in columns]))

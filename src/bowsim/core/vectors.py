@@ -80,7 +80,7 @@ class Vec(Generic[N, T]):
         return find_numbers(self.entries[0]), *map(identity, self.entries)
 
 
-@primitive("vec")
+@primitive("vec", source="Blueprint: vector")
 def vec(dim: N, entry: Callable[[Index[N]], T]) -> Vec[N, T]:
     """The vector whose coordinate i is ``entry(i)``."""
     return Vec(dim, map(entry, dim))

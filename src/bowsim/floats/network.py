@@ -18,20 +18,20 @@ from bowsim.core.vectors import Vec, vec
 from bowsim.floats.variables import H, R
 
 
-@definition
+@definition(source="Floating-point paper: Definition 3")
 def affine(W: Mat[M, D, S], b: Vec[M, S], X: Mat[D, N, S]) -> Mat[M, N, S]:
     """W ⊗ X ⊕ b1ᵀ. The bias is added last."""
     WX = matmul(W, X)
     return mat(W.rows, X.columns, lambda i, t: WX[i][t] + b[i])
 
 
-@definition(source="Eqs. 1 and 7")
+@definition(source="Floating-point paper: Equation 1; Equation 7")
 def column_softmax(Z: Mat[M, N, S]) -> Mat[M, N, S]:
     """σ(Z): the softmax of each column, computed after its maximum is subtracted."""
     return transpose(stack(Z.columns, lambda t: stable_softmax(column(Z, t))))
 
 
-@definition(source="Eq. 8")
+@definition(source="Floating-point paper: Equation 8")
 @dataclass(frozen=True)
 class Head(Generic[D, M, S]):
     """One attention head. It has no bias and no mask, and does not scale its scores."""
@@ -49,7 +49,7 @@ class Head(Generic[D, M, S]):
         return matmul(self.WO, matmul(V, column_softmax(matmul(transpose(K), Q))))
 
 
-@definition(source="Eq. 8")
+@definition(source="Floating-point paper: Equation 8")
 @dataclass(frozen=True)
 class SelfAttention(Generic[D, H, M, S]):
     """The multi-head attention layer AT, with its residual connection."""
@@ -63,7 +63,7 @@ class SelfAttention(Generic[D, H, M, S]):
         return mat(X.rows, X.columns, lambda i, t: X[i][t] + total(Y[k][i][t] for k in h))
 
 
-@definition(source="§2.3")
+@definition(source="Floating-point paper: Section 2.3")
 @dataclass(frozen=True)
 class FeedForward(Generic[D, R, S]):
     """The feed-forward layer FF, with its residual connection."""
@@ -80,7 +80,7 @@ class FeedForward(Generic[D, R, S]):
         return matadd(X, Y)
 
 
-@definition(source="§2.3")
+@definition(source="Floating-point paper: Section 2.3")
 @dataclass(frozen=True)
 class Block(Generic[D, H, M, R, S]):
     """A transformer block."""
@@ -93,7 +93,7 @@ class Block(Generic[D, H, M, R, S]):
         return self.feed_forward.apply(self.attention.apply(X))
 
 
-@definition(source="Eq. 9")
+@definition(source="Floating-point paper: Equation 9")
 @dataclass(frozen=True)
 class FloatTransformer(Generic[DIn, D, H, M, R, DOut, S]):
     """An embedding, any number of blocks, and a read-out. It takes sequences of any length."""

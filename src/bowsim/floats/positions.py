@@ -11,26 +11,26 @@ from bowsim.core.vectors import Vec, vec
 from bowsim.numbers.formats import Float, FloatFormat
 
 
-@definition(source="§4.2")
+@definition(source="Floating-point paper: Section 4.2")
 def add_positions(X: Mat[D, N, S], P: Mat[D, N, S]) -> Mat[D, N, S]:
     """X ⊕ P, the additive positional encoding."""
     return matadd(X, P)
 
 
-@definition(source="§4.2")
+@definition(source="Floating-point paper: Section 4.2")
 def append_positions(X: Mat[D, N, S], p: Vec[N, S]) -> Mat[Succ[D], N, S]:
     """X with p as one more row. Its tokens are distinct if the entries of p are."""
     rows = Succ(X.rows)
     return stack(rows, lambda k: rows.cases(k, lambda i: X[i], p))
 
 
-@definition(source="§4.2")
+@definition(source="Floating-point paper: Section 4.2")
 def counting_positions(n: N, numbers: Numbers[S]) -> Vec[N, S]:
     """(1, …, n). In F(p,q) these are distinct only up to n = 2^(p+1)."""
     return vec(n, lambda t: numbers(t + 1))
 
 
-@claim(source="Lemma 6")
+@claim(source="Floating-point paper: Lemma 6")
 def adding_is_not_injective(F: FloatFormat, z: Float) -> bool:
     """Adding anything but 0 sends two finite floats to one, so an added position loses input."""
     premise(F.condition_one)

@@ -6,7 +6,7 @@ from bowsim.core.claim import claim, premise
 from bowsim.numbers.formats import Float, FloatFormat
 
 
-@claim(source="§2.2")
+@claim(source="Floating-point paper: Section 2.2")
 def rounding_is_nearest(F: FloatFormat, x: Fraction, y: Float) -> bool:
     """Below the overflow threshold, x rounds to a finite float, and no finite float is nearer."""
     premise(F.condition_one)
@@ -15,7 +15,7 @@ def rounding_is_nearest(F: FloatFormat, x: Fraction, y: Float) -> bool:
     return F(x).is_finite and abs(x - F(x).fraction) <= abs(x - y.fraction)
 
 
-@claim(source="§2.2")
+@claim(source="Floating-point paper: Section 2.2")
 def rounding_ties_to_even(F: FloatFormat, x: Fraction, y: Float) -> bool:
     """If another finite float is as near to x as its rounding is, the rounding is even."""
     premise(F.condition_one)
@@ -24,7 +24,7 @@ def rounding_ties_to_even(F: FloatFormat, x: Fraction, y: Float) -> bool:
     return F(x).is_even
 
 
-@claim(source="§2.2")
+@claim(source="Floating-point paper: Section 2.2")
 def rounding_overflows(F: FloatFormat, x: Fraction) -> bool:
     """From the overflow threshold on, x rounds to ∞ and −x to −∞."""
     premise(F.condition_one)
@@ -32,7 +32,7 @@ def rounding_overflows(F: FloatFormat, x: Fraction) -> bool:
     return F(x) == F.infinity and F(-x) == -F.infinity
 
 
-@claim(source="§2.2")
+@claim(source="Floating-point paper: Section 2.2")
 def rounding_is_monotone(F: FloatFormat, x: Fraction, y: Fraction) -> bool:
     """Rounding keeps the order of any two rationals."""
     premise(F.condition_one)
@@ -40,21 +40,21 @@ def rounding_is_monotone(F: FloatFormat, x: Fraction, y: Fraction) -> bool:
     return F(x) <= F(y)
 
 
-@claim(source="§A.1")
+@claim(source="Floating-point paper: Appendix A.1")
 def addition_commutes(F: FloatFormat, x: Float, y: Float) -> bool:
     """x ⊕ y = y ⊕ x, at infinities and NaN too."""
     premise(F.condition_one)
     return x + y == y + x
 
 
-@claim(source="§A.1")
+@claim(source="Floating-point paper: Appendix A.1")
 def multiplication_commutes(F: FloatFormat, x: Float, y: Float) -> bool:
     """x ⊗ y = y ⊗ x, at infinities and NaN too."""
     premise(F.condition_one)
     return x * y == y * x
 
 
-@claim(source="Eq. 4", false=True)
+@claim(source="Floating-point paper: Equation 4", false=True)
 def addition_associates(F: FloatFormat, x: Float, y: Float, z: Float) -> bool:
     """(x ⊕ y) ⊕ z = x ⊕ (y ⊕ z) for finite floats. This is false."""
     premise(F.condition_one)

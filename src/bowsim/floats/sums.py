@@ -7,19 +7,19 @@ from bowsim.core.variables import S
 from bowsim.numbers.formats import Float, FloatFormat
 
 
-@definition(source="Eq. 6")
+@definition(source="Floating-point paper: Equation 6")
 def repeat_add(z: S, x: S, count: int) -> S:
     """z ⊕ x ⊕ … ⊕ x, from the left, with ``count`` copies of x."""
     return fold(lambda partial, _: partial + x, z, range(count))
 
 
-@definition(source="Lemma 14")
+@definition(source="Floating-point paper: Lemma 14")
 def is_resting_point(x: Float) -> bool:
     """x is 0, ±∞, NaN or ±2^e: one of the values at which a repeated sum from 0 can stop."""
     return x == 0 or not x.is_finite or x.is_power_of_two
 
 
-@claim(source="Lemma 13")
+@claim(source="Floating-point paper: Lemma 13")
 def counting_sums_are_distinct(F: FloatFormat, j: int, k: int) -> bool:
     """The sums of 0, 1, …, 3·2^p − 1 copies of 1⁺ are distinct."""
     premise(F.condition_one)
@@ -27,7 +27,7 @@ def counting_sums_are_distinct(F: FloatFormat, j: int, k: int) -> bool:
     return repeat_add(F(0), F(1).next_up(), j) != repeat_add(F(0), F(1).next_up(), k)
 
 
-@claim(source="Lemma 13")
+@claim(source="Floating-point paper: Lemma 13")
 def counting_sum_saturates(F: FloatFormat, n: int) -> bool:
     """The sum of 3·2^p − 1 copies of 1⁺, or of more, is 2^(p+2)."""
     premise(F.condition_one)
@@ -36,7 +36,7 @@ def counting_sum_saturates(F: FloatFormat, n: int) -> bool:
     return limit.is_finite and limit.fraction == 4 * 2**F.p
 
 
-@claim(source="Lemma 14")
+@claim(source="Floating-point paper: Lemma 14")
 def sum_from_zero_saturates(F: FloatFormat, x: Float, n: int, m: int) -> bool:
     """A sum of copies of any x stops changing by 3·2^p − 1 copies, at 0, ±∞, NaN or ±2^e."""
     premise(F.condition_one)
@@ -46,7 +46,7 @@ def sum_from_zero_saturates(F: FloatFormat, x: Float, n: int, m: int) -> bool:
     return saturated and is_resting_point(repeat_add(F(0), x, k))
 
 
-@claim(source="Lemma 15")
+@claim(source="Floating-point paper: Lemma 15")
 def sum_from_resting_point_saturates(F: FloatFormat, z: Float, x: Float, n: int, m: int) -> bool:
     """Started at 0, ±∞, NaN or ±2^e, a sum of copies of any x stops changing by 6·2^p copies."""
     premise(F.condition_one)
@@ -55,7 +55,7 @@ def sum_from_resting_point_saturates(F: FloatFormat, z: Float, x: Float, n: int,
     return repeat_add(z, x, 6 * 2**F.p + n) == repeat_add(z, x, 6 * 2**F.p + m)
 
 
-@claim(source="Lemma 15, sharpened")
+@claim(source="Floating-point paper: Lemma 15, sharpened")
 def sum_from_anywhere_saturates(F: FloatFormat, z: Float, x: Float, n: int) -> bool:
     """Started at any z, a sum of copies of any x stops changing by 6·2^p − 1 copies."""
     premise(F.condition_one)
@@ -63,7 +63,7 @@ def sum_from_anywhere_saturates(F: FloatFormat, z: Float, x: Float, n: int) -> b
     return repeat_add(z, x, 6 * 2**F.p - 1 + n) == repeat_add(z, x, 6 * 2**F.p - 1)
 
 
-@claim(source="Lemma 16")
+@claim(source="Floating-point paper: Lemma 16")
 def nonnegative_sum_saturates(F: FloatFormat, z: Float, x: Float, n: int, m: int) -> bool:
     """For z ≥ 0 and a finite x ≥ 0, the sum from z stops changing by 3·2^p − 1 copies of x.
 

@@ -20,7 +20,7 @@ def _repeated_image(pi: "Permutation[N]") -> ContractError:
     return ContractError("Injective", f"at {i} and {j}: both go to {images[i]}", {"i": i, "j": j})
 
 
-@definition(source="§2.1")
+@definition(source="Floating-point paper: Section 2.1")
 @dataclass(frozen=True)
 class Permutation(Generic[N]):
     """A member π of Sₙ, given by its images π(0), π(1), …."""
@@ -34,19 +34,19 @@ class Permutation(Generic[N]):
         return all(i == j or self.images[i] != self.images[j] for i in n for j in n)
 
 
-@definition(source="§3.1")
+@definition(source="Floating-point paper: Section 3.1")
 def swap_first_two(n: N) -> Permutation[N]:
     """π₍₁,₂₎, which exchanges the first two positions. With one position it is the identity."""
     return Permutation(vec(n, lambda i: n.index(1 - i) if i < 2 <= n.size else i))
 
 
-@definition(source="Eq. 2")
+@definition(source="Floating-point paper: Equation 2")
 def permute(pi: Permutation[N], X: Mat[D, N, S]) -> Mat[D, N, S]:
     """πX, whose token t is token π(t) of X."""
     return mat(X.rows, X.columns, lambda i, t: X[i][pi.images[t]])
 
 
-@definition(source="§2.1")
+@definition(source="Floating-point paper: Section 2.1")
 def equivariant_at(
     f: Callable[[Mat[DIn, N, S]], Mat[DOut, N, S]], pi: Permutation[N], X: Mat[DIn, N, S]
 ) -> bool:
@@ -54,7 +54,7 @@ def equivariant_at(
     return f(permute(pi, X)) == permute(pi, f(X))
 
 
-@definition(source="Definition 2")
+@definition(source="Floating-point paper: Definition 2")
 def preserves_equality_at(
     f: Callable[[Mat[DIn, N, S]], Mat[DOut, N, S]], X: Mat[DIn, N, S]
 ) -> bool:
@@ -73,7 +73,7 @@ def starts_with_runs(X: Mat[D, N, S], z1: Vec[D, S], alpha: int, z2: Vec[D, S], 
     return all(t >= beta or column(X, t) == (z1 if t < alpha else z2) for t in X.columns)
 
 
-@definition(source="Definition 1")
+@definition(source="Floating-point paper: Definition 1")
 def similar(alpha: int, beta: int, X: Mat[D, N, S], Y: Mat[D, N, S]) -> bool:
     """X and Y are (α,β)-similar: two runs, of which Y's first ends one token sooner, and one tail.
 

@@ -24,7 +24,7 @@ from bowsim.numbers.formats import Float, FloatFormat
 K = TypeVar("K", bound=Field)
 
 
-@claim(source="Theorem 4")
+@claim(source="Floating-point paper: Theorem 4")
 def swap_equivariant(
     F: FloatFormat, f: FloatTransformer[DIn, D, H, M, R, DOut, Float], X: Mat[DIn, N, Float]
 ) -> bool:
@@ -34,7 +34,7 @@ def swap_equivariant(
     return equivariant_at(lambda Z: f.apply(Z), swap_first_two(X.columns), X)
 
 
-@claim(source="Theorem 5")
+@claim(source="Floating-point paper: Theorem 5")
 def preserves_equality(
     F: FloatFormat, f: FloatTransformer[DIn, D, H, M, R, DOut, Float], X: Mat[DIn, N, Float]
 ) -> bool:
@@ -43,7 +43,7 @@ def preserves_equality(
     return preserves_equality_at(lambda Z: f.apply(Z), X)
 
 
-@claim(source="§1")
+@claim(source="Floating-point paper: Section 1")
 def real_permutation_equivariant(
     f: FloatTransformer[DIn, D, H, M, R, DOut, K], pi: Permutation[N], X: Mat[DIn, N, K]
 ) -> bool:
@@ -51,7 +51,7 @@ def real_permutation_equivariant(
     return equivariant_at(lambda Z: f.apply(Z), pi, X)
 
 
-@claim(source="§3.1", false=True)
+@claim(source="Floating-point paper: Section 3.1", false=True)
 def float_permutation_equivariant(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],
@@ -63,7 +63,7 @@ def float_permutation_equivariant(
     return equivariant_at(lambda Z: f.apply(Z), pi, X)
 
 
-@claim(source="Lemma 8")
+@claim(source="Floating-point paper: Lemma 8")
 def triples_fix_order_up_to_swap(pi: Permutation[N], sigma: Permutation[N]) -> bool:
     """π and σ put the same member of every triple last exactly when σ is π or π₍₁,₂₎ ∘ π."""
     n = pi.images.dim
@@ -81,7 +81,7 @@ def triples_fix_order_up_to_swap(pi: Permutation[N], sigma: Permutation[N]) -> b
     )
 
 
-@claim(source="Theorem 2")
+@claim(source="Floating-point paper: Theorem 2")
 def preserves_similarity(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],
@@ -97,7 +97,7 @@ def preserves_similarity(
     return similar(alpha, beta, f.apply(X), f.apply(Y))
 
 
-@claim(source="Theorem 2, sharpened")
+@claim(source="Floating-point paper: Theorem 2, sharpened")
 def preserves_similarity_sharply(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],
@@ -113,7 +113,7 @@ def preserves_similarity_sharply(
     return similar(alpha, beta, f.apply(X), f.apply(Y))
 
 
-@claim(source="Theorem 2, with α one smaller", false=True)
+@claim(source="Floating-point paper: Theorem 2, with α one smaller", false=True)
 def preserves_similarity_sooner(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],

@@ -17,7 +17,7 @@ namespace Bowsim
 /--
 Half of relu(x), rounded, and what the rounding lost or gained.
 
-Lemma 18. Python: `bowsim.constructions.lemmas.halved_parts`.
+Floating-point paper: Lemma 18. Python: `bowsim.constructions.lemmas.halved_parts`.
 -/
 def halvedParts (F : FloatFormat) (x : Fp F) : Fp F × Fp F × Fp F :=
   let half := relu (F.round (1 / 2) * x)
@@ -26,7 +26,7 @@ def halvedParts (F : FloatFormat) (x : Fp F) : Fp F × Fp F × Fp F :=
 /--
 The parts of x and of −x tell x from every other float, and lie in [0, 2^emax].
 
-Lemma 18. Python: `bowsim.constructions.lemmas.halving_is_injective`.
+Floating-point paper: Lemma 18. Python: `bowsim.constructions.lemmas.halving_is_injective`.
 -/
 def HalvingIsInjective : Prop :=
   ∀ (F : FloatFormat) (x y : Fp F),
@@ -41,7 +41,7 @@ def HalvingIsInjective : Prop :=
 /--
 relu(x ⊖ c), or half of it where the whole could overflow.
 
-Lemma 19. Python: `bowsim.constructions.lemmas.excess`.
+Floating-point paper: Lemma 19. Python: `bowsim.constructions.lemmas.excess`.
 -/
 def excess (F : FloatFormat) (x c : Fp F) : Fp F :=
   let scale := if -2 < c ∧ c < 2 then 1 else F.round (1 / 2)
@@ -50,7 +50,7 @@ def excess (F : FloatFormat) (x c : Fp F) : Fp F :=
 /--
 The equality test of the constructions: 0 if x = c, and otherwise ω ⊗ 2^emax.
 
-Lemma 19. Python: `bowsim.constructions.lemmas.equality_failure`.
+Floating-point paper: Lemma 19. Python: `bowsim.constructions.lemmas.equality_failure`.
 -/
 def equalityFailure (F : FloatFormat) (x c : Fp F) : Fp F :=
   let top := F.round ((2 ^ F.maxExponent.toNat : Int) : Rat)
@@ -59,7 +59,8 @@ def equalityFailure (F : FloatFormat) (x c : Fp F) : Fp F :=
 /--
 With four ReLU layers the indicator of x = z is exact, and its distances and sum finite.
 
-Lemma 19, corrected. Python: `bowsim.constructions.lemmas.equality_test_is_exact`.
+Floating-point paper: Lemma 19, corrected. Python:
+`bowsim.constructions.lemmas.equality_test_is_exact`.
 -/
 def EqualityTestIsExact : Prop :=
   ∀ (d : Nat) [NeZero d] (F : FloatFormat) (x z : Vec (Fp F) d),
@@ -73,7 +74,7 @@ def EqualityTestIsExact : Prop :=
 /--
 Add and subtract (2^(p+1) + 2)·g, for g = ω, 2ω, …, 1/2. Each pair turns −g into −2g.
 
-Lemma 19. Python: `bowsim.constructions.lemmas.climb`.
+Floating-point paper: Lemma 19. Python: `bowsim.constructions.lemmas.climb`.
 -/
 def climb (F : FloatFormat) (t : Fp F) : Fp F :=
   let lowest := F.smallest * F.round ((2 ^ (F.mantissaBits + 1).toNat + 2 : Int) : Rat)
@@ -83,7 +84,8 @@ def climb (F : FloatFormat) (t : Fp F) : Fp F :=
 /--
 Two ReLU layers are enough for the indicator, if the second one's sum may reach −∞.
 
-Lemma 19, corrected. Python: `bowsim.constructions.lemmas.ladder_test_is_exact`.
+Floating-point paper: Lemma 19, corrected. Python:
+`bowsim.constructions.lemmas.ladder_test_is_exact`.
 -/
 def LadderTestIsExact : Prop :=
   ∀ (d : Nat) [NeZero d] (F : FloatFormat) (x z : Vec (Fp F) d),
@@ -95,7 +97,8 @@ def LadderTestIsExact : Prop :=
 /--
 β ⊗ α, where α is the weight of uniform attention on n tokens and β = term ⊘ α.
 
-Appendices C.7 and C.9. Python: `bowsim.constructions.lemmas.attended_term`.
+Floating-point paper: Appendix C.7; Appendix C.9. Python:
+`bowsim.constructions.lemmas.attended_term`.
 -/
 def attendedTerm (F : FloatFormat) (n : Nat) (term : Fp F) : Fp F :=
   let alpha := 1 / (total n fun _ => (1 : Fp F))
@@ -104,7 +107,8 @@ def attendedTerm (F : FloatFormat) (n : Nat) (term : Fp F) : Fp F :=
 /--
 Large terms at i and j and a small one at k sum to δ exactly when k comes last.
 
-Lemma 9, the sum. Python: `bowsim.constructions.lemmas.attention_tells_last_token`.
+Floating-point paper: Lemma 9, the sum. Python:
+`bowsim.constructions.lemmas.attention_tells_last_token`.
 -/
 def AttentionTellsLastToken : Prop :=
   ∀ (F : FloatFormat) (n : Nat) [NeZero n] (i j k : Fin n),
@@ -120,7 +124,8 @@ def AttentionTellsLastToken : Prop :=
 /--
 Uniform attention over k marked tokens, wherever they stand, gives k copies of 1⁺.
 
-Lemma 12, the sum. Python: `bowsim.constructions.lemmas.attention_counts_tokens`.
+Floating-point paper: Lemma 12, the sum. Python:
+`bowsim.constructions.lemmas.attention_counts_tokens`.
 -/
 def AttentionCountsTokens : Prop :=
   ∀ (n : Nat) [NeZero n] (F : FloatFormat) (marked : Vec Bool n),
@@ -134,7 +139,7 @@ def AttentionCountsTokens : Prop :=
 /--
 f̃(x, X), where Y = f(X): the column of Y at which X holds x.
 
-Appendix C.4. Python: `bowsim.constructions.lemmas.output_for`.
+Floating-point paper: Appendix C.4. Python: `bowsim.constructions.lemmas.output_for`.
 -/
 def outputFor {dIn n : Nat} [NeZero n] {F : FloatFormat} {dOut : Nat} (X : Mat (Fp F) dIn n)
     (Y : Mat (Fp F) dOut n) (x : Vec (Fp F) dIn) : Vec (Fp F) dOut :=
@@ -144,7 +149,7 @@ def outputFor {dIn n : Nat} [NeZero n] {F : FloatFormat} {dOut : Nat} (X : Mat (
 /--
 If f sends distinct tokens X to Y, and πX to πY, then f̃(x, X) and f̃(x, πX) both give Y.
 
-Lemma 7. Python: `bowsim.constructions.lemmas.output_ignores_swap`.
+Floating-point paper: Lemma 7. Python: `bowsim.constructions.lemmas.output_ignores_swap`.
 -/
 def OutputIgnoresSwap : Prop :=
   ∀ (dIn n dOut : Nat) [NeZero dIn] [NeZero n] [NeZero dOut] (F : FloatFormat)

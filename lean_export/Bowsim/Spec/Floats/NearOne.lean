@@ -15,7 +15,7 @@ namespace Bowsim
 /--
 For x in (1, 2], some y in (1/2, 1] has x ⊗ y = 1⁺.
 
-Lemma 17. Python: `bowsim.floats.near_one.some_product_is_one_up`.
+Floating-point paper: Lemma 17. Python: `bowsim.floats.near_one.some_product_is_one_up`.
 -/
 def SomeProductIsOneUp : Prop :=
   ∀ (F : FloatFormat) (x : Fp F),
@@ -27,7 +27,7 @@ def SomeProductIsOneUp : Prop :=
 /--
 For x in (1, 2], some z in (1/2, 1⁺] has x ⊗ z = 1⁺⁺.
 
-Lemma 17. Python: `bowsim.floats.near_one.some_product_is_two_up`.
+Floating-point paper: Lemma 17. Python: `bowsim.floats.near_one.some_product_is_two_up`.
 -/
 def SomeProductIsTwoUp : Prop :=
   ∀ (F : FloatFormat) (x : Fp F),
@@ -40,7 +40,7 @@ def SomeProductIsTwoUp : Prop :=
 /--
 For p ≥ 3, a sum of 1⁺, 1⁺⁺ and 1⁺⁺ is 3⁺⁺ if 1⁺ comes last, and otherwise 3⁺⁺⁺.
 
-Lemma 22. Python: `bowsim.floats.near_one.sum_tells_last_term`.
+Floating-point paper: Lemma 22. Python: `bowsim.floats.near_one.sum_tells_last_term`.
 -/
 def SumTellsLastTerm : Prop :=
   ∀ (F : FloatFormat),
@@ -54,7 +54,7 @@ def SumTellsLastTerm : Prop :=
 /--
 For p = 2, a sum of 1, 1⁺ and 1⁺ is 3⁺ if 1 comes last, and otherwise 3.
 
-Lemma 23. Python: `bowsim.floats.near_one.sum_tells_last_term_at_two_bits`.
+Floating-point paper: Lemma 23. Python: `bowsim.floats.near_one.sum_tells_last_term_at_two_bits`.
 -/
 def SumTellsLastTermAtTwoBits : Prop :=
   ∀ (F : FloatFormat),
@@ -67,7 +67,7 @@ def SumTellsLastTermAtTwoBits : Prop :=
 /--
 For p = 2 and x in (1, 2], some y in [1/2, 1) has x ⊗ y = 1. It fails at 29/16 in F(5,4).
 
-Lemma 23. Python: `bowsim.floats.near_one.some_product_is_one_at_two_bits`.
+Floating-point paper: Lemma 23. Python: `bowsim.floats.near_one.some_product_is_one_at_two_bits`.
 -/
 def SomeProductIsOneAtTwoBits : Prop :=
   ∀ (F : FloatFormat) (x : Fp F),

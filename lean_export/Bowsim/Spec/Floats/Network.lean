@@ -19,7 +19,7 @@ namespace Bowsim
 /--
 W ⊗ X ⊕ b1ᵀ. The bias is added last.
 
-Python: `bowsim.floats.network.affine`.
+Floating-point paper: Definition 3. Python: `bowsim.floats.network.affine`.
 -/
 def affine {α : Type} [Arith α] {m d n : Nat} (W : Mat α m d) (b : Vec α m) (X : Mat α d n) :
     Mat α m n :=
@@ -29,7 +29,7 @@ def affine {α : Type} [Arith α] {m d n : Nat} (W : Mat α m d) (b : Vec α m) 
 /--
 σ(Z): the softmax of each column, computed after its maximum is subtracted.
 
-Eqs. 1 and 7. Python: `bowsim.floats.network.column_softmax`.
+Floating-point paper: Equation 1; Equation 7. Python: `bowsim.floats.network.column_softmax`.
 -/
 def columnSoftmax {α : Type} [Arith α] [HasExp α] {m n : Nat} (Z : Mat α m n) : Mat α m n :=
   transpose (vec n fun t => stableSoftmax (column Z t))
@@ -37,7 +37,7 @@ def columnSoftmax {α : Type} [Arith α] [HasExp α] {m n : Nat} (Z : Mat α m n
 /--
 One attention head. It has no bias and no mask, and does not scale its scores.
 
-Eq. 8. Python: `bowsim.floats.network.Head`.
+Floating-point paper: Equation 8. Python: `bowsim.floats.network.Head`.
 -/
 structure HeadData (α : Type) (d m : Nat) where
   WK : Mat α m d
@@ -53,7 +53,7 @@ def HeadData.Contracts {α : Type} [Arith α] {d m : Nat} (self : HeadData α d 
 /--
 `HeadData`, together with a proof of its contracts.
 
-Eq. 8. Python: `bowsim.floats.network.Head`.
+Floating-point paper: Equation 8. Python: `bowsim.floats.network.Head`.
 -/
 structure Head (α : Type) [Arith α] (d m : Nat) extends toData : HeadData α d m where
   contracts : toData.Contracts
@@ -73,7 +73,7 @@ def HeadData.apply {α : Type} [Arith α] [HasExp α] {d m n : Nat} (self : Head
 /--
 The multi-head attention layer AT, with its residual connection.
 
-Eq. 8. Python: `bowsim.floats.network.SelfAttention`.
+Floating-point paper: Equation 8. Python: `bowsim.floats.network.SelfAttention`.
 -/
 structure SelfAttentionData (α : Type) (d h m : Nat) where
   heads : Vec (HeadData α d m) h
@@ -87,7 +87,7 @@ def SelfAttentionData.Contracts {α : Type} [Arith α] {d h m : Nat}
 /--
 `SelfAttentionData`, together with a proof of its contracts.
 
-Eq. 8. Python: `bowsim.floats.network.SelfAttention`.
+Floating-point paper: Equation 8. Python: `bowsim.floats.network.SelfAttention`.
 -/
 structure SelfAttention (α : Type) [Arith α] (d h m : Nat) extends toData :
     SelfAttentionData α d h m where
@@ -106,7 +106,7 @@ def SelfAttentionData.apply {α : Type} [Arith α] [HasExp α] {d h m n : Nat}
 /--
 The feed-forward layer FF, with its residual connection.
 
-§2.3. Python: `bowsim.floats.network.FeedForward`.
+Floating-point paper: Section 2.3. Python: `bowsim.floats.network.FeedForward`.
 -/
 structure FeedForwardData (α : Type) (d r : Nat) where
   W1 : Mat α r d
@@ -123,7 +123,7 @@ def FeedForwardData.Contracts {α : Type} [Arith α] {d r : Nat} (self : FeedFor
 /--
 `FeedForwardData`, together with a proof of its contracts.
 
-§2.3. Python: `bowsim.floats.network.FeedForward`.
+Floating-point paper: Section 2.3. Python: `bowsim.floats.network.FeedForward`.
 -/
 structure FeedForward (α : Type) [Arith α] (d r : Nat) extends toData : FeedForwardData α d r where
   contracts : toData.Contracts
@@ -142,7 +142,7 @@ def FeedForwardData.apply {α : Type} [Arith α] {d r n : Nat} (self : FeedForwa
 /--
 A transformer block.
 
-§2.3. Python: `bowsim.floats.network.Block`.
+Floating-point paper: Section 2.3. Python: `bowsim.floats.network.Block`.
 -/
 structure BlockData (α : Type) (d h m r : Nat) where
   attention : SelfAttentionData α d h m
@@ -156,7 +156,7 @@ def BlockData.Contracts {α : Type} [Arith α] {d h m r : Nat} (self : BlockData
 /--
 `BlockData`, together with a proof of its contracts.
 
-§2.3. Python: `bowsim.floats.network.Block`.
+Floating-point paper: Section 2.3. Python: `bowsim.floats.network.Block`.
 -/
 structure Block (α : Type) [Arith α] (d h m r : Nat) extends toData : BlockData α d h m r where
   contracts : toData.Contracts
@@ -173,7 +173,7 @@ def BlockData.apply {α : Type} [Arith α] [HasExp α] {d h m r n : Nat} (self :
 /--
 An embedding, any number of blocks, and a read-out. It takes sequences of any length.
 
-Eq. 9. Python: `bowsim.floats.network.FloatTransformer`.
+Floating-point paper: Equation 9. Python: `bowsim.floats.network.FloatTransformer`.
 -/
 structure FloatTransformerData (α : Type) (dIn d h m r dOut : Nat) where
   W_in : Mat α d dIn
@@ -191,7 +191,7 @@ def FloatTransformerData.Contracts {α : Type} [Arith α] {dIn d h m r dOut : Na
 /--
 `FloatTransformerData`, together with a proof of its contracts.
 
-Eq. 9. Python: `bowsim.floats.network.FloatTransformer`.
+Floating-point paper: Equation 9. Python: `bowsim.floats.network.FloatTransformer`.
 -/
 structure FloatTransformer (α : Type) [Arith α] (dIn d h m r dOut : Nat) extends toData :
     FloatTransformerData α dIn d h m r dOut where

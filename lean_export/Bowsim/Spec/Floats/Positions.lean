@@ -15,7 +15,7 @@ namespace Bowsim
 /--
 X ⊕ P, the additive positional encoding.
 
-§4.2. Python: `bowsim.floats.positions.add_positions`.
+Floating-point paper: Section 4.2. Python: `bowsim.floats.positions.add_positions`.
 -/
 def addPositions {α : Type} [Arith α] {d n : Nat} (X P : Mat α d n) : Mat α d n :=
   matAdd X P
@@ -23,7 +23,7 @@ def addPositions {α : Type} [Arith α] {d n : Nat} (X P : Mat α d n) : Mat α 
 /--
 X with p as one more row. Its tokens are distinct if the entries of p are.
 
-§4.2. Python: `bowsim.floats.positions.append_positions`.
+Floating-point paper: Section 4.2. Python: `bowsim.floats.positions.append_positions`.
 -/
 def appendPositions {α : Type} [Arith α] {d n : Nat} (X : Mat α d n) (p : Vec α n) :
     Mat α (d + 1) n :=
@@ -32,7 +32,7 @@ def appendPositions {α : Type} [Arith α] {d n : Nat} (X : Mat α d n) (p : Vec
 /--
 (1, …, n). In F(p,q) these are distinct only up to n = 2^(p+1).
 
-§4.2. Python: `bowsim.floats.positions.counting_positions`.
+Floating-point paper: Section 4.2. Python: `bowsim.floats.positions.counting_positions`.
 -/
 def countingPositions (α : Type) [Arith α] (n : Nat) : Vec α n :=
   vec n fun t => ofRat α (((t.val : Int) + 1 : Int) : Rat)
@@ -40,7 +40,7 @@ def countingPositions (α : Type) [Arith α] (n : Nat) : Vec α n :=
 /--
 Adding anything but 0 sends two finite floats to one, so an added position loses input.
 
-Lemma 6. Python: `bowsim.floats.positions.adding_is_not_injective`.
+Floating-point paper: Lemma 6. Python: `bowsim.floats.positions.adding_is_not_injective`.
 -/
 def AddingIsNotInjective : Prop :=
   ∀ (F : FloatFormat) (z : Fp F),

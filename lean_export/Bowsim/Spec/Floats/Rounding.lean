@@ -15,7 +15,7 @@ namespace Bowsim
 /--
 Below the overflow threshold, x rounds to a finite float, and no finite float is nearer.
 
-§2.2. Python: `bowsim.floats.rounding.rounding_is_nearest`.
+Floating-point paper: Section 2.2. Python: `bowsim.floats.rounding.rounding_is_nearest`.
 -/
 def RoundingIsNearest : Prop :=
   ∀ (F : FloatFormat) (x : Rat) (y : Fp F),
@@ -27,7 +27,7 @@ def RoundingIsNearest : Prop :=
 /--
 If another finite float is as near to x as its rounding is, the rounding is even.
 
-§2.2. Python: `bowsim.floats.rounding.rounding_ties_to_even`.
+Floating-point paper: Section 2.2. Python: `bowsim.floats.rounding.rounding_ties_to_even`.
 -/
 def RoundingTiesToEven : Prop :=
   ∀ (F : FloatFormat) (x : Rat) (y : Fp F),
@@ -39,7 +39,7 @@ def RoundingTiesToEven : Prop :=
 /--
 From the overflow threshold on, x rounds to ∞ and −x to −∞.
 
-§2.2. Python: `bowsim.floats.rounding.rounding_overflows`.
+Floating-point paper: Section 2.2. Python: `bowsim.floats.rounding.rounding_overflows`.
 -/
 def RoundingOverflows : Prop :=
   ∀ (F : FloatFormat) (x : Rat),
@@ -50,7 +50,7 @@ def RoundingOverflows : Prop :=
 /--
 Rounding keeps the order of any two rationals.
 
-§2.2. Python: `bowsim.floats.rounding.rounding_is_monotone`.
+Floating-point paper: Section 2.2. Python: `bowsim.floats.rounding.rounding_is_monotone`.
 -/
 def RoundingIsMonotone : Prop :=
   ∀ (F : FloatFormat) (x y : Rat),
@@ -61,7 +61,7 @@ def RoundingIsMonotone : Prop :=
 /--
 x ⊕ y = y ⊕ x, at infinities and NaN too.
 
-§A.1. Python: `bowsim.floats.rounding.addition_commutes`.
+Floating-point paper: Appendix A.1. Python: `bowsim.floats.rounding.addition_commutes`.
 -/
 def AdditionCommutes : Prop :=
   ∀ (F : FloatFormat) (x y : Fp F),
@@ -71,7 +71,7 @@ def AdditionCommutes : Prop :=
 /--
 x ⊗ y = y ⊗ x, at infinities and NaN too.
 
-§A.1. Python: `bowsim.floats.rounding.multiplication_commutes`.
+Floating-point paper: Appendix A.1. Python: `bowsim.floats.rounding.multiplication_commutes`.
 -/
 def MultiplicationCommutes : Prop :=
   ∀ (F : FloatFormat) (x y : Fp F),
@@ -81,7 +81,7 @@ def MultiplicationCommutes : Prop :=
 /--
 (x ⊕ y) ⊕ z = x ⊕ (y ⊕ z) for finite floats. This is false.
 
-Eq. 4. Python: `bowsim.floats.rounding.addition_associates`.
+Floating-point paper: Equation 4. Python: `bowsim.floats.rounding.addition_associates`.
 -/
 def AdditionAssociates : Prop :=
   ∀ (F : FloatFormat) (x y z : Fp F),

@@ -15,7 +15,7 @@ namespace Bowsim
 /--
 z ⊕ x ⊕ … ⊕ x, from the left, with ``count`` copies of x.
 
-Eq. 6. Python: `bowsim.floats.sums.repeat_add`.
+Floating-point paper: Equation 6. Python: `bowsim.floats.sums.repeat_add`.
 -/
 def repeatAdd {α : Type} [Arith α] (z x : α) (count : Int) : α :=
   List.foldl (fun («partial» : α) (_ : Int) => «partial» + x) z (intRange 0 count)
@@ -23,7 +23,7 @@ def repeatAdd {α : Type} [Arith α] (z x : α) (count : Int) : α :=
 /--
 x is 0, ±∞, NaN or ±2^e: one of the values at which a repeated sum from 0 can stop.
 
-Lemma 14. Python: `bowsim.floats.sums.is_resting_point`.
+Floating-point paper: Lemma 14. Python: `bowsim.floats.sums.is_resting_point`.
 -/
 def IsRestingPoint {F : FloatFormat} (x : Fp F) : Prop :=
   x = 0 ∨ (x.IsFinite → x.IsPowerOfTwo)
@@ -34,7 +34,7 @@ instance IsRestingPoint.decidable {F : FloatFormat} (x : Fp F) : Decidable (IsRe
 /--
 The sums of 0, 1, …, 3·2^p − 1 copies of 1⁺ are distinct.
 
-Lemma 13. Python: `bowsim.floats.sums.counting_sums_are_distinct`.
+Floating-point paper: Lemma 13. Python: `bowsim.floats.sums.counting_sums_are_distinct`.
 -/
 def CountingSumsAreDistinct : Prop :=
   ∀ (F : FloatFormat) (j k : Int),
@@ -45,7 +45,7 @@ def CountingSumsAreDistinct : Prop :=
 /--
 The sum of 3·2^p − 1 copies of 1⁺, or of more, is 2^(p+2).
 
-Lemma 13. Python: `bowsim.floats.sums.counting_sum_saturates`.
+Floating-point paper: Lemma 13. Python: `bowsim.floats.sums.counting_sum_saturates`.
 -/
 def CountingSumSaturates : Prop :=
   ∀ (F : FloatFormat) (n : Int),
@@ -57,7 +57,7 @@ def CountingSumSaturates : Prop :=
 /--
 A sum of copies of any x stops changing by 3·2^p − 1 copies, at 0, ±∞, NaN or ±2^e.
 
-Lemma 14. Python: `bowsim.floats.sums.sum_from_zero_saturates`.
+Floating-point paper: Lemma 14. Python: `bowsim.floats.sums.sum_from_zero_saturates`.
 -/
 def SumFromZeroSaturates : Prop :=
   ∀ (F : FloatFormat) (x : Fp F) (n m : Int),
@@ -70,7 +70,7 @@ def SumFromZeroSaturates : Prop :=
 /--
 Started at 0, ±∞, NaN or ±2^e, a sum of copies of any x stops changing by 6·2^p copies.
 
-Lemma 15. Python: `bowsim.floats.sums.sum_from_resting_point_saturates`.
+Floating-point paper: Lemma 15. Python: `bowsim.floats.sums.sum_from_resting_point_saturates`.
 -/
 def SumFromRestingPointSaturates : Prop :=
   ∀ (F : FloatFormat) (z x : Fp F) (n m : Int),
@@ -83,7 +83,7 @@ def SumFromRestingPointSaturates : Prop :=
 /--
 Started at any z, a sum of copies of any x stops changing by 6·2^p − 1 copies.
 
-Lemma 15, sharpened. Python: `bowsim.floats.sums.sum_from_anywhere_saturates`.
+Floating-point paper: Lemma 15, sharpened. Python: `bowsim.floats.sums.sum_from_anywhere_saturates`.
 -/
 def SumFromAnywhereSaturates : Prop :=
   ∀ (F : FloatFormat) (z x : Fp F) (n : Int),
@@ -98,7 +98,7 @@ For z ≥ 0 and a finite x ≥ 0, the sum from z stops changing by 3·2^p − 1 
 It stops at z, z⁺, 0, ∞ or 2^e; from 0, at one of the last three. The paper also allows −∞
 and NaN, which cannot occur.
 
-Lemma 16. Python: `bowsim.floats.sums.nonnegative_sum_saturates`.
+Floating-point paper: Lemma 16. Python: `bowsim.floats.sums.nonnegative_sum_saturates`.
 -/
 def NonnegativeSumSaturates : Prop :=
   ∀ (F : FloatFormat) (z x : Fp F) (n m : Int),

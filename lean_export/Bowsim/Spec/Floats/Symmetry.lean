@@ -15,7 +15,7 @@ namespace Bowsim
 /--
 A member π of Sₙ, given by its images π(0), π(1), ….
 
-§2.1. Python: `bowsim.floats.symmetry.Permutation`.
+Floating-point paper: Section 2.1. Python: `bowsim.floats.symmetry.Permutation`.
 -/
 structure PermutationData (n : Nat) where
   images : Vec (Fin n) n
@@ -40,7 +40,7 @@ def PermutationData.Contracts {n : Nat} (self : PermutationData n) : Prop :=
 /--
 `PermutationData`, together with a proof of its contracts.
 
-§2.1. Python: `bowsim.floats.symmetry.Permutation`.
+Floating-point paper: Section 2.1. Python: `bowsim.floats.symmetry.Permutation`.
 -/
 structure Permutation (n : Nat) extends toData : PermutationData n where
   contracts : toData.Contracts
@@ -48,7 +48,7 @@ structure Permutation (n : Nat) extends toData : PermutationData n where
 /--
 π₍₁,₂₎, which exchanges the first two positions. With one position it is the identity.
 
-§3.1. Python: `bowsim.floats.symmetry.swap_first_two`.
+Floating-point paper: Section 3.1. Python: `bowsim.floats.symmetry.swap_first_two`.
 -/
 def swapFirstTwo (n : Nat) [NeZero n] : PermutationData n :=
   { images := vec n fun i => if i.val < 2 ∧ 2 ≤ n then index n (1 - (i.val : Int)) else i }
@@ -56,7 +56,7 @@ def swapFirstTwo (n : Nat) [NeZero n] : PermutationData n :=
 /--
 πX, whose token t is token π(t) of X.
 
-Eq. 2. Python: `bowsim.floats.symmetry.permute`.
+Floating-point paper: Equation 2. Python: `bowsim.floats.symmetry.permute`.
 -/
 def permute {α : Type} [Arith α] {n d : Nat} (pi : PermutationData n) (X : Mat α d n) : Mat α d n :=
   mat d n fun i t => X i (pi.images t)
@@ -64,7 +64,7 @@ def permute {α : Type} [Arith α] {n d : Nat} (pi : PermutationData n) (X : Mat
 /--
 f(πX) = πf(X). The function is π-equivariant if this holds at every X.
 
-§2.1. Python: `bowsim.floats.symmetry.equivariant_at`.
+Floating-point paper: Section 2.1. Python: `bowsim.floats.symmetry.equivariant_at`.
 -/
 def EquivariantAt {α : Type} [Arith α] {dIn n dOut : Nat} (f : Mat α dIn n → Mat α dOut n)
     (pi : PermutationData n) (X : Mat α dIn n) : Prop :=
@@ -78,7 +78,7 @@ instance EquivariantAt.decidable {α : Type} [Arith α] {dIn n dOut : Nat}
 /--
 Equal tokens of X have equal outputs. f preserves equality if this holds at every X.
 
-Definition 2. Python: `bowsim.floats.symmetry.preserves_equality_at`.
+Floating-point paper: Definition 2. Python: `bowsim.floats.symmetry.preserves_equality_at`.
 -/
 def PreservesEqualityAt {α : Type} [Arith α] {dIn n dOut : Nat} (f : Mat α dIn n → Mat α dOut n)
     (X : Mat α dIn n) : Prop :=
@@ -107,7 +107,7 @@ X and Y are (α,β)-similar: two runs, of which Y's first ends one token sooner,
 
 The paper asks for some z₁ and z₂. They can only be the first token of X and its β-th.
 
-Definition 1. Python: `bowsim.floats.symmetry.similar`.
+Floating-point paper: Definition 1. Python: `bowsim.floats.symmetry.similar`.
 -/
 def Similar {α : Type} [Arith α] {d n : Nat} [NeZero n] (alpha beta : Int) (X Y : Mat α d n) :
     Prop :=

@@ -18,7 +18,7 @@ namespace Bowsim
 /--
 Swapping the first two tokens swaps the first two outputs, and changes nothing else.
 
-Theorem 4. Python: `bowsim.floats.theorems.swap_equivariant`.
+Floating-point paper: Theorem 4. Python: `bowsim.floats.theorems.swap_equivariant`.
 -/
 def SwapEquivariant : Prop :=
   ∀ (dIn d h m r dOut n : Nat) [NeZero dIn] [NeZero d] [NeZero h] [NeZero m] [NeZero r]
@@ -32,7 +32,7 @@ def SwapEquivariant : Prop :=
 /--
 Equal tokens have equal outputs, wherever they stand.
 
-Theorem 5. Python: `bowsim.floats.theorems.preserves_equality`.
+Floating-point paper: Theorem 5. Python: `bowsim.floats.theorems.preserves_equality`.
 -/
 def PreservesEquality : Prop :=
   ∀ (dIn d h m r dOut n : Nat) [NeZero dIn] [NeZero d] [NeZero h] [NeZero m] [NeZero r]
@@ -45,7 +45,7 @@ def PreservesEquality : Prop :=
 /--
 In exact arithmetic, permuting the tokens permutes the outputs.
 
-§1. Python: `bowsim.floats.theorems.real_permutation_equivariant`.
+Floating-point paper: Section 1. Python: `bowsim.floats.theorems.real_permutation_equivariant`.
 -/
 def RealPermutationEquivariant : Prop :=
   ∀ (α : Type) [OrderedField α] [HasExp α] [ExpLaws α] (dIn d h m r dOut n : Nat) [NeZero dIn]
@@ -58,7 +58,7 @@ def RealPermutationEquivariant : Prop :=
 /--
 In a float format, permuting the tokens permutes the outputs. This is false.
 
-§3.1. Python: `bowsim.floats.theorems.float_permutation_equivariant`.
+Floating-point paper: Section 3.1. Python: `bowsim.floats.theorems.float_permutation_equivariant`.
 -/
 def FloatPermutationEquivariant : Prop :=
   ∀ (dIn d h m r dOut n : Nat) [NeZero dIn] [NeZero d] [NeZero h] [NeZero m] [NeZero r]
@@ -72,7 +72,7 @@ def FloatPermutationEquivariant : Prop :=
 /--
 π and σ put the same member of every triple last exactly when σ is π or π₍₁,₂₎ ∘ π.
 
-Lemma 8. Python: `bowsim.floats.theorems.triples_fix_order_up_to_swap`.
+Floating-point paper: Lemma 8. Python: `bowsim.floats.theorems.triples_fix_order_up_to_swap`.
 -/
 def TriplesFixOrderUpToSwap : Prop :=
   ∀ (n : Nat) [NeZero n] (pi sigma : PermutationData n),
@@ -87,7 +87,7 @@ def TriplesFixOrderUpToSwap : Prop :=
 /--
 For α ≥ 3·2^p and β − α ≥ 6·2^p, (α,β)-similar inputs have (α,β)-similar outputs.
 
-Theorem 2. Python: `bowsim.floats.theorems.preserves_similarity`.
+Floating-point paper: Theorem 2. Python: `bowsim.floats.theorems.preserves_similarity`.
 -/
 def PreservesSimilarity : Prop :=
   ∀ (dIn d h m r dOut n : Nat) [NeZero dIn] [NeZero d] [NeZero h] [NeZero m] [NeZero r]
@@ -102,7 +102,8 @@ def PreservesSimilarity : Prop :=
 /--
 β − α ≥ 6·2^p − 1 is enough for Theorem 2.
 
-Theorem 2, sharpened. Python: `bowsim.floats.theorems.preserves_similarity_sharply`.
+Floating-point paper: Theorem 2, sharpened. Python:
+`bowsim.floats.theorems.preserves_similarity_sharply`.
 -/
 def PreservesSimilaritySharply : Prop :=
   ∀ (dIn d h m r dOut n : Nat) [NeZero dIn] [NeZero d] [NeZero h] [NeZero m] [NeZero r]
@@ -117,7 +118,8 @@ def PreservesSimilaritySharply : Prop :=
 /--
 α ≥ 3·2^p − 1 is enough for Theorem 2. This is false.
 
-Theorem 2, with α one smaller. Python: `bowsim.floats.theorems.preserves_similarity_sooner`.
+Floating-point paper: Theorem 2, with α one smaller. Python:
+`bowsim.floats.theorems.preserves_similarity_sooner`.
 -/
 def PreservesSimilaritySooner : Prop :=
   ∀ (dIn d h m r dOut n : Nat) [NeZero dIn] [NeZero d] [NeZero h] [NeZero m] [NeZero r]

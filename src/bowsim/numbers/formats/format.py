@@ -29,7 +29,7 @@ MAX_MANTISSA_BITS = 1_000_000
 MAX_EXPONENT_BITS = 10_000
 
 
-@primitive("FloatFormat")
+@primitive("FloatFormat", source="Floating-point paper: Equation 3")
 @dataclass(frozen=True, init=False, repr=False)
 class FloatFormat(Numbers[Float]):
     """The floats with ``p`` mantissa bits (the leading one not counted) and ``q`` exponent bits.
@@ -117,7 +117,7 @@ class FloatFormat(Numbers[Float]):
         return 2 * self.grid.last_ordinal + 1
 
     @property
-    @primitive("FloatFormat.Condition1")
+    @primitive("FloatFormat.Condition1", source="Floating-point paper: Condition 1")
     def condition_one(self) -> bool:
         """Condition 1, which the paper assumes: this is an F(p,q), and 2 ≤ p ≤ 2^(q−1) − 3."""
         return self.grid.infinities and 2 <= self.p <= (1 << (self.q - 1)) - 3
