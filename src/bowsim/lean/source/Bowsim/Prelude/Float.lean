@@ -1,4 +1,5 @@
 import Bowsim.Prelude.Arith
+import Bowsim.Prelude.FloatClaims
 import Bowsim.Prelude.FloatFunctions
 import Bowsim.Prelude.FloatValues
 
