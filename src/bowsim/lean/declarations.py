@@ -2,7 +2,7 @@
 
 from bowsim.core.types import BOOL, TEXT, Form, Type
 from bowsim.lean.binders import binders, decidable, slot_name, slots, variable_binders
-from bowsim.lean.context import ARROW, Context, structure_variables
+from bowsim.lean.context import ARROW, IFF, Context, structure_variables
 from bowsim.lean.names import Names
 from bowsim.lean.terms import Printer
 from bowsim.lean.text import WIDTH, comment, wrap
@@ -140,7 +140,9 @@ def _is_long(e: Expr, printer: Printer) -> bool:
 def _block(e: Expr, printer: Printer) -> list[str]:
     """An expression as lines: one for each name, premise, branch or field."""
     lines = []
+    after_arrow = False
     while isinstance(e, Let | Premise):
+        after_arrow = isinstance(e, Premise)
         if isinstance(e, Premise):
             lines.append(f"{printer.term(e.condition).at(ARROW + 1)} →")
         elif isinstance(e.value, Lambda) and _is_long(e.value, printer):
@@ -157,7 +159,9 @@ def _block(e: Expr, printer: Printer) -> list[str]:
         return [*lines, "else", *_indented(otherwise)]
     if isinstance(e, Build) and printer.fields(e):
         return lines + _instance(e, printer)
-    return [*lines, printer.term(e).text]
+    last = printer.term(e)
+    # Lean reads `p → a ↔ b` as `(p → a) ↔ b`.
+    return [*lines, last.at(ARROW) if after_arrow and last.level == IFF else last.text]
 
 
 def _named(name: str, function: Lambda, printer: Printer) -> list[str]:

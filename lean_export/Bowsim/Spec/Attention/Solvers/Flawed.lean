@@ -45,6 +45,6 @@ def FlawedWeightsDecideOv : Prop :=
     n ≥ 2 →
     BinaryRows E →
     exp logN = ofRat α (n : Rat) →
-    FlawedOVAccepts E logN ↔ (OV α n l).Yes E
+    (FlawedOVAccepts E logN ↔ (OV α n l).Yes E)
 
 end Bowsim

@@ -34,7 +34,7 @@ def MaxIpSearchDecides : Prop :=
   ∀ (α : Type) [OrderedField α] (n l : Nat) [NeZero n] [NeZero l] (E : Mat α n l) (t : Rat)
       (i j : Fin n),
     IsMaxIPPair E i j →
-    (MaxIP α n l t).Yes E ↔ InnerAtLeast (E i) (E j) t
+    ((MaxIP α n l t).Yes E ↔ InnerAtLeast (E i) (E j) t)
 
 /--
 Min-IP says yes exactly when its best pair meets the threshold.
@@ -45,7 +45,7 @@ def MinIpSearchDecides : Prop :=
   ∀ (α : Type) [OrderedField α] (n l : Nat) [NeZero n] [NeZero l] (E : Mat α n l) (t : Rat)
       (i j : Fin n),
     IsMinIPPair E i j →
-    (MinIP α n l t).Yes E ↔ InnerAtMost (E i) (E j) t
+    ((MinIP α n l t).Yes E ↔ InnerAtMost (E i) (E j) t)
 
 /--
 MSD says yes exactly when its best pair meets the threshold.
@@ -57,7 +57,7 @@ def MsdSearchDecides : Prop :=
       (i j : Fin n),
     NonzeroBinaryRows E →
     IsMSDPair E i j →
-    (MSD α n l t).Yes E ↔ CosineAtLeast (E i) (E j) t
+    ((MSD α n l t).Yes E ↔ CosineAtLeast (E i) (E j) t)
 
 /--
 LSD says yes exactly when its best pair meets the threshold.
@@ -69,6 +69,6 @@ def LsdSearchDecides : Prop :=
       (i j : Fin n),
     NonzeroBinaryRows E →
     IsLSDPair E i j →
-    (LSD α n l t).Yes E ↔ CosineAtMost (E i) (E j) t
+    ((LSD α n l t).Yes E ↔ CosineAtMost (E i) (E j) t)
 
 end Bowsim

@@ -102,7 +102,7 @@ def OvReducesToApproximateLsd : Prop :=
     n ≥ 2 →
     BinaryRows E →
     (NonzeroBinaryRows E → IsApproximateLSDPair E gamma i j) →
-    (OV α n l).Yes E ↔ OVFromLSDPair E i j
+    ((OV α n l).Yes E ↔ OVFromLSDPair E i j)
 
 /--
 a ↦ a ∘ ā and b ↦ b̄ ∘ 1, where the bar is the complement.

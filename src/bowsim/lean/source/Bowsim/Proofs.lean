@@ -1,5 +1,6 @@
 import Bowsim.Proofs.Blueprint
 import Bowsim.Proofs.Float
+import Bowsim.Proofs.Network
 
 /-!
 # The proofs
