@@ -9,9 +9,10 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import corpora
+import faiss  # noqa: F401  (its threads can be limited only once it is loaded)
 import peers
 from scipy import sparse
 from threadpoolctl import threadpool_limits
@@ -26,8 +27,17 @@ WORKS: dict[str, tuple[Callable[[], Any], int]] = {
     "dissimilar": (lambda: corpora.matrix(corpora.dissimilar()), 1),
     "dense": (corpora.dense, 5),
 }
-_REPEAT_SECONDS = 2.0
-_PATIENCE_SECONDS = 3.0
+_REPEAT_SECONDS = 1.5
+_PATIENCE_SECONDS = 1.5
+_MARGIN = 1.3  # A peer is finished if its pace points to less than this many times the fastest.
+
+
+class Trial(NamedTuple):
+    """A run of a peer. Without a value it was stopped, and its time is projected."""
+
+    seconds: float
+    block: int
+    value: float | None
 
 
 def timed(function: Callable[[Any], float], matrix: Any) -> tuple[float, float]:
@@ -54,30 +64,51 @@ def theirs(
     return peer(peers.Job(matrix, cosine, least, block, time.process_time() + patience))
 
 
-def compare(name: str, matrix: Any, cosine: bool, least: bool) -> float:
-    """Print one row of the table, and return the ratio."""
-    ours(cosine, least, matrix)
-    value, seconds = timed(partial(ours, cosine, least), matrix)
-    fastest, cells = math.inf, []
-    for label, (peer, blocks) in (
-        peers.ON_TEXT if sparse.issparse(matrix) else peers.ON_DENSE
-    ).items():
+def trial(
+    peer: peers.Peer, cosine: bool, least: bool, block: int, patience: float, matrix: Any
+) -> Trial:
+    """A peer's time, or past ``patience`` seconds the time that its pace points to."""
+    start = time.process_time()
+    try:
+        value, seconds = timed(partial(theirs, peer, cosine, least, block, patience), matrix)
+    except peers.OutOfTime as stop:
+        return Trial(time.process_time() - start + stop.remaining, block, None)
+    return Trial(seconds, block, value)
+
+
+def race(matrix: Any, cosine: bool, least: bool) -> dict[str, Trial]:
+    """Each peer at its best side of block. Any that might be the fastest runs to its end."""
+    field = peers.ON_TEXT if sparse.issparse(matrix) else peers.ON_DENSE
+    trials = {}
+    for label, (peer, blocks) in field.items():
         if least and peer in (peers.with_scipy, peers.with_sparse_dot_topn):
             continue  # They store no zeros, so cannot find the least.
         theirs(peer, cosine, least, 100, math.inf, matrix[:200])
-        best = math.inf
-        patience = max(_PATIENCE_SECONDS, 1.1 * fastest)  # Once it has lost, it is stopped.
-        for block in blocks:
-            try:
-                run = partial(theirs, peer, cosine, least, block, min(patience, 1.5 * best))
-                found, taken = timed(run, matrix)
-            except peers.OutOfTime:
-                continue
-            if not math.isclose(found, value, rel_tol=1e-4):
-                sys.exit(f"{label} finds {found} on {name}, and bowsim {value}")
-            best = min(best, taken)
-        fastest = min(fastest, best)
-        cells.append(f"{label} {best:.3g}" if best < math.inf else f"{label} > {int(patience)}")
+        tried = (trial(peer, cosine, least, block, _PATIENCE_SECONDS, matrix) for block in blocks)
+        trials[label] = min(tried, key=lambda each: each.seconds)
+    fastest = math.inf
+    for label in sorted(trials, key=lambda label: trials[label].seconds):
+        seconds, block, value = trials[label]
+        if value is None and seconds < _MARGIN * fastest:
+            trials[label] = trial(field[label][0], cosine, least, block, math.inf, matrix)
+        if trials[label].value is not None:
+            fastest = min(fastest, trials[label].seconds)
+    return trials
+
+
+def compare(name: str, matrix: Any, cosine: bool, least: bool) -> float:
+    """Print one row of the table, and return the ratio."""
+    ours(cosine, least, matrix)
+    value, before = timed(partial(ours, cosine, least), matrix)
+    trials = race(matrix, cosine, least)
+    seconds = min(before, timed(partial(ours, cosine, least), matrix)[1])
+    cells = []
+    for label, (taken, block, found) in sorted(trials.items(), key=lambda item: item[1].seconds):
+        if found is not None and not math.isclose(found, value, rel_tol=1e-4):
+            sys.exit(f"{label} finds {found} on {name}, and bowsim {value}")
+        side = f" (blocks of {block:,})" if block and not cells else ""
+        cells.append(f"{label} {'≈ ' if found is None else ''}{float(f'{taken:.3g}'):g}{side}")
+    fastest = min(each.seconds for each in trials.values() if each.value is not None)
     objective = f"{'least' if least else 'greatest'} {'cosine' if cosine else 'inner product'}"
     shape = f"{matrix.shape[0]:,} × {matrix.shape[1]:,}"
     row = [

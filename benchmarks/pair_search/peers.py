@@ -2,6 +2,7 @@
 
 All work in single precision on one triangle of blocks, so that no pair is computed twice outside
 the diagonal blocks. They return only the value, and are not charged for naming the pair.
+Each loads its own library, so that a whole command pays for no other.
 """
 
 import time
@@ -9,17 +10,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import faiss
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin_min
-from sklearn.metrics.pairwise import linear_kernel
 from sklearn.preprocessing import normalize
-from sparse_dot_topn import sp_matmul_topn
+from sklearn.utils.extmath import safe_sparse_dot
 
 
 class OutOfTime(Exception):
-    """The peer passed its deadline."""
+    """The peer passed its deadline, and at its pace would need ``remaining`` more seconds."""
+
+    def __init__(self, remaining: float) -> None:
+        self.remaining = remaining
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,14 @@ class Job:
         self, blocks: list[Any], left: Callable[[Any], Any], right: Callable[[Any], Any]
     ) -> Iterator[tuple[Any, Any, bool]]:
         """Each pair of blocks once, prepared, and whether they are the same block."""
+        start, done, total = time.process_time(), 0, len(blocks) * (len(blocks) + 1) // 2
         for column, block in enumerate(blocks):
             prepared = right(block)
             for row in range(column + 1):
-                if time.process_time() > self.deadline:
-                    raise OutOfTime
+                if done and (now := time.process_time()) > self.deadline:
+                    raise OutOfTime((now - start) * (total - done) / done)
                 yield left(blocks[row]), prepared, row == column
+                done += 1
 
     def best(self, values: Iterator[Any]) -> float:
         """The best of the blocks' values."""
@@ -69,6 +73,8 @@ class Job:
 
 def with_sparse_dot_topn(job: Job) -> float:
     """Top-n products, with the best so far as the threshold."""
+    from sparse_dot_topn import sp_matmul_topn
+
     best = 0.0
     for left, right, diagonal in job.triangle(job.blocks(job.rows(), False), _same, _transposed):
         top = sp_matmul_topn(left, right, top_n=1 + diagonal, threshold=best)
@@ -83,15 +89,15 @@ def with_scipy(job: Job) -> float:
 
 
 def with_scikit_learn(job: Job) -> float:
-    """Its kernel on sparse rows; on dense rows of length one, its fused nearest neighbour."""
+    """Its sparse product with dense output; on dense unit rows, its fused nearest neighbour."""
     dense = not sparse.issparse(job.matrix)
 
     def value(left: Any, right: Any, diagonal: bool) -> Any:
         if dense and job.cosine and not job.least and not diagonal:
-            return 1 - pairwise_distances_argmin_min(left, right)[1].min() ** 2 / 2
-        return job.extreme(linear_kernel(left, right), diagonal)
+            return 1 - pairwise_distances_argmin_min(left, right.T)[1].min() ** 2 / 2
+        return job.extreme(safe_sparse_dot(left, right, dense_output=True), diagonal)
 
-    triangle = job.triangle(job.blocks(job.rows(), dense), _same, _same)
+    triangle = job.triangle(job.blocks(job.rows(), dense), _same, _transposed)
     return job.best(value(*blocks) for blocks in triangle)
 
 
@@ -103,6 +109,8 @@ def with_gemm(job: Job) -> float:
 
 def with_faiss(job: Job) -> float:
     """Exact inner-product search, with negated queries for the least."""
+    import faiss
+
     sign = -1 if job.least else 1
 
     def value(left: Any, right: Any, diagonal: bool) -> Any:
@@ -115,14 +123,14 @@ def with_faiss(job: Job) -> float:
 
 def with_faiss_binary(job: Job) -> float:
     """Exact Hamming search in each class of rows of one weight, where it orders inner products."""
+    import faiss
+
     weights = job.matrix.sum(axis=1, dtype=np.int64)
     order = np.argsort(weights)
     weights, codes = weights[order], np.packbits(job.matrix, axis=1)[order]
     queries = ~codes if job.least else codes
     values = []
     for weight, start, count in zip(*np.unique(weights, True, False, True), strict=True):
-        if time.process_time() > job.deadline:
-            raise OutOfTime
         end = start + count
         for first, last, diagonal in ((0, start, False), (start, end, True)):
             if last > first and count > diagonal:
@@ -154,7 +162,7 @@ def _same(block: Any) -> Any:
 
 
 def _transposed(block: Any) -> Any:
-    return block.T.tocsr()
+    return block.T.tocsr() if sparse.issparse(block) else block.T
 
 
 def _dense(block: Any) -> Any:
@@ -163,11 +171,11 @@ def _dense(block: Any) -> Any:
 
 Peer = Callable[[Job], float]
 
-# Each peer with the sides of block to try; the likely fastest peer is first.
+# Each peer with the sides of block to try.
 ON_TEXT: dict[str, tuple[Peer, list[int]]] = {
-    "sparse_dot_topn": (with_sparse_dot_topn, [2000, 1000, 4000]),
+    "sparse_dot_topn": (with_sparse_dot_topn, [1000, 2000, 4000]),
     "SciPy": (with_scipy, [1000]),
-    "scikit-learn": (with_scikit_learn, [1000]),
+    "scikit-learn": (with_scikit_learn, [500, 1000, 2000]),
     "GEMM": (with_gemm, [1000]),
     "faiss": (with_faiss, [1000]),
 }

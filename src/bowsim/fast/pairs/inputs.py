@@ -12,6 +12,7 @@ from bowsim.core.matrices import Mat, storage_of
 from bowsim.core.storage import ArrayStorage, SparseStorage
 from bowsim.fast.embedding import Occurrences, find_occurrences
 from bowsim.fast.pairs.rows import Pattern, Rows, from_dense, from_sparse
+from bowsim.fast.texts import strings
 from bowsim.similarity.embedding import BowEmbedding
 
 
@@ -27,8 +28,8 @@ def read(
         raise InputError(f"a pair needs {need}, but there are {counts}")
     matrices = [part for part in parts if isinstance(part, Pattern)]
     if not matrices:
-        texts = [text for part in parts if isinstance(part, list) for text in part]
-        listed = None if keywords is None else _strings(_items(keywords, "keywords"), "keyword")
+        texts = [text for part in parts if isinstance(part, tuple) for text in part]
+        listed = None if keywords is None else strings(keywords, "keywords")
         return Rows.stacked(_from_occurrences(find_occurrences(texts, listed, vocabulary))), sizes
     if len(matrices) < len(parts):
         raise ArgumentError("the two collections must both be texts or both be matrices")
@@ -58,7 +59,7 @@ def _from_mat(matrix: Mat[Any, Any, Any]) -> Pattern:
     return Pattern(starts, columns, matrix.columns.size)
 
 
-def _texts_or_rows(collection: Any) -> list[str] | Pattern:
+def _texts_or_rows(collection: Any) -> tuple[str, ...] | Pattern:
     if isinstance(collection, Occurrences):
         return _from_occurrences(collection)
     if isinstance(collection, Mat | BowEmbedding):
@@ -70,24 +71,14 @@ def _texts_or_rows(collection: Any) -> list[str] | Pattern:
         array = np.asarray(collection)
         if array.ndim != 1 or array.dtype.kind not in "OTU":
             return from_dense(array)
-    items = _items(collection, "documents")
+    if isinstance(collection, str | bytes | Mapping | Set) or not isinstance(collection, Iterable):
+        kind = type(collection).__name__
+        raise ArgumentError(f"documents must be a list of texts or a matrix, not {kind}")
+    items = list(collection)
     if not items or any(isinstance(item, str) for item in items):
-        return _strings(items, "document")
+        return strings(items, "documents")
     try:
         array = np.array(items)
     except ValueError:
         raise InputError("the rows of a matrix must all have the same length") from None
     return from_dense(array)
-
-
-def _items(collection: object, name: str) -> list[object]:
-    if isinstance(collection, str | bytes | Mapping | Set) or not isinstance(collection, Iterable):
-        raise ArgumentError(f"{name} must be a list or the like, not {type(collection).__name__}")
-    return list(collection)
-
-
-def _strings(items: list[Any], name: str) -> list[str]:
-    for number, item in enumerate(items):
-        if not isinstance(item, str):
-            raise ArgumentError(f"{name} {number} is {type(item).__name__}, not text")
-    return items

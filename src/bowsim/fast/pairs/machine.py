@@ -1,6 +1,6 @@
 """Machine operations that Numba lacks: 512-bit vectors, bit counts and 128-bit products.
 
-They are written in LLVM's portable instructions, which it lowers to what the processor has.
+Each has a form in LLVM's portable instructions, which it lowers to what the processor has.
 """
 
 from collections.abc import Callable
@@ -128,10 +128,17 @@ def add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Add three bits in each lane: the low bits of the sums, and the carries."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        a, b, c = values
-        odd = builder.xor(b, c)
-        carry = builder.or_(builder.and_(b, c), builder.and_(odd, a))
-        return context.make_tuple(builder, signature.return_type, [builder.xor(odd, a), carry])
+        if "+avx512f" in context.codegen().magic_tuple()[2]:
+            # One instruction each, given its truth table. LLVM alone finds four.
+            kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3 + [ir.IntType(32)])
+            name = "llvm.x86.avx512.pternlog.q.512"
+            logic = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
+            bits = [builder.call(logic, [*values, kind.args[3](table)]) for table in (0x96, 0xE8)]
+        else:
+            a, b, c = values
+            odd = builder.xor(b, c)
+            bits = [builder.xor(odd, a), builder.or_(builder.and_(b, c), builder.and_(odd, a))]
+        return context.make_tuple(builder, signature.return_type, bits)
 
     result = types.UniTuple(_lanes, 2)  # type: ignore[no-untyped-call]
     return result(_lanes, _lanes, _lanes), emit
