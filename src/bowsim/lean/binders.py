@@ -33,13 +33,18 @@ def slots(parameters: Mapping[str, Type]) -> list[Var | str]:
     return [*sorted(first, key=lambda v: isinstance(v, Var) and v.kind in _SORTS), *rest]
 
 
-def binders(function: Function, context: Context, *, variables_only: bool = False) -> str:
-    """The binders of a function. Type variables are explicit in a claim, and when alone."""
-    explicit = slots(function.parameters)
-    held = {v for v in type_paths(function.parameters) if v not in explicit}
+def binder_order(function: Function) -> list[Var | str]:
+    """Everything that a function binds, implicitly too, in order."""
+    explicit, held = slots(function.parameters), type_paths(function.parameters)
     implicit = [v for v in function.variables if v not in explicit and v not in held]
     types = [v for v in [*explicit, *implicit] if isinstance(v, Var) and v.kind not in _SORTS]
-    order = [*types, *(x for x in [*implicit, *explicit] if x not in types)]
+    return [*types, *(x for x in [*implicit, *explicit] if x not in types)]
+
+
+def binders(function: Function, context: Context, *, variables_only: bool = False) -> str:
+    """The binders of a function. Type variables are explicit in a claim, and when alone."""
+    explicit, order = slots(function.parameters), binder_order(function)
+    held = {v for v in type_paths(function.parameters) if v not in explicit}
     if variables_only:
         order = [slot for slot in order if isinstance(slot, Var)]
     is_claim = function.role is Role.CLAIM
