@@ -1,8 +1,10 @@
 """The blueprint's operations on matrices."""
 
 from bowsim.algebra.vectors import inner, is_binary
+from bowsim.core.checked import checked
 from bowsim.core.definition import definition
 from bowsim.core.dims import Index, Prod
+from bowsim.core.display import brief
 from bowsim.core.errors import ContractError
 from bowsim.core.matrices import Mat, mat
 from bowsim.core.variables import A, B, D, N, S
@@ -53,9 +55,10 @@ def binary_rows(E: Mat[N, D, S]) -> bool:
     return all(is_binary(E[i]) for i in E.rows)
 
 
+@checked
 def require_binary_rows(E: Mat[N, D, S]) -> None:
     """Raise the ``ContractError`` that names the first entry other than 0 or 1, if there is one."""
     for i, r, entry in E.nonzeros():
         if entry != 1:
-            detail = f"at row {i}, column {r}: {E.numbers.show(entry)} is neither 0 nor 1"
+            detail = f"at row {i}, column {r}: {brief(entry)} is neither 0 nor 1"
             raise ContractError("BinaryRows", detail, {"row": i, "column": r})

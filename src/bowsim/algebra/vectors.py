@@ -2,6 +2,7 @@
 
 from bowsim.core.definition import definition
 from bowsim.core.dims import Pow, Prod, Sum
+from bowsim.core.display import brief
 from bowsim.core.errors import ContractError
 from bowsim.core.folds import product, total
 from bowsim.core.scalars import Numbers, sqrt
@@ -76,5 +77,5 @@ def concatenate(v: Vec[A, T], w: Vec[B, T]) -> Vec[Sum[A, B], T]:
 
 def _not_binary(v: Vec[D, S]) -> ContractError:
     column = next(i for i in v.dim if v[i] != 0 and v[i] != 1)
-    detail = f"at column {column}: {v.numbers.show(v[column])} is neither 0 nor 1"
+    detail = f"at column {column}: {brief(v[column])} is neither 0 nor 1"
     return ContractError("BinaryRows", detail, {"column": column})

@@ -28,9 +28,13 @@ class MLP(ABC, Generic[A, B, S]):
     in through ``AssumedContinuous``, or a subclass declared with ``assume_continuous=True``.
     """
 
+    _assumed_continuous = False
+
     def __init_subclass__(cls, *, assume_continuous: bool = False) -> None:
         super().__init_subclass__()
-        if not assume_continuous and not cls.__module__.startswith("bowsim."):
+        # ``dataclass(slots=True)`` makes the class again, with its attributes but no keywords.
+        cls._assumed_continuous = assume_continuous or vars(cls).get("_assumed_continuous", False)
+        if not cls._assumed_continuous and not cls.__module__.startswith("bowsim."):
             raise ArgumentError(
                 f"nothing shows that {cls.__name__} is continuous: compose it from the library's "
                 f"layers, or write `class {cls.__name__}(MLP[…], assume_continuous=True)`"

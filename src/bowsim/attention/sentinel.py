@@ -7,6 +7,7 @@ from typing import Generic
 from bowsim.attention.transformer import Transformer, accepts_if_yes, rejects_if_no
 from bowsim.core.definition import definition
 from bowsim.core.dims import Index, Succ
+from bowsim.core.errors import ContractError
 from bowsim.core.matrices import Mat, stack
 from bowsim.core.statements import Statement, forall, matrices
 from bowsim.core.variables import D, DIn, DOut, M, N, S
@@ -90,6 +91,8 @@ class SentinelTransformer(Generic[N, D, DIn, M, DOut, S]):
 
     def __call__(self, augmented: Mat[Succ[N], D, S]) -> S:
         """The transformer's value on a matrix that already has its extra row."""
+        if augmented[self.transformer.rows.last] != self.sentinel:
+            raise _no_sentinel(augmented, self.sentinel)
         return self.transformer(augmented)
 
     def answer(self, E: Mat[N, D, S]) -> S:
@@ -105,3 +108,12 @@ def sentinel_solves(
     inputs = matrices(problem.rows, problem.columns, problem.numbers)
     accepts = forall(inputs, lambda E: accepts_if_yes(problem, E, TF.answer(E)))
     return accepts & forall(inputs, lambda E: rejects_if_no(problem, E, TF.answer(E)))
+
+
+def _no_sentinel(augmented: Mat[N, D, S], s: Vec[D, S]) -> ContractError:
+    i = len(augmented) - 1
+    detail = (
+        f"at row {i}: it is {augmented[i]}, and the sentinel is {s}; "
+        "append the sentinel with augment(s, E), or call .answer(E)"
+    )
+    return ContractError("SentinelRow", detail, {"row": i})

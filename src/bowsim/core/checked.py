@@ -3,13 +3,19 @@
 import inspect
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import Any
+from itertools import repeat
+from typing import Any, TypeVar, cast
 
-from bowsim.core.matching import Match, Matcher, matcher
+import numpy as np
+
+from bowsim.core.matching import matcher
 from bowsim.core.signatures import signature_of
+from bowsim.core.sizes import Match, Matcher
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def checked(function: Callable[..., Any], owner: type | None = None) -> Callable[..., Any]:
+def checked(function: _Function, owner: type | None = None) -> _Function:
     """``function``, refusing arguments and results of the wrong type, shape or number system.
 
     Annotations are read at the first call, so that they may name what is defined later.
@@ -21,8 +27,10 @@ def checked(function: Callable[..., Any], owner: type | None = None) -> Callable
         signature = signature_of(function, owner)
         return {p: matcher(t) for p, t in signature.parameters.items()}, matcher(signature.result)
 
-    code = inspect.unwrap(function).__code__
-    positional = code.co_varnames[: code.co_argcount]
+    spec = inspect.getfullargspec(inspect.unwrap(function))
+    positional, named = spec.args, {*spec.args, *spec.kwonlyargs}
+    defaults = dict(zip(reversed(positional), reversed(spec.defaults or ()), strict=False))
+    defaults.update(spec.kwonlydefaults or {})
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -30,16 +38,24 @@ def checked(function: Callable[..., Any], owner: type | None = None) -> Callable
         match = Match(name)
         for match.place, value in zip(positional, args, strict=False):
             parameters[match.place](value, match)
+        if spec.varargs:
+            for match.place, value in zip(repeat(spec.varargs), args[len(positional) :]):
+                parameters[spec.varargs](value, match)
         for match.place, value in kwargs.items():
-            if match.place in parameters:
+            if parameter := match.place if match.place in named else spec.varkw:
+                parameters[parameter](value, match)
+        for match.place, value in defaults.items():
+            if match.place not in kwargs and match.place not in positional[: len(args)]:
                 parameters[match.place](value, match)
         if match.pending:
             match.finish()
         value = function(*args, **kwargs)
+        if type(value) is np.bool_:  # what a comparison of NumPy's scalars gives
+            value = bool(value)
         match.place = "the result"
         result(value, match)
         if match.pending:
             match.finish()
         return value
 
-    return call
+    return cast(_Function, call)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from typing_extensions import TypeAliasType
 
-from bowsim.core.errors import ArgumentError, BowsimError, ShapeError
+from bowsim.core.errors import ArgumentError, BowsimError, LimitError, ShapeError
 from bowsim.core.marks import primitive
 
 N = TypeVar("N", bound="Dim")
 M = TypeVar("M", bound="Dim")
 T = TypeVar("T")
+
+MAX_ENTRIES = 1 << 27
+MAX_POWER_BITS = 10_000
 
 Index = TypeAliasType("Index", int, type_params=(T,))
 """A plain ``int`` in ``0 … size − 1``. The annotation makes it ``Fin n`` in Lean."""
@@ -56,6 +60,10 @@ class Dim:
     @primitive("index", needs=("NeZero N",))
     def index(self: N, k: int) -> Index[N]:
         """The integer k as an index of this dimension."""
+        if type(k) is not int:
+            if not hasattr(k, "__index__"):
+                raise ArgumentError(f"an index is a whole number, not {k!r:.60}")
+            k = operator.index(k)
         if not 0 <= k < self.size:
             raise OutOfRangeError(f"index {k} is outside 0 to {self.size - 1}")
         return k
@@ -64,6 +72,8 @@ class Dim:
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class One(Dim):
     """The dimension 1."""
+
+    size: int = field(init=False)
 
     def __init__(self) -> None:
         super().__init__(1)
@@ -76,10 +86,11 @@ class One(Dim):
 class Succ(Dim, Generic[N]):
     """n + 1: the indices of n, and then one more."""
 
+    size: int = field(init=False)
     base: N
 
     def __init__(self, base: N) -> None:
-        super().__init__(_size(base) + 1)
+        super().__init__(size_of(base) + 1)
         object.__setattr__(self, "base", base)
 
     def __repr__(self) -> str:
@@ -104,11 +115,12 @@ class Succ(Dim, Generic[N]):
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class _Compound(Dim, Generic[N, M]):
+    size: int = field(init=False)
     a: N
     b: M
 
     def __init__(self, a: N, b: M) -> None:
-        super().__init__(self.combine(_size(a), _size(b)))
+        super().__init__(self.combine(size_of(a), size_of(b)))
         object.__setattr__(self, "a", a)
         object.__setattr__(self, "b", b)
 
@@ -177,6 +189,8 @@ class Pow(_Compound[N, M]):
 
     @staticmethod
     def combine(a: int, b: int) -> int:
+        if a > 1 and b > MAX_POWER_BITS / math.log2(a):
+            raise LimitError(f"the dimension {a}^{b} is past the limit of 2^{MAX_POWER_BITS}")
         return int(a**b)
 
     @primitive("digitIndex")
@@ -186,7 +200,17 @@ class Pow(_Compound[N, M]):
         return self.index(k) // weight % self.a.size
 
 
-def _size(dim: object) -> int:
+def size_of(dim: object) -> int:
+    """The size of what a user gave as a dimension."""
     if not isinstance(dim, Dim):
-        raise ArgumentError(f"expected a dimension, such as Dim(3), not {dim!r}")
+        raise ArgumentError(f"expected a dimension, such as Dim(3), not {dim!r:.60}")
     return dim.size
+
+
+def require_room(entries: int) -> None:
+    """Refuse at once to compute more entries, one by one, than memory would hold."""
+    if entries > MAX_ENTRIES:
+        raise LimitError(
+            f"{entries:,} entries are past the limit of {MAX_ENTRIES:,} for a vector or a dense "
+            "matrix; use smaller dimensions, or sparse(…) and .nonzeros()"
+        )

@@ -1,18 +1,50 @@
-"""Numbers and grids of numbers as text, for a terminal and for a notebook."""
+"""Numbers, users' values and grids of them as text, for a terminal and for a notebook."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 from html import escape
 
-from bowsim.core.scalars import Numbers
-from bowsim.core.variables import S
+from bowsim.core.scalars import Numbers, find_numbers
+from bowsim.core.variables import S, T
 
 _EDGE = 8
+_WIDTH = 60
+_LITERAL_BITS = 10_000
+
+
+def number(x: S, numbers: Numbers[S]) -> str:
+    """x for a reader. A fraction too long to read is given by its leading digits."""
+    if isinstance(x, Fraction) and _bits(x) > 1.5 * _WIDTH:
+        power = math.log10(abs(x.numerator)) - math.log10(x.denominator)
+        digits, _, carry = f"{10 ** (power % 1):.5e}".partition("e")
+        return f"≈{'-' * (x < 0)}{digits}e{math.floor(power) + int(carry):+}"
+    return shortened(numbers.show(x))
 
 
 def literal(x: S, numbers: Numbers[S]) -> int | str:
-    """A plain value that ``numbers`` turns back into x, unless x is an inexact real."""
+    """A plain value that ``numbers`` turns back into x, unless x is inexact or enormous."""
+    if isinstance(x, Fraction) and _bits(x) > _LITERAL_BITS:
+        return number(x, numbers)
     text = numbers.show(x)
     return int(text) if text.lstrip("-").isdigit() and len(text) < 100 else text
+
+
+def brief(value: object) -> str:
+    """Any value on one short line, with its control characters spelled out."""
+    if (numbers := find_numbers(value)) is not None:
+        return number(value, numbers)
+    return shortened(repr(value[: 2 * _WIDTH] if isinstance(value, str) else value))
+
+
+def shortened(text: str) -> str:
+    """The start of a long text."""
+    return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…"
+
+
+def listed(items: Sequence[T], show: Callable[[T], str]) -> list[str]:
+    """The items as text, with the middle of a long list left out."""
+    return ["…" if i is None else show(items[i]) for i in _shown(len(items))]
 
 
 def grid(height: int, width: int, cell: Callable[[int, int], str]) -> list[list[str]]:
@@ -30,10 +62,34 @@ def as_text(cells: list[list[str]]) -> str:
 
 
 def as_html(cells: list[list[str]], caption: str) -> str:
-    """An HTML table."""
-    rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in cells)
+    """An HTML table of plain texts."""
+    return _table(["".join(f"<td>{_escaped(x)}</td>" for x in row) for row in cells], caption)
+
+
+def fields_as_html(fields: dict[str, object], caption: str) -> str:
+    """An HTML table of named values, each shown as a notebook would show it."""
+    rows = [f"<th>{_escaped(name)}</th><td>{_html(value)}</td>" for name, value in fields.items()]
+    return _table(rows, caption)
+
+
+def _html(value: object) -> str:
+    show = getattr(type(value), "_repr_html_", None)
+    return (show and show(value)) or _escaped(brief(value))
+
+
+def _table(rows: list[str], caption: str) -> str:
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<table><caption>{escape(caption)}</caption>{body}</table>"
+    # The classes keep a notebook from typesetting what stands between two dollar signs.
+    opening = '<table class="tex2jax_ignore mathjax_ignore">'
+    return f"{opening}<caption>{_escaped(caption)}</caption>{body}</table>"
+
+
+def _escaped(text: str) -> str:
+    return escape(text, quote=False)
+
+
+def _bits(x: Fraction) -> int:
+    return max(x.numerator.bit_length(), x.denominator.bit_length())
 
 
 def _shown(size: int) -> list[int | None]:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, TypeAlias
+from itertools import repeat
+from typing import Any
 
-from bowsim.core.dims import Dim, One, OutOfRangeError, Succ
-from bowsim.core.errors import ArgumentError, NumberSystemError, ShapeError
+from bowsim.core.dims import Dim
+from bowsim.core.errors import ArgumentError, NumberSystemError
+from bowsim.core.marks import DefinitionMark, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.memo import memo
 from bowsim.core.scalars import Numbers, find_numbers
+from bowsim.core.signatures import fields_of
+from bowsim.core.sizes import Match, Matcher, dimension_matcher
 from bowsim.core.statements import Statement
 from bowsim.core.types import (
-    ANY_DIMENSION,
     ANYTHING,
     RATIONAL,
     Con,
@@ -23,66 +26,13 @@ from bowsim.core.types import (
     Type,
     Var,
     as_ancestor,
-    describe,
     is_dimension,
     is_structure,
     parameters_of,
 )
 from bowsim.core.vectors import Vec
 
-BINDINGS = "_bowsim_bindings"
-"""The attribute in which a structure keeps the values of its own type variables."""
-
-
-class Match:
-    """One call's state: what each variable is bound to, and which argument bound it."""
-
-    __slots__ = ("bound", "owner", "pending", "place")
-
-    def __init__(self, owner: str) -> None:
-        self.owner = owner
-        self.place = ""
-        self.bound: dict[str, tuple[Any, str]] = {}
-        self.pending: list[tuple[Type, int | Dim, str]] = []
-
-    def finish(self) -> None:
-        """Check the indices and untagged dimensions that waited for the variables' sizes."""
-        for pattern, value, place in self.pending:
-            self.place = place
-            size = self.size(pattern)
-            if isinstance(value, Dim):
-                if size not in (None, value.size):
-                    raise self.misfit(f"{describe(pattern)} = {size}", value)
-            elif value < 0 or (size is not None and value >= size):
-                raise OutOfRangeError(
-                    f"{self.owner}: {self.place} is {value}, which is no index of "
-                    f"{describe(pattern)}" + (f" = {size}" if size else "")
-                )
-        self.pending.clear()
-
-    def size(self, t: Type) -> int | None:
-        """The size of a dimension type, if its variables are bound."""
-        if isinstance(t, Var):
-            return self.bound[t.name][0].size if t.name in self.bound else None
-        if not isinstance(t, Con):
-            return None
-        sizes = [size for arg in t.args if (size := self.size(arg)) is not None]
-        if len(sizes) < len(t.args):
-            return None
-        return int(t.head.combine(*sizes)) if len(sizes) == 2 else sum(sizes) + 1
-
-    def misfit(self, expected: str, found: Dim) -> ShapeError:
-        """The error for a dimension that is not the one expected."""
-        detail = f"in {self.owner}: {self.place} has dimension {found!r} where {expected} is needed"
-        return ShapeError("MatchingShapes", detail, {"argument": self.place, "found": found})
-
-    def mistyped(self, t: Type, value: object) -> ArgumentError:
-        """The error for a value of the wrong type."""
-        found = f"{value!r:.60} ({type(value).__name__})"
-        return ArgumentError(f"{self.owner}: {self.place} must be {describe(t)}, but holds {found}")
-
-
-Matcher: TypeAlias = Callable[[Any, Match], None]
+_BINDINGS = "_bowsim_bindings"
 
 
 @memo
@@ -93,7 +43,7 @@ def matcher(t: Type) -> Matcher:
     if isinstance(t, Foreign):
         return lambda value, match: check_foreign(t.annotation, value, match)
     if is_dimension(t):
-        return _instance(t, Dim, _dimension(t))
+        return _instance(t, Dim, dimension_matcher(t))
     if isinstance(t, Var):
         return _scalar(t)
     if is_structure(t):
@@ -103,7 +53,7 @@ def matcher(t: Type) -> Matcher:
 
 def check_foreign(annotation: Any, value: object, match: Match) -> None:
     """Have typeguard check a value, every item of a collection included."""
-    if annotation is type(value):
+    if annotation is type(value) or annotation is object:
         return
     from typeguard import CollectionCheckStrategy, TypeCheckError, check_type
 
@@ -128,7 +78,11 @@ def _constructed(t: Con) -> Matcher:
     if head is Vec:
         return _instance(t, Vec, _vector(*args))
     if head is Mat:
-        rows, columns, system = _dimension(args[0]), _dimension(args[1]), _system(args[2])
+        rows, columns, system = (
+            dimension_matcher(args[0]),
+            dimension_matcher(args[1]),
+            _system(args[2]),
+        )
 
         def matrix(value: Mat[Any, Any, Any], match: Match) -> None:
             rows(value.rows, match)
@@ -156,21 +110,30 @@ def _items(t: Con) -> Matcher:
         each = checks if t.head is tuple else checks * len(value)
         if len(each) != len(value):
             raise match.mistyped(t, value)
-        for check_item, item in zip(each, value, strict=True):
-            check_item(item, match)
+        _each(each, value, match)
 
     return check
 
 
+def _each(checks: Iterable[Matcher], items: Iterable[object], match: Match) -> None:
+    whole = match.place
+    for i, (check, item) in enumerate(zip(checks, items, strict=False)):
+        match.place = f"{whole}[{i}]"
+        check(item, match)
+    match.place = whole
+
+
 def _vector(dim: Type, entry: Type) -> Matcher:
-    check_dim, check_entry = _dimension(dim), matcher(entry)
+    check_dim, check_entry = dimension_matcher(dim), matcher(entry)
     # A vector holds numbers of one system, so there its first entry speaks for the rest.
-    uniform = isinstance(entry, Var) or entry == RATIONAL
+    uniform = entry in (RATIONAL, ANYTHING) or (isinstance(entry, Var) and not is_dimension(entry))
 
     def check(value: Vec[Any, Any], match: Match) -> None:
         check_dim(value.dim, match)
-        for x in value.entries[:1] if uniform and not is_dimension(entry) else value.entries:
-            check_entry(x, match)
+        if uniform:
+            check_entry(value.entries[0], match)
+        else:
+            _each(repeat(check_entry), value.entries, match)
 
     return check
 
@@ -206,62 +169,14 @@ def _system(t: Type) -> Matcher:
     return check
 
 
-def _dimension(t: Type) -> Matcher:
-    if isinstance(t, Foreign) or t == ANY_DIMENSION:
-        return matcher(ANYTHING)
-    if isinstance(t, Var):
-        return _dimension_variable(t)
-    parts = [_dimension(arg) for arg in t.args]
-
-    def check(dim: Any, match: Match) -> None:
-        if isinstance(dim, t.head):
-            inner = () if t.head is One else (dim.base,) if t.head is Succ else (dim.a, dim.b)
-            for check_part, part in zip(parts, inner, strict=True):
-                check_part(part, match)
-        elif (size := match.size(t)) not in (None, dim.size):
-            raise match.misfit(f"{describe(t)} = {size}", dim)
-        elif type(dim) is not Dim:
-            raise match.misfit(describe(t), dim)
-        elif t.head is Succ and dim.size > 1:
-            parts[0](Dim(dim.size - 1), match)
-        elif t.head is Succ:
-            raise match.misfit(describe(t), dim)
-        else:
-            match.pending.append((t, dim, match.place))
-
-    return check
-
-
-def _dimension_variable(t: Var) -> Matcher:
-    def check(dim: Dim, match: Match) -> None:
-        if t.tag and type(dim) is not Dim and not isinstance(dim, t.tag):
-            raise match.misfit(t.name, dim)
-        first, place = match.bound.setdefault(t.name, (dim, match.place))
-        if first is not dim:
-            if not _agree(first, dim):
-                raise match.misfit(f"{t.name} = {first!r} (from {place})", dim)
-            if type(first) is Dim:
-                match.bound[t.name] = dim, match.place
-
-    return check
-
-
-def _agree(x: Any, y: Any) -> bool:
-    """Equal in size, and in tag wherever both have one."""
-    if x.size != y.size or type(x) is Dim or type(y) is Dim:
-        return bool(x.size == y.size)
-    parts = [name for name in ("base", "a", "b") if name in vars(x)]
-    return type(x) is type(y) and all(_agree(getattr(x, p), getattr(y, p)) for p in parts)
-
-
 def _structure(t: Con) -> Matcher:
     checks = [
-        _dimension(arg) if own.kind is Kind.DIMENSION else _system(arg)
+        dimension_matcher(arg) if own.kind is Kind.DIMENSION else _system(arg)
         for own, arg in zip(parameters_of(t.head), t.args, strict=True)
     ]
 
     def check(value: object, match: Match) -> None:
-        bindings = getattr(value, BINDINGS, {})
+        bindings = _bindings(value)
         for arg, check_arg in zip(_seen_as(type(value), t.head), checks, strict=False):
             if (bound := _evaluate(arg, bindings)) is not None:
                 check_arg(bound, match)
@@ -269,11 +184,36 @@ def _structure(t: Con) -> Matcher:
     return check
 
 
+def bind(instance: object) -> dict[str, Any]:
+    """Check a structure's fields, and give the dimension or system of each of its variables."""
+    match = Match(type(instance).__name__)
+    for match.place, t in fields_of(type(instance)).items():
+        matcher(t)(getattr(instance, match.place), match)
+    match.finish()
+    bindings = {name: value for name, (value, _) in match.bound.items()}
+    if hasattr(instance, "__dict__"):
+        vars(instance)[_BINDINGS] = bindings
+    return bindings
+
+
+def _bindings(instance: object) -> dict[str, Any]:
+    """A structure with slots has nowhere to keep them, and a plain dataclass has none."""
+    bindings: dict[str, Any] | None = getattr(instance, _BINDINGS, None)
+    if bindings is not None:
+        return bindings
+    return bind(instance) if is_marked_structure(type(instance)) else {}
+
+
+def is_marked_structure(cls: type) -> bool:
+    """Whether ``cls`` is, or extends, a dataclass that is marked ``@definition``."""
+    return any(isinstance(mark_of(home), DefinitionMark) for home in cls.__mro__)
+
+
 def type_argument(structure: object, ancestor: type, variable: str) -> Any:
     """The dimension or number system that an instance gives to a type variable of ``ancestor``."""
     names = [own.name for own in parameters_of(ancestor)]
     seen_as = _seen_as(type(structure), ancestor)[names.index(variable)]
-    value = _evaluate(seen_as, getattr(structure, BINDINGS, {}))
+    value = _evaluate(seen_as, _bindings(structure))
     if value is None:
         raise ArgumentError(
             f"the fields of {type(structure).__name__} do not fix {variable} of "

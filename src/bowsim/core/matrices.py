@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bowsim.core import display
-from bowsim.core.dims import Dim, Index
-from bowsim.core.errors import ArgumentError, NumberSystemError, ShapeError
+from bowsim.core.dims import Dim, Index, require_room, size_of
+from bowsim.core.errors import ArgumentError, InputError, NumberSystemError, ShapeError
 from bowsim.core.marks import primitive
-from bowsim.core.scalars import Numbers, Scalar, find_numbers, identity
+from bowsim.core.scalars import Numbers, Scalar, find_numbers, identity, require_numbers
 from bowsim.core.storage import ArrayStorage, DenseStorage, SparseStorage, Storage, compress
 from bowsim.core.variables import D, N, S
-from bowsim.core.vectors import Vec
+from bowsim.core.vectors import Vec, require_copy, vec
 
 _Other = TypeVar("_Other", bound=Scalar)
 _CACHED_ENTRIES = 1 << 22
@@ -40,6 +40,8 @@ class Mat(Generic[N, D, S]):
     def __post_init__(self) -> None:
         if not (isinstance(self.rows, Dim) and isinstance(self.columns, Dim)):
             raise ArgumentError("a matrix's rows and columns are dimensions, such as Dim(3)")
+        if not isinstance(self._storage, Storage):
+            raise ArgumentError("build a matrix with matrix(…), mat(…), stack(…) or sparse(…)")
         if not self._storage.fits(*self.shape):
             detail = f"for a matrix of {self.rows!r} × {self.columns!r}: its entries do not fit"
             raise ShapeError("MatchingShapes", detail, {"expected": self.shape})
@@ -58,13 +60,15 @@ class Mat(Generic[N, D, S]):
     @overload
     def __getitem__(self, place: tuple[int, int]) -> S: ...
     def __getitem__(self, place: int | tuple[int, int]) -> Vec[D, S] | S:
-        if isinstance(place, tuple):
-            i, j = place
-            return self[i][j]
+        if type(place) is not int:
+            if isinstance(place, tuple) and len(place) == 2:
+                return self._storage.entry(self.rows.index(place[0]), self.columns.index(place[1]))
+            place = self.rows.index(place)
         row = self._rows.get(place)
         if row is None:
             if len(self._rows) * self.columns.size > _CACHED_ENTRIES:
                 self._rows.clear()
+            require_room(self.columns.size)
             entries = self._storage.row(self.rows.index(place), self.columns.size)
             row = self._rows[place] = Vec(self.columns, entries)
         return row
@@ -101,6 +105,7 @@ class Mat(Generic[N, D, S]):
         return display.as_html(self._cells(), self._caption())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        require_copy(copy)
         return np.asarray(self.to_numpy(), dtype=dtype)
 
     def nonzeros(self) -> Iterator[tuple[int, int, S]]:
@@ -109,10 +114,11 @@ class Mat(Generic[N, D, S]):
 
     def to(self, numbers: Numbers[_Other]) -> Mat[N, D, _Other]:
         """The matrix in another number system, each entry rounded once."""
-        return Mat(self.rows, self.columns, numbers, self._storage.to(numbers))
+        return Mat(self.rows, self.columns, numbers, self._storage.to(require_numbers(numbers)))
 
     def to_list(self) -> list[list[S]]:
         """The rows, with the entries as they are."""
+        require_room(self.rows.size * self.columns.size)
         return [row.to_list() for row in self]
 
     def to_numpy(self) -> NDArray[np.float64]:
@@ -132,7 +138,7 @@ class Mat(Generic[N, D, S]):
         return ((i, j, identity(x)) for i, j, x in self.nonzeros())
 
     def _cells(self) -> list[list[str]]:
-        return display.grid(*self.shape, lambda i, j: self.numbers.show(self[i][j]))
+        return display.grid(*self.shape, lambda i, j: display.number(self[i, j], self.numbers))
 
     def _caption(self) -> str:
         return f"{self.rows.size} × {self.columns.size} matrix of {self.numbers.name}"
@@ -141,12 +147,13 @@ class Mat(Generic[N, D, S]):
 @primitive("vec")
 def stack(rows: N, row: Callable[[Index[N]], Vec[D, S]]) -> Mat[N, D, S]:
     """The matrix whose row i is ``row(i)``."""
-    held = [row(i) for i in rows]
+    height = size_of(rows)
+    held: list[Vec[D, S]] = []
+    for i in rows:
+        held.append(row(i))
+        _require_row(held[i], i, held[0])
+        require_room(height * len(held[0]))
     columns, numbers = held[0].dim, held[0].numbers
-    for i, other in enumerate(held):
-        if other.numbers is not numbers and other.numbers != numbers:
-            names = f"{numbers.name} and row {i} is {other.numbers.name}"
-            raise NumberSystemError(f"a matrix has one number system, but row 0 is {names}")
     result = Mat(rows, columns, numbers, DenseStorage(numbers, tuple(v.entries for v in held)))
     result._rows.update(enumerate(held))
     return result
@@ -155,6 +162,7 @@ def stack(rows: N, row: Callable[[Index[N]], Vec[D, S]]) -> Mat[N, D, S]:
 @primitive("mat", source="Blueprint: matrix")
 def mat(rows: N, columns: D, entry: Callable[[Index[N], Index[D]], S]) -> Mat[N, D, S]:
     """The matrix whose entry (i, j) is ``entry(i, j)``."""
+    require_room(size_of(rows) * size_of(columns))
     return stack(rows, lambda i: Vec(columns, [entry(i, j) for j in columns]))
 
 
@@ -166,7 +174,7 @@ def selector(
 
     A row vector times it has ``x[source(j)] · weight(j)`` at j. It is stored sparsely.
     """
-    weights = Vec(columns, map(weight, columns))
+    weights = vec(columns, weight)
     return sparse(rows, columns, weights.numbers, {(source(j), j): weights[j] for j in columns})
 
 
@@ -174,10 +182,20 @@ def sparse(
     rows: N, columns: D, numbers: Numbers[S], entries: Mapping[tuple[int, int], object]
 ) -> Mat[N, D, S]:
     """The matrix with the given entries, keyed by row and column, and 0 elsewhere."""
-    held: dict[tuple[int, int], Any] = {
-        (rows.index(i), columns.index(j)): x if find_numbers(x) is numbers else numbers(x)
-        for (i, j), x in entries.items()
-    }
+    require_room(size_of(rows))
+    size_of(columns)
+    require_numbers(numbers)
+    if not isinstance(entries, Mapping):
+        raise ArgumentError(f"expected entries such as {{(0, 1): 5}}, not {entries!r:.60}")
+    held: dict[tuple[int, int], Any] = {}
+    for place, x in entries.items():
+        if not (isinstance(place, tuple) and len(place) == 2):
+            raise ArgumentError(f"an entry's key is its (row, column), not {place!r:.60}")
+        i, j = rows.index(place[0]), columns.index(place[1])
+        try:
+            held[i, j] = x if find_numbers(x) is numbers else numbers(x)
+        except (InputError, ArgumentError) as error:
+            raise type(error)(f"row {i}, column {j}: {error}") from error
     return Mat(rows, columns, numbers, compress(numbers, rows.size, held))
 
 
@@ -196,3 +214,14 @@ def from_pattern(
 def storage_of(matrix: Mat[N, D, S]) -> Storage[S]:
     """How ``matrix`` holds its entries, for a kernel to read."""
     return matrix._storage
+
+
+def _require_row(row: object, i: int, first: Vec[Any, Any]) -> None:
+    if not isinstance(row, Vec):
+        raise ArgumentError(f"row {i} of a matrix must be a vector, not {row!r:.60}")
+    if len(row) != len(first):
+        detail = f"at row {i}: it has {len(row)} entries, and row 0 has {len(first)}"
+        raise ShapeError("MatchingShapes", detail, {"row": i})
+    if row.numbers is not first.numbers and row.numbers != first.numbers:
+        names = f"{first.numbers.name} and row {i} is {row.numbers.name}"
+        raise NumberSystemError(f"a matrix has one number system, but row 0 is {names}")

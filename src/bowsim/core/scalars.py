@@ -124,6 +124,13 @@ def numbers_of(x: S) -> Numbers[S]:
     return numbers
 
 
+def require_numbers(numbers: Numbers[S]) -> Numbers[S]:
+    """What a user gave as a number system."""
+    if not isinstance(numbers, Numbers):
+        raise ArgumentError(f"expected a number system, such as RATIONALS, not {numbers!r:.60}")
+    return numbers
+
+
 def nearest_float(x: Any) -> float:
     """The host float nearest to x; an infinity where ``float`` would raise."""
     try:

@@ -56,7 +56,7 @@ Prop: TypeAlias = bool | Statement
 
 def probe(proposition: Prop, draw: Draw) -> bool | None:
     """A decidable proposition's truth, or a statement's verdict on drawn values."""
-    return proposition.probe(draw) if isinstance(proposition, Statement) else proposition
+    return proposition.probe(draw) if isinstance(proposition, Statement) else bool(proposition)
 
 
 @dataclass(frozen=True)
@@ -101,16 +101,25 @@ class _Exists(Statement, Generic[T]):
         return any(tries) or None
 
 
+def _domain(domain: Domain[T]) -> Domain[T]:
+    if not isinstance(domain, Domain):
+        raise ArgumentError(
+            "forall and exists range over integers(), scalars(…), vectors(…) or matrices(…), "
+            f"not {domain!r:.60}; over anything finite, use all(…) or any(…)"
+        )
+    return domain
+
+
 @primitive("∀")
 def forall(domain: Domain[T], body: Callable[[T], Prop]) -> Statement:
     """``body(x)`` for every x of an infinite domain. Over a finite one, use ``all``."""
-    return _ForAll(domain, body)
+    return _ForAll(_domain(domain), body)
 
 
 @primitive("∃")
 def exists(domain: Domain[T], body: Callable[[T], Prop]) -> Statement:
     """``body(x)`` for some x of an infinite domain. A search that finds none refutes nothing."""
-    return _Exists(domain, body)
+    return _Exists(_domain(domain), body)
 
 
 @primitive("Int")

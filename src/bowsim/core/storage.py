@@ -11,6 +11,7 @@ from typing import Any, Generic
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.scalars import Numbers, nearest_float
 from bowsim.core.variables import S
 
@@ -40,6 +41,10 @@ class Storage(ABC, Generic[S]):
         """Every entry of row i."""
 
     @abstractmethod
+    def entry(self, i: int, j: int) -> S:
+        """One entry, without building its row."""
+
+    @abstractmethod
     def nonzeros(self) -> Iterator[tuple[int, int, S]]:
         """(row, column, entry) for every entry not known to be 0, row by row."""
 
@@ -64,12 +69,15 @@ class DenseStorage(Storage[S]):
     def row(self, i: int, width: int) -> Iterable[S]:
         return self.rows[i]
 
+    def entry(self, i: int, j: int) -> S:
+        return self.rows[i][j]
+
     def nonzeros(self) -> Iterator[tuple[int, int, S]]:
         for i, row in enumerate(self.rows):
             yield from ((i, j, x) for j, x in enumerate(row) if not self.numbers.is_zero(x))
 
     def to(self, numbers: Numbers[Any]) -> Storage[Any]:
-        return DenseStorage(numbers, tuple(tuple(map(numbers, row)) for row in self.rows))
+        return store_rows(numbers, self.rows)
 
     def to_numpy(self, width: int) -> NDArray[np.float64]:
         return np.array([list(map(nearest_float, row)) for row in self.rows], np.float64)
@@ -92,6 +100,9 @@ class ArrayStorage(Storage[S]):
 
     def row(self, i: int, width: int) -> Iterable[S]:
         return map(self.numbers, self.array[i].tolist())
+
+    def entry(self, i: int, j: int) -> S:
+        return self.numbers(float(self.array[i, j]))
 
     def nonzeros(self) -> Iterator[tuple[int, int, S]]:
         for i, row in enumerate(self.array):
@@ -127,6 +138,13 @@ class SparseStorage(Storage[S]):
         for j, x in self._stored(int(self.indptr[i]), int(self.indptr[i + 1])):
             row[j] = x
         return row
+
+    def entry(self, i: int, j: int) -> S:
+        start, stop = self.indptr[i : i + 2].tolist()
+        place = start + int(np.searchsorted(self.indices[start:stop], j))
+        if place == stop or self.indices[place] != j:
+            return self.numbers(0)
+        return self.values[place] if self.values else self.numbers(1)
 
     def nonzeros(self) -> Iterator[tuple[int, int, S]]:
         for i, (start, stop) in enumerate(pairwise(self.indptr.tolist())):
@@ -171,4 +189,20 @@ def store_array(numbers: Numbers[S], array: NDArray[np.float64]) -> Storage[S]:
     rounded = numbers.round_array(array)
     if rounded is not None:
         return ArrayStorage(numbers, rounded)
-    return DenseStorage(numbers, tuple(tuple(map(numbers, row)) for row in array.tolist()))
+    return store_rows(numbers, array.tolist())
+
+
+def store_rows(numbers: Numbers[S], rows: Iterable[Iterable[object]]) -> DenseStorage[S]:
+    """Rows of any numbers, each rounded once into ``numbers``."""
+    held = (converted(numbers, row, f"row {i}, column") for i, row in enumerate(rows))
+    return DenseStorage(numbers, tuple(held))
+
+
+def converted(numbers: Numbers[S], entries: Iterable[object], where: str) -> tuple[S, ...]:
+    """``entries`` in ``numbers``. An error says which one cannot be converted."""
+    held: list[S] = []
+    try:
+        held.extend(map(numbers, entries))
+    except (InputError, ArgumentError) as error:
+        raise type(error)(f"{where} {len(held)}: {error}") from error
+    return tuple(held)

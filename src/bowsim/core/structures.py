@@ -7,13 +7,21 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from bowsim.core.checked import checked
+from bowsim.core.display import fields_as_html
 from bowsim.core.errors import ArgumentError, ContractError
-from bowsim.core.marks import ContractMark, PythonOnlyMark, mark_of, primitive
-from bowsim.core.matching import BINDINGS, Match, matcher
+from bowsim.core.marks import (
+    ContractMark,
+    DefinitionMark,
+    PythonOnlyMark,
+    mark_of,
+    primitive,
+    python_only,
+)
+from bowsim.core.matching import bind, is_marked_structure
 from bowsim.core.memo import memo
-from bowsim.core.signatures import fields_of, signature_of
+from bowsim.core.signatures import signature_of
 from bowsim.core.statements import Conjunction, Prop, Statement
-from bowsim.core.types import BOOL
+from bowsim.core.types import STATEMENT
 from bowsim.core.variables import T
 from bowsim.core.vectors import Vec
 
@@ -32,15 +40,42 @@ def make_structure(cls: Any) -> None:
     @wraps(build)
     def initialise(self: object, *args: Any, **kwargs: Any) -> None:
         build(self, *args, **kwargs)
-        _bind(self)
+        bind(self)
         _enforce(self)
 
     cls.__init__ = initialise
+    _check_subclasses(cls)
+    if not hasattr(cls, "_repr_html_"):
+        cls._repr_html_ = lambda self: fields_as_html(_values(self), type(self).__name__)
     cls.__reduce__ = lambda self: (_rebuild, (type(self), _values(self)))
     for name, member in list(vars(cls).items()):
         if inspect.isfunction(member) and is_exported(name, member):
             setattr(cls, name, checked(inspect.unwrap(member) if mark_of(member) else member, cls))
             vars(getattr(cls, name)).update(vars(member))
+
+
+def _check_subclasses(cls: Any) -> None:
+    """An unmarked dataclass that extends ``cls`` has a new ``__init__``, which calls this hook."""
+    own = vars(cls).get("__post_init__")
+    if own is None and hasattr(cls, "__post_init__"):
+        return
+
+    def finish(self: Any, *args: Any) -> None:
+        if own is not None:
+            own(self, *args)
+        elif hasattr(super(cls, self), "__post_init__"):
+            super(cls, self).__post_init__(*args)
+        if _is_unchecked(type(self)):
+            bind(self)
+            _enforce(self)
+
+    cls.__post_init__ = python_only(finish) if own is None else wraps(own)(finish)
+
+
+def _is_unchecked(cls: Any) -> bool:
+    """Whether the nearest dataclass among the ancestors of ``cls`` is not marked."""
+    nearest: Any = next(home for home in cls.__mro__ if "__dataclass_params__" in vars(home))
+    return not isinstance(mark_of(nearest), DefinitionMark)
 
 
 def is_exported(name: str, member: object) -> bool:
@@ -67,7 +102,7 @@ def trusted(cls: type[_Structure], **fields: object) -> _Structure:
     """An instance whose contracts a kernel has already checked. Shapes are checked still."""
     instance = object.__new__(cls)
     inspect.unwrap(cls.__init__)(instance, **fields)
-    _bind(instance)
+    bind(instance)
     return instance
 
 
@@ -81,7 +116,7 @@ def _contracts_within(value: object) -> Iterator[Prop]:
     if isinstance(value, tuple | Vec):
         for item in value:
             yield from _contracts_within(item)
-    elif hasattr(value, BINDINGS):
+    elif is_marked_structure(type(value)):
         yield from (getattr(value, name)() for name in contracts_of(type(value)))
         yield from _contracts_within(tuple(_values(value).values()))
 
@@ -94,19 +129,13 @@ def _rebuild(cls: type, values: dict[str, Any]) -> object:
     return cls(**values)
 
 
-def _bind(instance: object) -> None:
-    match = Match(type(instance).__name__)
-    for match.place, t in fields_of(type(instance)).items():
-        matcher(t)(getattr(instance, match.place), match)
-    match.finish()
-    if hasattr(instance, "__dict__"):
-        vars(instance)[BINDINGS] = {name: value for name, (value, _) in match.bound.items()}
-
-
 def _enforce(instance: object) -> None:
     cls = type(instance)
     for mark, method in contracts_of(cls).values():
-        if signature_of(method, cls).result == BOOL and not method(instance):
+        if signature_of(method, cls).result == STATEMENT:
+            continue
+        holds = method(instance)  # With no annotation, it may still turn out to be a statement.
+        if not isinstance(holds, Statement) and not holds:
             if mark.explain:
                 raise mark.explain(instance)
             raise ContractError(mark.name, f"for {instance!r:.200}", _values(instance))

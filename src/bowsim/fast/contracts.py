@@ -4,8 +4,7 @@ Each function refines the definition of its name in ``similarity.contracts``. Th
 the word occurrence datum, so any other datum goes to the definition.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,15 +20,8 @@ from bowsim.similarity import contracts
 from bowsim.similarity.occurrence import Occurrence
 from bowsim.similarity.texts import WORD_OCCURRENCE
 
-_Function = TypeVar("_Function", bound=Callable[..., object])
 
-
-def _checked(function: _Function) -> _Function:
-    """The same checks of types and shapes as the definition makes."""
-    return cast(_Function, checked(function))
-
-
-@_checked
+@checked
 def valid_bow(doc: Occurrence[Doc, Kw], D: Vec[N, Doc], K: Vec[L, Kw], E: Mat[N, L, S]) -> bool:
     """Every entry of E is the bag-of-words coordinate of its document."""
     if (found := _found(doc, D, K)) is None:
@@ -37,7 +29,7 @@ def valid_bow(doc: Occurrence[Doc, Kw], D: Vec[N, Doc], K: Vec[L, Kw], E: Mat[N,
     return len(_wrong_cells(found, E)) == 0
 
 
-@_checked
+@checked
 def nonzero_rows(doc: Occurrence[Doc, Kw], D: Vec[N, Doc], K: Vec[L, Kw], E: Mat[N, L, S]) -> bool:
     """No document's bag-of-words vector is zero. No entry of E is read."""
     if (found := _found(doc, D, K)) is None:
@@ -45,7 +37,7 @@ def nonzero_rows(doc: Occurrence[Doc, Kw], D: Vec[N, Doc], K: Vec[L, Kw], E: Mat
     return len(found.zero_rows()) == 0
 
 
-@_checked
+@checked
 def require_valid_bow(
     doc: Occurrence[Doc, Kw], D: Vec[N, Doc], K: Vec[L, Kw], E: Mat[N, L, S]
 ) -> None:
@@ -54,7 +46,7 @@ def require_valid_bow(
         raise valid_bow_error(doc, D, K, E)
 
 
-@_checked
+@checked
 def require_nonzero_rows(
     doc: Occurrence[Doc, Kw], D: Vec[N, Doc], K: Vec[L, Kw], E: Mat[N, L, S]
 ) -> None:

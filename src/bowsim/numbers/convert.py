@@ -1,18 +1,19 @@
 """Vectors and matrices from lists, NumPy arrays and SciPy sparse arrays."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bowsim.core.dims import Dim
-from bowsim.core.errors import ArgumentError, BowsimError, ContractError, ShapeError
+from bowsim.core.dims import Dim, size_of
+from bowsim.core.errors import InputError, ShapeError
 from bowsim.core.matrices import Mat, from_pattern, sparse
-from bowsim.core.scalars import Numbers
-from bowsim.core.storage import DenseStorage, store_array
+from bowsim.core.scalars import Numbers, require_numbers
+from bowsim.core.storage import converted, store_array, store_rows
 from bowsim.core.variables import D, N, S
-from bowsim.core.vectors import Vec
+from bowsim.core.vectors import Vec, ordered
 from bowsim.numbers.rationals import RATIONALS
 
 
@@ -28,8 +29,11 @@ def vector(
     entries: Iterable[object], numbers: Numbers[Any] = RATIONALS, *, dim: Dim | None = None
 ) -> Vec[Any, Any]:
     """A vector of ``entries``, each rounded once into ``numbers``. ``dim`` gives it a tag."""
-    held = _scalars(entries, _system(numbers), "entry")
-    return Vec(dim or Dim(len(held)), held)
+    if len(shape := getattr(entries, "shape", ())) > 1:
+        raise ShapeError("MatchingShapes", f"for an array of shape {shape}: a vector has one axis")
+    entries = entries.toarray() if hasattr(entries, "toarray") else entries
+    held = converted(require_numbers(numbers), ordered(entries, "numbers"), "entry")
+    return Vec(Dim(len(held)) if dim is None else dim, held)
 
 
 @overload
@@ -52,7 +56,9 @@ def matrix(
     ``data`` is a list of rows, a NumPy array or a SciPy sparse array, which stays sparse. An entry
     is any number, or text such as "3/4". ``rows`` and ``columns`` give the dimensions tags.
     """
-    numbers = _system(numbers)
+    require_numbers(numbers)
+    if isinstance(data, np.ndarray) and np.ma.is_masked(data):
+        raise InputError("the array has masked entries; give them values with .filled(…)")
     if isinstance(data, Mat):
         return Mat(*_dims(data.shape, rows, columns), numbers, data._storage.to(numbers))
     if hasattr(data, "tocsr"):
@@ -60,49 +66,29 @@ def matrix(
     if hasattr(data, "__array__") and not isinstance(data, Vec):
         data = np.asarray(data)
         dims = _dims(data.shape, rows, columns)
-        wide_integers = data.dtype.kind in "iu" and data.dtype.itemsize == 8
-        if np.can_cast(data.dtype, np.float64) and not wide_integers:
+        if _is_exact_as_doubles(data):
             return Mat(*dims, numbers, store_array(numbers, data.astype(np.float64)))
-    held = tuple(
-        _scalars(row, numbers, f"row {i}, column") for i, row in enumerate(_listed(data, "rows"))
-    )
+    storage = store_rows(numbers, (ordered(row, "numbers") for row in ordered(data, "rows")))
+    held = storage.rows
     dims = _dims((len(held), len(held[0]) if held else 0), rows, columns)
     for i, row in enumerate(held):
         if len(row) != len(held[0]):
             detail = f"at row {i}: it has {len(row)} entries, and row 0 has {len(held[0])}"
             raise ShapeError("MatchingShapes", detail, {"row": i})
-    return Mat(*dims, numbers, DenseStorage(numbers, held))
+    return Mat(*dims, numbers, storage)
 
 
-def _system(numbers: object) -> Numbers[Any]:
-    if not isinstance(numbers, Numbers):
-        raise ArgumentError(f"expected a number system, such as RATIONALS, not {numbers!r:.60}")
-    return numbers
-
-
-def _listed(items: object, what: str) -> Iterable[Any]:
-    if isinstance(items, str | bytes | Set | Mapping) or not isinstance(items, Iterable):
-        raise ArgumentError(f"expected a list of {what}, not {items!r:.60}")
-    return items
-
-
-def _scalars(entries: object, numbers: Numbers[S], where: str) -> tuple[S, ...]:
-    held = []
-    for place, entry in enumerate(_listed(entries, "numbers")):
-        try:
-            held.append(numbers(entry))
-        except ContractError:
-            raise
-        except BowsimError as error:
-            raise type(error)(f"{where} {place}: {error}") from error
-    return tuple(held)
+def _is_exact_as_doubles(array: NDArray[Any]) -> bool:
+    if array.dtype.kind in "iu":
+        return max(-int(array.min()), int(array.max())) <= 2**53
+    return np.can_cast(array.dtype, np.float64)
 
 
 def _dims(shape: tuple[int, ...], rows: Dim | None, columns: Dim | None) -> tuple[Dim, Dim]:
     if len(shape) != 2:
         raise ShapeError("MatchingShapes", f"for an array of shape {shape}: a matrix has two axes")
-    dims = rows or Dim(shape[0]), columns or Dim(shape[1])
-    if dims != (Dim(shape[0]), Dim(shape[1])):
+    dims = Dim(shape[0]) if rows is None else rows, Dim(shape[1]) if columns is None else columns
+    if tuple(map(size_of, dims)) != tuple(shape):
         detail = f"for a matrix of {dims[0]!r} × {dims[1]!r}: the data is {shape[0]} × {shape[1]}"
         raise ShapeError("MatchingShapes", detail, {"found": shape})
     return dims

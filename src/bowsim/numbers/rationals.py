@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import Final
 
+from bowsim.core.display import brief
 from bowsim.core.errors import InputError, LimitError, NumberSystemError
 from bowsim.core.exact import exact_value
 from bowsim.core.scalars import Numbers, register_numbers
@@ -40,7 +41,7 @@ def finite_value(value: object, system: str) -> Fraction:
 def rational_root(x: Fraction) -> Fraction | None:
     """√x, if it is rational."""
     if x < 0:
-        raise InputError(f"the square root of {x} is not real")
+        raise InputError(f"the square root of {brief(x)} is not real")
     root = Fraction(math.isqrt(x.numerator), math.isqrt(x.denominator))
     return root if root * root == x else None
 
@@ -64,7 +65,7 @@ class _Rationals(Numbers[Fraction]):
     def exp(self, x: Fraction, /) -> Fraction:
         if x != 0 and not _modelled.get():
             raise NumberSystemError(
-                f"exp({x}) is irrational: compute in REALS or a float format, "
+                f"exp({brief(x)}) is irrational: compute in REALS or a float format, "
                 "or use the rational stand-in, under `with rational_exp():`"
             )
         whole = math.floor(x)
@@ -78,7 +79,9 @@ class _Rationals(Numbers[Fraction]):
     def sqrt(self, x: Fraction, /) -> Fraction:
         root = rational_root(x)
         if root is None:
-            raise NumberSystemError(f"√{x} is irrational: compute in REALS or a float format")
+            raise NumberSystemError(
+                f"sqrt({brief(x)}) is irrational: compute in REALS or a float format"
+            )
         return root
 
     def maximum(self, x: Fraction, y: Fraction, /) -> Fraction:

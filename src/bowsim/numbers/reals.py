@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from numbers import Integral
 from typing import Any, Final, TypeVar
 from uuid import UUID, uuid4
 
 from flint import arb, ctx, fmpq
 
-from bowsim.core.errors import NumberSystemError, UndecidedError
+from bowsim.core.errors import ArgumentError, LimitError, NumberSystemError, UndecidedError
 from bowsim.core.exact import format_exact
 from bowsim.core.scalars import Numbers, find_numbers, nearest_float
 from bowsim.numbers.rationals import finite_value, rational_root
 
 _Result = TypeVar("_Result")
 _FIRST_BITS = 128
+_FLOAT_TOLERANCE = 2.0**-20
+MAX_BOUND_EXPONENT = 1 << 24
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Real, Real | int], Real]:
@@ -52,6 +56,8 @@ class Real:
     __slots__ = ("_name", "_value")
 
     def __init__(self, value: Any) -> None:
+        if type(value) is not fmpq and type(value) is not arb:
+            raise ArgumentError(f"make a real with REALS({value!r:.60})")
         self._value: Any = fmpq(0) if type(value) is arb and value.is_zero() else value
         # Two balls with the same bounds may hold different reals; copies share a name instead.
         self._name: UUID | None = None
@@ -70,6 +76,8 @@ class Real:
         """Fractions between which the true value lies."""
         if self.is_exact:
             return (Fraction(int(self._value.p), int(self._value.q)),) * 2
+        if not self._value.is_finite():
+            raise UndecidedError(f"{self} has no bounds; raise the precision with certify()")
         middle, radius = _fraction(self._value.mid()), _fraction(self._value.rad())
         return middle - radius, middle + radius
 
@@ -85,8 +93,15 @@ class Real:
     def __neg__(self) -> Real:
         return Real(-self._value)
 
+    def __abs__(self) -> Real:
+        return Real(abs(self._value))
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Real | int | Fraction) and self._sign_of_difference(other) == 0
+        if isinstance(other, float):
+            return math.isfinite(other) and self == Fraction(other)
+        return (
+            isinstance(other, Real | Integral | Fraction) and self._sign_of_difference(other) == 0
+        )
 
     def __hash__(self) -> int:
         return hash(self.bounds()[0]) if self.is_exact else hash(float(self._value.mid()))
@@ -95,7 +110,18 @@ class Real:
         return self != 0
 
     def __float__(self) -> float:
-        return nearest_float(self.bounds()[0]) if self.is_exact else float(self._value.mid())
+        """The middle of the ball, unless the ball is so wide that this would be a guess."""
+        if self.is_exact:
+            return nearest_float(self.bounds()[0])
+        middle, radius = self._value.mid(), self._value.rad()
+        if not (radius <= _FLOAT_TOLERANCE or radius <= abs(middle) * _FLOAT_TOLERANCE):
+            raise UndecidedError(
+                f"{self} is too wide for a float; raise the precision with certify()"
+            )
+        return float(middle)
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self) if spec[-1:] in tuple("eEfFgG%") else str(self), spec)
 
     def __str__(self) -> str:
         return format_exact(self.bounds()[0]) if self.is_exact else str(self._value.str(15))
@@ -107,12 +133,14 @@ class Real:
         if self.is_exact:
             return REALS, (self.bounds()[0],)
         self._name = self._name or uuid4()
+        if not self._value.is_finite():
+            return _restore, (0, "inf", self._name)
         middle, radius = (
             tuple(map(int, x.man_exp())) for x in (self._value.mid(), self._value.rad())
         )
         return _restore, (middle, radius, self._name)
 
-    def _sign_of_difference(self, other: Real | int | Fraction) -> int:
+    def _sign_of_difference(self, other: object) -> int:
         if other is self or (self._name and self._name == getattr(other, "_name", None)):
             return 0
         x, y = self._value, _operand(other)
@@ -127,18 +155,23 @@ class Real:
 def _operand(x: object) -> Any:
     if isinstance(x, Real):
         return x._value
-    if isinstance(x, int | Fraction):
-        return fmpq(x.numerator, x.denominator)
+    if isinstance(x, int | Fraction | Integral):
+        return fmpq(int(x.numerator), int(x.denominator))
     other = numbers.name if (numbers := find_numbers(x)) else type(x).__name__
     raise NumberSystemError(f"an operation mixes reals with {other}; convert with REALS(…)")
 
 
 def _fraction(point: Any) -> Fraction:
     mantissa, exponent = map(int, point.man_exp())
+    if abs(exponent) > MAX_BOUND_EXPONENT:
+        raise LimitError(
+            f"the bounds of a real are fractions, whose binary exponents have a limit of "
+            f"±{MAX_BOUND_EXPONENT:,}; compare it, or take its float"
+        )
     return mantissa * Fraction(2) ** exponent
 
 
-def _restore(middle: tuple[int, int], radius: tuple[int, int], name: UUID) -> Real:
+def _restore(middle: Any, radius: Any, name: UUID) -> Real:
     real = Real(arb(middle, radius))
     real._name = name
     return real

@@ -2,6 +2,7 @@
 
 from bowsim.algebra.vectors import is_nonzero
 from bowsim.core.definition import definition
+from bowsim.core.display import brief
 from bowsim.core.errors import ContractError
 from bowsim.core.matrices import Mat, stack
 from bowsim.core.variables import Doc, Kw, L, N, S
@@ -73,7 +74,7 @@ def wrong_entry_error(
     verb = "occurs" if doc.occurs_decidable(D[i], K[r]) else "does not occur"
     return ContractError(
         "ValidBOW",
-        f"at row {i}, column {r}: E has {E.numbers.show(E[i][r])}, but {_quote(K[r])} {verb} "
+        f"at row {i}, column {r}: E has {brief(E[i, r])}, but {_quote(K[r])} {verb} "
         f"in {_quote(D[i])}{_others(more, 'entry differs', 'entries differ')}",
         {"row": i, "column": r, "document": D[i], "keyword": K[r]},
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic
 
+from bowsim.core import display
 from bowsim.core.definition import definition
 from bowsim.core.marks import contract, python_only
 from bowsim.core.matrices import Mat, stack
@@ -41,6 +42,19 @@ class BowEmbedding(Generic[Doc, Kw, N, L, S]):
     def require_nonzero_rows(self) -> None:
         """Raise the NonzeroRows error, unless every document holds a keyword."""
         require_nonzero_rows(self.doc, self.D, self.K, self.E)
+
+    def __str__(self) -> str:
+        return display.as_text(self._cells())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(
+            self._cells(), f"{len(self.D):,} documents × {len(self.K):,} keywords"
+        )
+
+    def _cells(self) -> list[list[str]]:
+        documents, keywords = (display.listed(x.entries, display.brief) for x in (self.D, self.K))
+        entries = display.grid(*self.E.shape, lambda i, r: display.brief(self.E[i, r]))
+        return [["", *keywords], *([D, *row] for D, row in zip(documents, entries, strict=True))]
 
 
 @definition

@@ -4,28 +4,52 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic
 
+import numpy as np
+
 from bowsim.core.definition import definition
 from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import python_only
+from bowsim.core.matching import check_foreign
 from bowsim.core.scalars import Numbers
+from bowsim.core.sizes import Match
 from bowsim.core.variables import Doc, Kw, L, S
 from bowsim.core.vectors import Vec, vec
+
+_TYPING = ("typing", "typing_extensions", "types", "collections.abc")
 
 
 @dataclass(frozen=True)
 class _Decision(Generic[Doc, Kw]):
-    """A predicate that must answer True or False, and not merely something truthy."""
+    """A predicate that is asked about its own types only, and must answer True or False."""
 
+    Document: type[Doc]
+    Keyword: type[Kw]
     predicate: Callable[[Doc, Kw], object]
 
+    def __post_init__(self) -> None:
+        for name, given in (("Document", self.Document), ("Keyword", self.Keyword)):
+            if not _is_type(given):
+                raise ArgumentError(f"Occurrence: {name} is a type, such as str, not {given!r:.60}")
+
     def __call__(self, document: Doc, keyword: Kw) -> bool:
+        if type(document) is not self.Document or type(keyword) is not self.Keyword:
+            match = Match("Occurs")
+            for match.place, annotation, value in (
+                ("the document", self.Document, document),
+                ("the keyword", self.Keyword, keyword),
+            ):
+                check_foreign(annotation, value, match)
         answer = self.predicate(document, keyword)
-        if not isinstance(answer, bool):
+        if not isinstance(answer, bool | np.bool_):
             raise ArgumentError(
                 f"Occurs({document!r:.40}, {keyword!r:.40}) must be True or False, "
                 f"but is {answer!r:.40} ({type(answer).__name__})"
             )
-        return answer
+        return bool(answer)
+
+
+def _is_type(given: object) -> bool:
+    return isinstance(given, type) or type(given).__module__ in _TYPING
 
 
 @definition(lean="def_document_keyword_occurrence", source="Blueprint: occurrence datum")
@@ -44,7 +68,9 @@ class Occurrence(Generic[Doc, Kw]):
 
     @python_only
     def __post_init__(self) -> None:
-        object.__setattr__(self, "occurs_decidable", _Decision(self.Occurs))
+        object.__setattr__(
+            self, "occurs_decidable", _Decision(self.Document, self.Keyword, self.Occurs)
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)

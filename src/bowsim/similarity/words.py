@@ -11,6 +11,8 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
+from bowsim.core.errors import ArgumentError
+
 _ZERO_WIDTH_SPACE = "\u200b"
 _TRADEMARKS = "™℠"  # normalising would spell them as letters, joined to the word before
 _DOTTED_I = re.compile("i\u0307+")  # "İ" folds to an i with a second dot, which nobody types
@@ -45,9 +47,15 @@ _VISIBLE = _Replacements(_visible)
 _SPACED = _Replacements(_spaced)
 
 
+def _text(text: str) -> str:
+    if not isinstance(text, str):
+        raise ArgumentError(f"expected a string, not {text!r:.60} ({type(text).__name__})")
+    return text
+
+
 def folded(text: str) -> str:
     """The one spelling that all cases and normal forms of ``text`` share."""
-    if text.isascii():
+    if _text(text).isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.translate(_VISIBLE))
     return unicodedata.normalize("NFKC", _DOTTED_I.sub("i", decomposed.casefold()))
@@ -70,6 +78,7 @@ def occurs(document: str, keyword: str) -> bool:
     A keyword that has no word, such as an emoji, is looked for as it is written. A blank one
     occurs nowhere.
     """
+    document, keyword = _text(document), _text(keyword)
     if not (phrase := _between_spaces(keyword)).isspace():
         return phrase in _between_spaces(document)
     symbols = folded(keyword).strip()
