@@ -8,9 +8,11 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from bowsim.core.families import family
 from bowsim.core.matching import matcher
 from bowsim.core.signatures import signature_of
 from bowsim.core.sizes import Match, Matcher
+from bowsim.core.types import Con
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -31,6 +33,11 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
     positional, named = spec.args, {*spec.args, *spec.kwonlyargs}
     defaults = dict(zip(reversed(positional), reversed(spec.defaults or ()), strict=False))
     defaults.update(spec.kwonlydefaults or {})
+
+    def narrowed(general: type, match: Match) -> type:
+        result = signature_of(function, owner).result
+        t = result.args[0] if isinstance(result, Con) and result.head is type else None
+        return family(general, t, match) if isinstance(t, Con) and t.args else general
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -56,6 +63,6 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
         result(value, match)
         if match.pending:
             match.finish()
-        return value
+        return narrowed(value, match) if isinstance(value, type) else value
 
     return cast(_Function, call)

@@ -121,7 +121,8 @@ class Real:
         return float(middle)
 
     def __format__(self, spec: str) -> str:
-        return format(float(self) if spec[-1:] in tuple("eEfFgG%") else str(self), spec)
+        as_number = "." in spec or spec.endswith(tuple("eEfFgG%"))
+        return format(float(self) if as_number else str(self), spec)
 
     def __str__(self) -> str:
         return format_exact(self.bounds()[0]) if self.is_exact else str(self._value.str(15))
