@@ -26,6 +26,7 @@ from bowsim import (
     Vec,
     fast,
     matrix,
+    ov_solver,
     sparse,
     vector,
 )
@@ -70,7 +71,13 @@ def test_every_fast_function_gives_the_bits_of_the_definition_that_it_refines(na
     model = random_model(rng, F)
     for scale in scales(F):
         X, Y = random_matrix(rng, F, 2, 5, scale), random_matrix(rng, F, 5, 3, scale)
+        solver, E = ov_solver(Dim(2), Dim(5), F), random_matrix(rng, F, 3, 5, scale)
         found = {
+            fast.answer: ((solver, X), fast.answer(solver, X, method="kernel")),
+            fast.evaluate: (
+                (solver.transformer, E),
+                fast.evaluate(solver.transformer, E, method="kernel"),
+            ),
             fast.matmul: ((X, Y), fast.matmul(X, Y, method="kernel")),
             fast.softmax: ((Y,), fast.softmax(Y, method="kernel")),
             fast.forward: ((model, X), fast.forward(model, X, method="kernel")),

@@ -168,13 +168,17 @@ class Arithmetic:
 
     def _softmax(self, scores: Array) -> None:
         if softmax.exponentiate(scores, self._rule, self.tally):
-            undecided = scores < 0
-            arguments, places = np.unique(scores[undecided], return_inverse=True)
-            with _EXACT_EXP:
-                exact = np.array([float(self.format(x).exp()) for x in arguments.tolist()])[places]
-            scores[undecided] = exact
-            self.tally[rounding.UNDERFLOWS :] += np.count_nonzero(exact == 0)
+            self._settle_exponentials(scores)
         softmax.normalise(scores, self._sums, self._rule, self.tally)
+
+    def _settle_exponentials(self, scores: Array) -> None:
+        """Replace each negative entry, which a kernel left undecided, by its exact exp."""
+        undecided = scores < 0
+        arguments, places = np.unique(scores[undecided], return_inverse=True)
+        with _EXACT_EXP:
+            exact = np.array([float(self.format(x).exp()) for x in arguments.tolist()])[places]
+        scores[undecided] = exact
+        self.tally[rounding.UNDERFLOWS :] += np.count_nonzero(exact == 0)
 
     def _spread(
         self, job: Callable[[Arithmetic, Task], None], tasks: Sequence[Task], threads: int

@@ -42,6 +42,11 @@ def has_kernels(numbers: object) -> TypeGuard[FloatFormat]:
     )
 
 
+def has_wide_kernels(numbers: object) -> TypeGuard[FloatFormat]:
+    """Whether a format has only the slower kernels of attention, which mend double rounding."""
+    return isinstance(numbers, FloatFormat) and 25 < numbers.p <= 52 and 2 <= numbers.q <= 10
+
+
 def use_kernel(
     numbers: object, accumulate: FloatFormat | None, work: int, method: Method, threads: int | None
 ) -> bool:

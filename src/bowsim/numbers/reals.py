@@ -153,6 +153,11 @@ class Real:
         )
 
 
+def flint_value(x: Real) -> Any:
+    """The ``fmpq`` or ``arb`` that x holds, for a kernel to read."""
+    return x._value
+
+
 def _operand(x: object) -> Any:
     if isinstance(x, Real):
         return x._value

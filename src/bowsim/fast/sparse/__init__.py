@@ -1,0 +1,1 @@
+"""The blueprint's transformer, evaluated through its sparse weights and its repeated values."""
