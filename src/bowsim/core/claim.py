@@ -29,6 +29,7 @@ class ClaimMark(Mark):
     export: bool = True
     cases: Callable[[Draw], Case] | None = None
     examples: Callable[[], Iterable[Case]] | None = None
+    tries: int | None = None
 
 
 @overload
@@ -42,14 +43,16 @@ def claim(
     export: bool = True,
     cases: Callable[[Draw], Case] | None = None,
     examples: Callable[[], Iterable[Case]] | None = None,
+    tries: int | None = None,
 ) -> Callable[[_Claim], _Claim]: ...
 def claim(target: Any = None, /, **options: Any) -> Any:
     """Mark a typed function as true of all its arguments, dimensions and formats included.
 
     The body states each premise with ``premise(…)`` and returns the conclusion. ``false`` keeps a
     statement that is known to be false, and expects its refutation. ``cases`` draws arguments in
-    place of the annotations, and ``examples`` lists cases that are always tried. With
-    ``export=False`` the claim is tested but not stated in Lean, and may use any Python.
+    place of the annotations, ``examples`` lists cases that are always tried, and ``tries`` is how
+    many cases must meet the premises. With ``export=False`` the claim is tested but not stated in
+    Lean, and may use any Python.
     """
     mark = ClaimMark(**options)
 

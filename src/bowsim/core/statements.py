@@ -83,7 +83,9 @@ class Domain(Generic[T]):
 
 
 @dataclass(frozen=True)
-class _ForAll(Statement, Generic[T]):
+class ForAll(Statement, Generic[T]):
+    """``body`` at every value of ``domain``."""
+
     domain: Domain[T]
     body: Callable[[T], Prop]
 
@@ -113,7 +115,7 @@ def _domain(domain: Domain[T]) -> Domain[T]:
 @primitive("∀")
 def forall(domain: Domain[T], body: Callable[[T], Prop]) -> Statement:
     """``body(x)`` for every x of an infinite domain. Over a finite one, use ``all``."""
-    return _ForAll(_domain(domain), body)
+    return ForAll(_domain(domain), body)
 
 
 @primitive("∃")
