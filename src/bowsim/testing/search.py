@@ -117,6 +117,7 @@ def _without_harvested_constants() -> AbstractContextManager[Any]:
     cache = getattr(providers, "CONSTANTS_CACHE", None)
     nothing = type(held)()
     fresh = {} if cache is None else {"CONSTANTS_CACHE": type(cache)(1024)}
-    patched: AbstractContextManager[Any]
-    patched = patch.multiple(providers, _get_local_constants=lambda: nothing, **fresh)
+    patched: AbstractContextManager[Any] = patch.multiple(
+        providers, _get_local_constants=lambda: nothing, **fresh
+    )
     return patched
