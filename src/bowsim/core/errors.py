@@ -25,6 +25,14 @@ class NumberSystemError(ArgumentError):
     """Two number systems meet in one operation, or a system lacks the operation."""
 
 
+class IrrationalExpError(NumberSystemError):
+    """exp of a fraction is not a fraction."""
+
+
+class IrrationalRootError(NumberSystemError):
+    """The square root of a fraction is not a fraction."""
+
+
 class UndecidedError(BowsimError, ArithmeticError):
     """A comparison of certified reals cannot be decided at the working precision."""
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Final
 
 from bowsim.core.display import brief
-from bowsim.core.errors import InputError, LimitError, NumberSystemError
+from bowsim.core.errors import InputError, IrrationalExpError, IrrationalRootError, LimitError
 from bowsim.core.exact import exact_value
 from bowsim.core.scalars import Numbers, register_numbers
 
@@ -64,7 +64,7 @@ class _Rationals(Numbers[Fraction]):
 
     def exp(self, x: Fraction, /) -> Fraction:
         if x != 0 and not _modelled.get():
-            raise NumberSystemError(
+            raise IrrationalExpError(
                 f"exp({brief(x)}) is irrational: compute in REALS or a float format, "
                 "or use the rational stand-in, under `with rational_exp():`"
             )
@@ -79,7 +79,7 @@ class _Rationals(Numbers[Fraction]):
     def sqrt(self, x: Fraction, /) -> Fraction:
         root = rational_root(x)
         if root is None:
-            raise NumberSystemError(
+            raise IrrationalRootError(
                 f"sqrt({brief(x)}) is irrational: compute in REALS or a float format"
             )
         return root

@@ -10,9 +10,9 @@ from hypothesis.errors import HypothesisException
 
 from bowsim.core.claim import Case, PremiseError
 from bowsim.core.errors import ArgumentError, BowsimError
-from bowsim.core.matching import Match
 from bowsim.core.scalars import Numbers
 from bowsim.core.signatures import fields_of, signature_of
+from bowsim.core.sizes import Match
 from bowsim.core.statements import Draw
 from bowsim.core.types import Kind, Type, Var, variables_in
 from bowsim.numbers.formats import FloatFormat

@@ -19,6 +19,7 @@ from bowsim.core.structures import contracts_of
 from bowsim.core.types import (
     ANYTHING,
     BOOL,
+    STATEMENT,
     Con,
     Form,
     Type,
@@ -54,7 +55,7 @@ def value(values: Values, t: Con) -> Any:
             instance = t.head(**arguments)
         except ShapeError:
             raise
-        except (ContractError, ValueError, AssertionError, ArithmeticError):
+        except (ContractError, ValueError, AssertionError, ZeroDivisionError):
             continue
         if _survives_probes(instance, values.draw):
             return instance
@@ -72,7 +73,9 @@ def _survives_probes(instance: object, draw: Scalars) -> bool:
     cls = type(instance)
     if isinstance(instance, MLP) and cls.__module__.startswith("bowsim."):
         return True
-    undecidable = [m for _, m in contracts_of(cls).values() if signature_of(m, cls).result != BOOL]
+    undecidable = [
+        m for _, m in contracts_of(cls).values() if signature_of(m, cls).result == STATEMENT
+    ]
     return all(
         probe(method(instance), Scalars(Seeded(seed), draw.hints)) is not False
         for method in undecidable

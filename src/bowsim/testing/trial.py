@@ -16,7 +16,13 @@ from flint import ctx
 from hypothesis.errors import HypothesisException
 
 from bowsim.core.claim import Case, PremiseError
-from bowsim.core.errors import ArgumentError, LimitError, NumberSystemError, UndecidedError
+from bowsim.core.errors import (
+    ArgumentError,
+    IrrationalExpError,
+    IrrationalRootError,
+    LimitError,
+    UndecidedError,
+)
 from bowsim.core.statements import Conjunction, Draw, ForAll, Statement
 from bowsim.core.types import Kind
 from bowsim.numbers.rationals import rational_exp
@@ -72,19 +78,20 @@ class Runner:
         for bits in _PRECISIONS:
             with ctx.workprec(bits):
                 trial = self._once(cases, source, given, self.stand_in)
-                if _lacks(trial.error, "exp") and not self.stand_in:
+                if isinstance(trial.error, IrrationalExpError) and not self.stand_in:
                     self.stand_in = True
                     trial = self._once(cases, source, given, True)
             if not isinstance(trial.error, UndecidedError):
                 break
         generic = any(v.kind in (Kind.FIELD, Kind.SCALAR) for v in cases.variables)
-        if _lacks(trial.error, "√") and generic:
+        if isinstance(trial.error, IrrationalRootError) and generic:
             trial.verdict = Verdict.IRRATIONAL
         return trial
 
     def needs_stand_in(self, cases: Cases, source: Source, given: Case | None) -> bool:
         """Whether this case takes exp of a fraction."""
-        return self.stand_in and _lacks(self._once(cases, source, given, False).error, "exp")
+        error = self._once(cases, source, given, False).error if self.stand_in else None
+        return isinstance(error, IrrationalExpError)
 
     def _once(self, cases: Cases, source: Source, given: Case | None, stand_in: bool) -> Trial:
         trial, source.place = Trial(), 0
@@ -93,10 +100,8 @@ class Runner:
                 trial.case, draw = cases.one(source, given)
             except NoCase:
                 return trial
-            except (NumberSystemError, UndecidedError) as error:  # from a structure's contract
-                if not (isinstance(error, UndecidedError) or _lacks(error, "exp", "√")):
-                    raise
-                return Trial(Verdict.UNDECIDED, error=error)
+            except (IrrationalExpError, IrrationalRootError, UndecidedError) as error:
+                return Trial(Verdict.UNDECIDED, error=error)  # from a structure's contract
             try:
                 with _time_limit(self.seconds):
                     result = self._call(trial.case)
@@ -155,12 +160,6 @@ def _probe(proposition: object, draw: Draw, witnesses: list[Any]) -> bool | None
     if not isinstance(proposition, bool | np.bool_):
         raise _NoProposition(f"{proposition!r:.60}")
     return bool(proposition)
-
-
-def _lacks(error: BaseException | None, *functions: str) -> bool:
-    """Whether ``error`` says that a fraction has no value under one of these functions."""
-    text = str(error) if isinstance(error, NumberSystemError) else ""
-    return text.startswith(functions) and "is irrational" in text
 
 
 def describe_error(error: BaseException, claim: Callable[..., Any]) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError
-from bowsim.core.matching import Match, matcher
+from bowsim.core.matching import matcher
 from bowsim.core.matrices import Mat, mat
 from bowsim.core.scalars import Numbers
+from bowsim.core.sizes import Match
 from bowsim.core.statements import Statement
 from bowsim.core.types import (
     ANY_DIMENSION,
@@ -75,7 +76,8 @@ class Values:
         """Fix the variables of t as a value that was made elsewhere fixes them."""
         matcher(t)(value, match)
         self.bound.update({name: bound for name, (bound, _) in match.bound.items()})
-        system = getattr(value, "numbers", value)
+        entry = value[0] if isinstance(value, Vec) else value
+        system = getattr(entry, "numbers", entry)
         if self.draw.format is None and isinstance(system, FloatFormat):
             self.draw.format = system
 
