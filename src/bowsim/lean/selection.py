@@ -1,0 +1,89 @@
+"""What an export holds: the targets that were asked for, and the namespace that they go in."""
+
+import difflib
+import inspect
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from bowsim.core.errors import ArgumentError, InputError
+from bowsim.files.python import load_modules
+from bowsim.lean.names import CORE_NAMES, LIBRARY, Names
+from bowsim.lean.text import KEYWORDS
+from bowsim.library import library_modules
+from bowsim.similarity.contracts import nonzero_rows
+from bowsim.similarity.embedding import BowEmbedding
+from bowsim.similarity.occurrence import keyword_list
+from bowsim.translate.program import Program, exportable, translate
+
+_FOR_AN_INSTANCE = (keyword_list, nonzero_rows, BowEmbedding)
+_OTHERS_MODULES = frozenset({"Init", "Lake", "Lean", "Mathlib", "Std"})
+
+
+def select(sources: Iterable[Any], only: Sequence[Any], *, instance: bool) -> Program:
+    """The library and the user's definitions; or, given ``only``, those and what they use."""
+    own = [target for source in sources for target in _targets(source)]
+    library = library_modules()
+    if not only:
+        return translate([*library, *own])
+    pools = own, [target for module in library for target in exportable(module)]
+    chosen = [_named(name, pools) if isinstance(name, str) else name for name in only]
+    return translate([*chosen, *_FOR_AN_INSTANCE * instance])
+
+
+def require_namespace(namespace: str, *, has_own: bool) -> None:
+    """Refuse a name that Lean could not read, or would take for something else."""
+    parts = namespace.split(".")
+    if not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", part) for part in parts):
+        raise InputError(f"a namespace is words joined by dots, as in My.Spec, not {namespace!r}")
+    used = (KEYWORDS | CORE_NAMES | _OTHERS_MODULES) - (set() if has_own else {LIBRARY})
+    if taken := [part for part in parts if part in used]:
+        raise InputError(f"the namespace cannot use the name {taken[0]}, which is taken")
+
+
+def _targets(source: Any) -> list[Any]:
+    if isinstance(source, str | Path):
+        return _of_module(load_modules([source])[0], str(source))
+    if isinstance(source, ModuleType):
+        return _of_module(source, source.__name__)
+    if inspect.isfunction(source) or isinstance(source, type):
+        return [source]
+    raise ArgumentError(f"{source!r:.60} is no Python file, module, @definition or @claim")
+
+
+def _of_module(module: ModuleType, name: str) -> list[Any]:
+    if found := list(exportable(module)):
+        return found
+    raise InputError(f"{name} has nothing to export: mark it with @definition or @claim")
+
+
+def _named(name: str, pools: Iterable[list[Any]]) -> Any:
+    """The target of this Python or Lean name. A user's comes before the library's."""
+    known: list[str] = []
+    for pool in pools:
+        python = {target: f"{target.__module__}.{target.__name__}" for target in pool}
+        found = [target for target in pool if f".{python[target]}".endswith(f".{name}")]
+        found = found or [t for t, lean in _lean_names(pool) if name.rpartition(".")[2] == lean]
+        if len(found) > 1:
+            raise InputError(f"{name} could be {' or '.join(map(python.__getitem__, found))}")
+        if found:
+            return found[0]
+        known += [target.__name__ for target in pool]
+    close = difflib.get_close_matches(name, known)
+    hint = f"; did you mean {' or '.join(close)}?" if close else ""
+    raise InputError(f"no definition or exported claim is called {name}{hint}")
+
+
+def _lean_names(pool: list[Any]) -> list[tuple[Any, str]]:
+    try:
+        program = translate(pool)
+    except InputError:  # what cannot be translated has no Lean name
+        return []
+    names = Names(program)
+    return [
+        (d.origin.target, names.public(d))
+        for d in program.declarations
+        if d.origin.target in pool and not getattr(d, "owner", None)
+    ]
