@@ -22,9 +22,9 @@ lint: $(VENV)/.test
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-# Rewrite lean_export/ and spec/ from the code.
-generate: $(VENV)/.test
-	$(BIN)/python scripts/generate.py
+# Rewrite lean_export/ and spec/ from the code, with each claim's status from Lean.
+generate: $(VENV)/.test lean
+	$(BIN)/python scripts/generate.py --status
 
 # The long searches that `test` leaves out.
 sweep: $(VENV)/.test lean

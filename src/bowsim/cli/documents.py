@@ -93,13 +93,18 @@ class Corpus:
         texts = tuple(map(self.text, range(len(self))))
         return as_embedding(texts, self.occurrences, numbers)
 
+    def warn_of_zero_rows(self, consequence: str) -> None:
+        """Name the documents with no keyword, if there are any."""
+        if count := len(empty := self.occurrences.zero_rows()):
+            places = _some(map(self.place, empty), count)
+            warn(f"{consequence} {_counted(count, 'document')} with no keyword: {places}")
+
     def without_zero_rows(self) -> Corpus:
         """Leave out, with a warning, the documents with no keyword: they have no cosine."""
         empty = self.occurrences.zero_rows()
         if len(empty) == 0:
             return self
-        count = _counted(len(empty), "document")
-        warn(f"left out {count} with no keyword: {_some(map(self.place, empty), len(empty))}")
+        self.warn_of_zero_rows("left out")
         kept = np.delete(self.numbers, empty)
         return Corpus(self.documents, self.occurrences.without_zero_rows(), kept)
 

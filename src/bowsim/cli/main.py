@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from bowsim.cli.compile import compile_command
+from bowsim.cli.export import export_command
 from bowsim.cli.lean import lean_app
 from bowsim.cli.pairs import pairs
 from bowsim.cli.run import run
@@ -18,6 +19,7 @@ _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command("export")(export_command)
 app.command()(run)
 app.command()(pairs)
 app.command("compile")(compile_command)

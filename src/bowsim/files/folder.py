@@ -41,7 +41,7 @@ def write_folder(
     manifest: str,
     gifts: Mapping[PurePosixPath, str] | None = None,
 ) -> list[Path]:
-    """Make the folder's generated files exactly ``generated``, and return the copies of edited ones.
+    """Make the folder's generated files exactly ``generated``; return the copies of edited ones.
 
     ``gifts`` are written where no file is, and are the user's from then on. If a file of the user's
     is in the way, nothing is written. An unchanged file keeps its time stamp.

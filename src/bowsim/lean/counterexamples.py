@@ -7,6 +7,7 @@ from bowsim.core.statements import Domain
 from bowsim.core.types import STATEMENT, Kind
 from bowsim.lean.binders import binder_order
 from bowsim.lean.context import ATOM, Context
+from bowsim.lean.modules import OPTIONS, namespace_lines
 from bowsim.lean.names import Names
 from bowsim.lean.sources import PROOFS, Module
 from bowsim.lean.terms import Printer
@@ -29,7 +30,7 @@ class Refutation:
 def refutation(
     program: Program, names: Names, claim: Function, arguments: Mapping[str, object]
 ) -> Refutation:
-    """The theorem that a claim is false. Raises ``NoTermError`` if Lean cannot evaluate the case."""
+    """The theorem that a claim is false. Raises ``NoTermError`` if Lean cannot evaluate it."""
     contracts = _contracts(claim)
     if opaque := _opaque(claim):
         raise NoTermError(f"Lean cannot evaluate {opaque.origin.name}, which is opaque")
@@ -39,10 +40,10 @@ def refutation(
     call = call_tree(program, claim, arguments)
     values = dict(zip(claim.parameters, call.arguments, strict=True))
     context = Context(names, {}, within=claim)
+    printer = Printer(context)
     terms = (
-        Printer(context).term(values[slot]) if isinstance(slot, str) else context.type(t)
+        printer.term(values[slot]) if isinstance(slot, str) else context.type(call.bindings[slot])
         for slot in binder_order(claim)
-        for t in [call.type if isinstance(slot, str) else call.bindings[slot]]
     )
     case = " ".join(["holds", *(term.at(ATOM) for term in terms)])
     unfolding = f"delta {' '.join(map(context.declared, contracts))}; " * bool(contracts)
@@ -57,12 +58,13 @@ def refutation(
     return Refutation("\n".join(map(wrap, lines)), tuple(imports))
 
 
-def refutations_module(refutations: Iterable[Refutation], opening: str, closing: str) -> Module:
-    """The theorems, between the lines that open and close their namespace."""
+def refutations_module(refutations: Iterable[Refutation], namespace: str) -> Module:
+    """The theorems, as one module."""
+    opening, closing = namespace_lines(namespace)
     found = list(refutations)
     imports = [module for each in found for module in each.imports]
     about = "/-!\n# Counterexamples\n-/"
-    return Module.of(imports, about, opening, *(each.text for each in found), closing)
+    return Module.of(imports, about, OPTIONS, opening, *(each.text for each in found), closing)
 
 
 def _contracts(function: Function) -> list[Function]:

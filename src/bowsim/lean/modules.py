@@ -28,9 +28,14 @@ def namespaced(declarations: Iterable[Declaration], names: Names) -> str:
     """Declarations in order, each in its namespace."""
     parts = []
     for home, run in groupby(declarations, names.home):
-        opening = f"namespace {home}" + f"\nopen {LIBRARY}" * (home != LIBRARY)
-        parts += [opening, *(declaration_text(d, names) for d in run), f"end {home}"]
+        opening, closing = namespace_lines(home)
+        parts += [opening, *(declaration_text(d, names) for d in run), closing]
     return "\n\n".join(parts)
+
+
+def namespace_lines(home: str) -> tuple[str, str]:
+    """What opens a namespace in which the library's names are known, and what closes it."""
+    return f"namespace {home}" + f"\nopen {LIBRARY}" * (home != LIBRARY), f"end {home}"
 
 
 def _module(name: str, declarations: list[Declaration], names: Names) -> Module:

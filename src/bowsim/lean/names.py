@@ -16,7 +16,7 @@ LIBRARY = "Bowsim"
 DEFAULT_NAMESPACE = "User"
 
 # Core names that generated text mentions, and names that Lean gives to every structure.
-_CORE = frozenset(
+CORE_NAMES = frozenset(
     """Arith Bool Bowsim Decidable DecidableEq ExpLaws False Fin FloatFormat HasExp HasSqrt Int List
     Nat NeZero OrderedField Rat SqrtLaws String True Unit decide false inferInstance max min true
     """.split()
@@ -59,8 +59,10 @@ class Names:
         functions = [d for d in program.declarations if isinstance(d, Function)]
         self._contracted = {f.owner for f in functions if f.role is Role.CONTRACTS}
         self._names: dict[object, str] = {}
-        self._members: defaultdict[Structure, set[str]] = defaultdict(lambda: {*_MEMBERS, *_CORE})
-        self._taken = {namespace: set(_CORE), LIBRARY: set(_CORE | prelude_names())}
+        self._members: defaultdict[Structure, set[str]] = defaultdict(
+            lambda: {*_MEMBERS, *CORE_NAMES}
+        )
+        self._taken = {namespace: set(CORE_NAMES), LIBRARY: set(CORE_NAMES | prelude_names())}
         # Library first, so that its names never depend on a user's.
         for declaration in sorted(program.declarations, key=lambda d: not d.origin.in_library):
             self._name(declaration)
@@ -76,7 +78,7 @@ class Names:
         hidden = isinstance(owner, Structure) and word in self._members[owner]
         if home == LIBRARY != self.namespace and not (within and self.home(within) == LIBRARY):
             hidden = hidden or word in self._taken[self.namespace]
-        return f"{home}.{name}" if hidden and word not in _CORE else name
+        return f"{home}.{name}" if hidden and word not in CORE_NAMES else name
 
     def of(self, declaration: Declaration) -> str:
         """The name within its namespace. For a structure with contracts, that of its data."""
@@ -112,6 +114,16 @@ class Names:
     def theorem(self, claim: Function) -> str:
         """The name of the theorem that proves a claim: the claim's Python name."""
         return identifier(self._names[claim, "theorem"])
+
+    def refutation(self, claim: Function) -> str:
+        """The name of the theorem that a claim is false."""
+        wanted = f"not_{self._names[claim, 'theorem']}"
+        return identifier(unused(wanted, self._taken[self.home(claim)]))
+
+    def public(self, declaration: Declaration) -> str:
+        """The name that a reader looks for: of a structure with contracts, that of its bundle."""
+        bundled = isinstance(declaration, Structure) and declaration in self._contracted
+        return identifier(self._names[declaration, "bundle"]) if bundled else self.of(declaration)
 
     def module(self, declaration: Declaration) -> str:
         """The Lean module that holds a declaration."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from bowsim.algebra.matrices import matmul
 from bowsim.core.errors import ArgumentError, InputError
 from bowsim.files.python import load_modules
 from bowsim.lean.names import CORE_NAMES, LIBRARY, Names
@@ -22,7 +23,9 @@ _FOR_AN_INSTANCE = (keyword_list, nonzero_rows, BowEmbedding)
 _OTHERS_MODULES = frozenset({"Init", "Lake", "Lean", "Mathlib", "Std"})
 
 
-def select(sources: Iterable[Any], only: Sequence[Any], *, instance: bool) -> Program:
+def select(
+    sources: Iterable[Any], only: Sequence[Any], *, instance: bool, mathlib: bool
+) -> Program:
     """The library and the user's definitions; or, given ``only``, those and what they use."""
     own = [target for source in sources for target in _targets(source)]
     library = library_modules()
@@ -30,7 +33,7 @@ def select(sources: Iterable[Any], only: Sequence[Any], *, instance: bool) -> Pr
         return translate([*library, *own])
     pools = own, [target for module in library for target in exportable(module)]
     chosen = [_named(name, pools) if isinstance(name, str) else name for name in only]
-    return translate([*chosen, *_FOR_AN_INSTANCE * instance])
+    return translate([*chosen, *_FOR_AN_INSTANCE * instance, *[matmul] * mathlib])
 
 
 def require_namespace(namespace: str, *, has_own: bool) -> None:

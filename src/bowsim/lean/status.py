@@ -31,7 +31,12 @@ class Verdict:
     def __str__(self) -> str:
         if self.status is Status.PROVED_FOR_FORMATS:
             return f"proved for {', '.join(self.formats)} only"
-        return self.status.value.replace("-", " ")
+        return str(self.status.value).replace("-", " ")
+
+    def as_json(self) -> dict[str, object]:
+        """The fields, as JSON data."""
+        lists = {"theorems": list(self.theorems), "formats": list(self.formats)}
+        return {"status": self.status.value, **lists}
 
 
 @dataclass(frozen=True)

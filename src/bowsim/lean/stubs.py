@@ -28,7 +28,9 @@ class ProofFile:
 def proof_files(package: Path, namespace: str) -> list[ProofFile]:
     """Every Lean file in the user's folder of proofs."""
     found = []
-    for file in sorted((package / module_path(f"{namespace}.Proofs").with_suffix("")).rglob("*.lean")):
+    for file in sorted(
+        (package / module_path(f"{namespace}.Proofs").with_suffix("")).rglob("*.lean")
+    ):
         if not file.is_file() or file.name.startswith("."):  # an editor's lock or backup
             continue
         text = file.read_text("utf-8-sig", errors="replace")

@@ -27,6 +27,11 @@ class Origin:
     source: str | None = None
 
     @property
+    def qualified(self) -> str:
+        """The Python name, with its module."""
+        return f"{self.module}.{self.name}"
+
+    @property
     def in_library(self) -> bool:
         """Whether the declaration is bowsim's own."""
         return self.module.startswith("bowsim.")

@@ -33,7 +33,7 @@ def verdict (claims : NameMap String) (statement : Expr) : MetaM (List (String √
   if let some negated := statement.not? then return about negated "refuted"
   if let (.str _ "HoldsFor", #[claim@(.const name _), _, _, _]) := statement.getAppFnArgs then
     if let some (p, q) ‚Üê formatOf name statement then
-      return about claim "proved-for-formats" ++ [("format", s!"p{p}q{q}")]
+      return about claim "proved-for-formats" ++ [("format", toJson s!"p{p}q{q}")]
   return about statement "proved"
 
 def report (claims : NameMap String) (constant : ConstantInfo) : MetaM Unit := do

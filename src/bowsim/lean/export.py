@@ -1,0 +1,162 @@
+"""Exporting to Lean, and building what was exported."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bowsim.core.errors import ArgumentError, InputError
+from bowsim.files.folder import write_folder
+from bowsim.lean.counterexamples import refutations_module
+from bowsim.lean.instance import AnyEmbedding, instance_module
+from bowsim.lean.lakefile import Target, lake_files
+from bowsim.lean.names import DEFAULT_NAMESPACE, LIBRARY, Names
+from bowsim.lean.own import Settlement, settle
+from bowsim.lean.package import Package, definition_modules, opaque
+from bowsim.lean.selection import require_namespace, select
+from bowsim.lean.single_file import flattened, write_single_file
+from bowsim.lean.sources import INSTANCE, PROOFS, Module, hand_written, module_path
+from bowsim.lean.status import Audit, Status, Verdict, audit
+from bowsim.lean.stubs import proof_files
+from bowsim.lean.toolchain import require_toolchain
+from bowsim.similarity.embedding import BowEmbedding
+from bowsim.translate.declarations import Function
+from bowsim.translate.program import Program
+
+_MANIFEST = ".bowsim-export.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """What ``export`` wrote. Definitions and claims go by their full Python names."""
+
+    path: Path
+    """The package's folder, or the single file."""
+    definitions: Mapping[str, str]
+    """The Lean name of each definition."""
+    claims: Mapping[str, str]
+    """The Lean name of each claim."""
+    trusted: tuple[str, ...]
+    """The opaque definitions."""
+    refuted: tuple[str, ...]
+    """The claims whose counterexamples were written as theorems."""
+    stubs: tuple[Path, ...]
+    """The proof stubs that were written this time."""
+    warnings: tuple[str, ...]
+    _package: Package = field(repr=False)
+
+    def build(self, *, proofs: bool = False) -> Audit:
+        """Compile with Lean, and read each claim's status from it.
+
+        The library's claims are not checked unless ``proofs`` asks for its proofs too. Raises
+        ``LeanBuildError`` with Lean's errors, or ``LeanUnavailableError``.
+        """
+        if proofs and (self.path.is_file() or not self._package.whole_library):
+            raise InputError("the library's proofs go only with a package of the whole library")
+        unchecked = [name for name in self.claims if name.startswith("bowsim.") and not proofs]
+        asked = {name: lean for name, lean in self.claims.items() if name not in unchecked}
+        if self.path.is_file():
+            found = self._build_alone(asked)
+        else:
+            found = _build(self.path, self._package.roots + [PROOFS] * proofs, asked)
+        verdicts = dict.fromkeys(unchecked, Verdict(Status.NOT_CHECKED)) | dict(found.claims)
+        return Audit(verdicts, found.axioms)
+
+    def _build_alone(self, claims: Mapping[str, str]) -> Audit:
+        files = lake_files([Target("Export", "Export")], mathlib=self._package.mathlib)
+        files[module_path("Export")] = self.path.read_text("utf-8")
+        with tempfile.TemporaryDirectory() as folder:
+            write_folder(Path(folder), files, _MANIFEST)
+            return _build(Path(folder), ["Export"], claims)
+
+
+def export(
+    *sources: object,
+    out: Path | str,
+    instance: AnyEmbedding | None = None,
+    only: Sequence[object] = (),
+    namespace: str | None = None,
+    single_file: bool = False,
+    mathlib: bool = False,
+    search: bool = True,
+    seed: int = 0,
+    progress: Callable[[float], object] | None = None,
+) -> Export:
+    """Write a Lake package of the library, ``sources`` and ``instance`` to ``out``. Needs no Lean.
+
+    A source is a Python file, a module, a definition or a claim. ``only`` keeps just these
+    definitions and claims, given as objects or by name, and what they use. ``namespace`` holds the
+    sources, or the library if there are none. With ``search``, each claim of the sources is checked
+    first under ``seed``, and a counterexample becomes a theorem.
+    """
+    if instance is not None and not isinstance(instance, BowEmbedding):
+        raise ArgumentError(f"instance must be a BowEmbedding, as from embed: {instance!r:.60}")
+    certificate = {} if instance is None else {INSTANCE: instance_module(instance)}
+    only = [only] if isinstance(only, str) else list(only)
+    program = select(sources, only, instance=bool(certificate), mathlib=mathlib)
+    has_own = not all(d.origin.in_library for d in program.declarations)
+    if namespace is not None:
+        require_namespace(namespace, has_own=has_own)
+    own = (namespace or DEFAULT_NAMESPACE) if has_own else None
+    home = (namespace or LIBRARY) if own is None else f"{own}." * single_file + LIBRARY
+    names, out = Names(program, own or DEFAULT_NAMESPACE), Path(out)
+
+    files = proof_files(out, own) if own and not single_file else []
+    refute = partial(_counterexample, program, seed, progress) if search else lambda _: None
+    settled = settle(program, names, files, refute)
+    if single_file:
+        settled.stubs, settled.proofs = {}, []
+    modules = definition_modules(program, names) | certificate | _own_modules(own, settled)
+    package = Package(modules, own, mathlib, whole_library=not only)
+    carried = {name: m.moved(home) for name, m in package.carried(hand_written()).items()}
+    if single_file:
+        out = out if out.suffix == ".lean" else out / f"{(own or home).rpartition('.')[2]}.lean"
+        roots = [f"{LIBRARY}.Spec", *package.roots]
+        copies = write_single_file(out, flattened(roots, carried))
+    else:
+        copies = write_folder(out, package.files(carried), _MANIFEST, settled.stubs)
+
+    lean = {
+        d: f"{home if names.home(d) == LIBRARY else own}.{names.public(d)}"
+        for d in program.declarations
+        if getattr(d, "owner", None) is None
+    }
+    claims = program.claims
+    return Export(
+        path=out,
+        definitions={d.origin.qualified: name for d, name in lean.items() if d not in claims},
+        claims={claim.origin.qualified: lean[claim] for claim in claims},
+        trusted=tuple(d.origin.qualified for d in opaque(program.declarations)),
+        refuted=tuple(settled.refutations),
+        stubs=tuple(out / path for path in settled.stubs),
+        warnings=(*settled.warnings, *(f"an edited file was replaced; see {c}" for c in copies)),
+        _package=package,
+    )
+
+
+def _own_modules(own: str | None, settled: Settlement) -> dict[str, Module]:
+    if own is None:
+        return {}
+    modules = {}
+    if settled.refutations:
+        modules[f"{own}.Counterexamples"] = refutations_module(settled.refutations.values(), own)
+    return {**modules, own: Module.of([f"{own}.Spec", *modules, *settled.proofs])}
+
+
+def _counterexample(
+    program: Program, seed: int, progress: Callable[[float], object] | None, claim: Function
+) -> Mapping[str, Any] | None:
+    from bowsim.testing import check  # Hypothesis is slow to load
+
+    claims = [each for each in program.claims if not each.origin.in_library]
+    if progress:
+        progress(claims.index(claim) / len(claims))
+    return check(claim.origin.target, seed=seed).counterexample
+
+
+def _build(package: Path, modules: list[str], claims: Mapping[str, str]) -> Audit:
+    toolchain = require_toolchain()
+    toolchain.lake(package, "build", *(f"+{module}" for module in modules))
+    return audit(toolchain, package, modules, claims)
