@@ -79,6 +79,8 @@ from bowsim.core.vectors import Vec, vec
 from bowsim.fast.pairs.api import find_pairs
 from bowsim.fast.pairs.results import Pair, Pairs
 from bowsim.fast.texts import embed
+from bowsim.lean.export import Export, export
+from bowsim.lean.status import Audit, Status, Verdict
 from bowsim.numbers.convert import matrix, vector
 from bowsim.numbers.doubles import DOUBLES
 from bowsim.numbers.formats import Float, FloatFormat, Overflow
@@ -116,6 +118,7 @@ __all__ = [
     "ArgumentError",
     "AssumedContinuous",
     "Attention",
+    "Audit",
     "BowEmbedding",
     "BowsimError",
     "Compose",
@@ -125,6 +128,7 @@ __all__ = [
     "DecisionProblem",
     "Dim",
     "Draw",
+    "Export",
     "Field",
     "Float",
     "FloatFormat",
@@ -161,12 +165,14 @@ __all__ = [
     "ShapeError",
     "SquaredNorm",
     "Statement",
+    "Status",
     "Succ",
     "Sum",
     "Texts",
     "Transformer",
     "UndecidedError",
     "Vec",
+    "Verdict",
     "accepts_if_yes",
     "admissible",
     "attention_family",
@@ -187,6 +193,7 @@ __all__ = [
     "embed",
     "exists",
     "exp",
+    "export",
     "files",
     "find_pairs",
     "flatten",

@@ -153,7 +153,8 @@ def _counterexample(
     claims = [each for each in program.claims if not each.origin.in_library]
     if progress:
         progress(claims.index(claim) / len(claims))
-    return check(claim.origin.target, seed=seed).counterexample
+    report = check(claim.origin.target, seed=seed)
+    return None if report.error else report.counterexample  # Lean gives a value where Python raises
 
 
 def _build(package: Path, modules: list[str], claims: Mapping[str, str]) -> Audit:

@@ -44,9 +44,8 @@ def settle(
             continue
         if (case := search(claim)) is not None:
             try:
-                settled.refutations[claim.origin.qualified] = refutation(
-                    program, names, claim, case
-                )
+                theorem = refutation(program, names, claim, case)
+                settled.refutations[claim.origin.qualified] = theorem
                 continue
             except NoTermError as error:
                 name = claim.origin.name
