@@ -107,6 +107,7 @@ from bowsim.similarity.occurrence import (
 from bowsim.similarity.problems.decision import lsd, max_ip, min_ip, msd, ov
 from bowsim.similarity.texts import WORD_OCCURRENCE, Keywords, Texts
 from bowsim.similarity.words import occurs, words
+from bowsim.solving import PrecisionReport, Solution, plot_precision, precision, solve
 
 __all__ = [
     "DOUBLES",
@@ -151,6 +152,7 @@ __all__ = [
     "Pair",
     "Pairs",
     "Pow",
+    "PrecisionReport",
     "PremiseError",
     "Prod",
     "Prop",
@@ -163,6 +165,7 @@ __all__ = [
     "SentinelAugmentation",
     "SentinelTransformer",
     "ShapeError",
+    "Solution",
     "SquaredNorm",
     "Statement",
     "Status",
@@ -231,6 +234,8 @@ __all__ = [
     "ones",
     "ov",
     "ov_solver",
+    "plot_precision",
+    "precision",
     "premise",
     "problem_row",
     "product",
@@ -249,6 +254,7 @@ __all__ = [
     "selector",
     "sentinel_solves",
     "softmax",
+    "solve",
     "solves",
     "sparse",
     "sqrt",

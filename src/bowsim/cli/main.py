@@ -12,7 +12,9 @@ from bowsim.cli.compile import compile_command
 from bowsim.cli.export import export_command
 from bowsim.cli.lean import lean_app
 from bowsim.cli.pairs import pairs
+from bowsim.cli.precision import precision
 from bowsim.cli.run import run
+from bowsim.cli.solve import solve
 from bowsim.core.errors import BowsimError
 
 _INTERRUPTED = 130
@@ -22,6 +24,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command("export")(export_command)
 app.command()(run)
 app.command()(pairs)
+app.command()(solve)
+app.command()(precision)
 app.command("compile")(compile_command)
 app.add_typer(lean_app, name="lean")
 

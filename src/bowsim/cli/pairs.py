@@ -25,7 +25,7 @@ from bowsim.cli.progress import progress
 from bowsim.core.errors import InputError
 from bowsim.core.exact import parse_threshold
 from bowsim.fast.pairs.api import find_pairs
-from bowsim.fast.pairs.results import Pairs
+from bowsim.fast.pairs.results import Pair, Pairs
 from bowsim.files.text import STANDARD_INPUT
 
 
@@ -117,15 +117,33 @@ def _load(options: DocumentOptions, paths: list[str], nonzero: bool) -> list[Cor
     return [(each.without_zero_rows() if nonzero else each).require(least) for each in corpora]
 
 
+def pair_text(first: Corpus, second: Corpus, pair: Pair) -> str:
+    """A pair's similarity, and then a line for each of its documents."""
+    cosine = "no cosine"
+    if pair.cosine is not None:
+        cosine = f"cosine {pair.cosine:.4f} (squared {pair.cosine_squared})"
+    text = f"{cosine}, {pair.inner} shared keyword{'' if pair.inner == 1 else 's'}\n"
+    for corpus, row in (first, pair.first), (second, pair.second):
+        text += f"  {corpus.place(row)}  {corpus.excerpt(row)}\n"
+    return text
+
+
+def pair_fields(first: Corpus, second: Corpus, pair: Pair) -> dict[str, object]:
+    """A pair as it stands in JSON."""
+    return {
+        "first": first.number(pair.first),
+        "second": second.number(pair.second),
+        "inner": pair.inner,
+        "cosine_squared": None if pair.cosine_squared is None else str(pair.cosine_squared),
+        "first_place": first.place(pair.first),
+        "second_place": second.place(pair.second),
+    }
+
+
 def _text(corpora: list[Corpus], found: Pairs) -> Iterator[str]:
     for number, pair in enumerate(found):
-        cosine = "no cosine"
-        if pair.cosine is not None:
-            cosine = f"cosine {pair.cosine:.4f} (squared {pair.cosine_squared})"
         yield "\n" if number else ""
-        yield f"{cosine}, {pair.inner} shared keyword{'' if pair.inner == 1 else 's'}\n"
-        for corpus, row in (corpora[0], pair.first), (corpora[-1], pair.second):
-            yield f"  {corpus.place(row)}  {corpus.excerpt(row)}\n"
+        yield pair_text(corpora[0], corpora[-1], pair)
 
 
 def _json(corpora: list[Corpus], found: Pairs) -> Iterator[str]:
@@ -137,13 +155,6 @@ def _json(corpora: list[Corpus], found: Pairs) -> Iterator[str]:
     yield f'{json.dumps(head)[:-1]}, "pairs": ['
     first, second = corpora[0], corpora[-1]
     for number, pair in enumerate(found):
-        fields = {
-            "first": first.number(pair.first),
-            "second": second.number(pair.second),
-            "inner": pair.inner,
-            "cosine_squared": None if pair.cosine_squared is None else str(pair.cosine_squared),
-            "first_place": first.place(pair.first),
-            "second_place": second.place(pair.second),
-        }
+        fields = pair_fields(first, second, pair)
         yield f"{',' if number else ''}\n  {json.dumps(fields)}"
     yield "\n]}\n" if found else "]}\n"

@@ -55,10 +55,10 @@ def find_pairs(
         raise InputError(f'by must be "cosine" or "inner", not {by!r}')
     if not isinstance(least, bool | np.bool_):
         raise ArgumentError(f"least must be True or False, not {least!r}")
-    top, threads = _count("top", top), _count("threads", threads)
-    exact = None if threshold is None else _exact(threshold)
+    top, threads = optional_count("top", top), optional_count("threads", threads)
+    exact = None if threshold is None else exact_threshold(threshold)
     collections = [documents] if other is None else [documents, other]
-    rows, sizes = inputs.read(collections, keywords, _count("vocabulary", vocabulary))
+    rows, sizes = inputs.read(collections, keywords, optional_count("vocabulary", vocabulary))
     split = None if other is None else sizes[0]
     if by == "cosine":
         _require_nonzero(rows, split)
@@ -89,7 +89,8 @@ def _require_nonzero(rows: Rows, split: int | None) -> None:
     )
 
 
-def _count(name: str, value: object) -> int | None:
+def optional_count(name: str, value: object) -> int | None:
+    """A user's whole number, at least 1, if one was given."""
     if value is None:
         return None
     if isinstance(value, bool) or not isinstance(value, Integral):
@@ -99,7 +100,8 @@ def _count(name: str, value: object) -> int | None:
     return int(value)
 
 
-def _exact(threshold: object) -> Fraction:
+def exact_threshold(threshold: object) -> Fraction:
+    """A user's threshold. A float is read as it prints."""
     if isinstance(threshold, bool):
         raise ArgumentError(f"threshold must be a number, not {threshold}")
     if isinstance(threshold, Rational):

@@ -20,6 +20,14 @@ def read(
     collections: Sequence[object], keywords: Iterable[str] | None, vocabulary: int | None
 ) -> tuple[Rows, list[int]]:
     """The rows of all collections, one after another, and how many each has."""
+    patterns, sizes = read_patterns(collections, keywords, vocabulary)
+    return Rows.stacked(*patterns), sizes
+
+
+def read_patterns(
+    collections: Sequence[object], keywords: Iterable[str] | None, vocabulary: int | None
+) -> tuple[list[Pattern], list[int]]:
+    """The same with every column in its place: a pattern for each matrix, or one for all texts."""
     parts = [_texts_or_rows(collection) for collection in collections]
     sizes = [part.height if isinstance(part, Pattern) else len(part) for part in parts]
     if 0 in sizes or sum(sizes) < 2:
@@ -30,7 +38,7 @@ def read(
     if not matrices:
         texts = [text for part in parts if isinstance(part, tuple) for text in part]
         listed = None if keywords is None else strings(keywords, "keywords")
-        return Rows.stacked(_from_occurrences(find_occurrences(texts, listed, vocabulary))), sizes
+        return [_from_occurrences(find_occurrences(texts, listed, vocabulary))], sizes
     if len(matrices) < len(parts):
         raise ArgumentError("the two collections must both be texts or both be matrices")
     if keywords is not None or vocabulary is not None:
@@ -40,7 +48,7 @@ def read(
         raise ShapeError(
             "SameKeywords", f"for matrices of {first.columns} and {last.columns} columns"
         )
-    return Rows.stacked(*matrices), sizes
+    return matrices, sizes
 
 
 def _from_occurrences(found: Occurrences) -> Pattern:

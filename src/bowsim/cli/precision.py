@@ -1,0 +1,70 @@
+"""``bowsim precision``: which float formats get a solver wrong, and on what."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bowsim.cli.documents import warn
+from bowsim.cli.precision_report import as_json, as_text
+from bowsim.cli.progress import progress
+from bowsim.cli.solve import ProblemOption, warn_of_range, yes_or_no
+from bowsim.solving import study
+from bowsim.solving.plot import picture_kind, plot_precision
+from bowsim.solving.questions import ask
+
+
+def precision(
+    problem: ProblemOption,
+    rows: Annotated[int, typer.Option(metavar="N", help="The number of documents.")],
+    columns: Annotated[int, typer.Option(metavar="L", help="The number of keywords.")],
+    threshold: Annotated[
+        str | None,
+        typer.Option(
+            metavar="T",
+            help="A cosine for msd and lsd (without it: 7/10), or an inner product (⌈L/4⌉).",
+        ),
+    ] = None,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--format", metavar="F", help="A format to try; repeat it. Without it: all named ones."
+        ),
+    ] = None,
+    exponent_bits: Annotated[
+        int, typer.Option(metavar="Q", help="The exponent width of the sweep over mantissa widths.")
+    ] = 8,
+    instances: Annotated[
+        int | None,
+        typer.Option(metavar="K", help="Try at most K instances. Without it: chosen by the size."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Chooses the instances.")] = 0,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the result: .png, .svg or .pdf.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Find the float formats in which a solver is wrong, and the least mantissa that survives."""
+    if plot is not None:
+        picture_kind(plot)
+    with progress("trying formats") as show:
+        report = study.precision(
+            problem,
+            rows,
+            columns,
+            threshold,
+            formats=[name for each in formats for name in each.split(",")] if formats else None,
+            exponent_bits=exponent_bits,
+            instances=instances,
+            seed=seed,
+            progress=show,
+        )
+    warn_of_range(ask(problem, report.threshold))
+    if not (report.yes_instances and report.no_instances):
+        warn(
+            f"the answer is {yes_or_no(report.yes_instances > 0)} on every instance tried, so "
+            "surviving says little; try fewer rows, more columns or another threshold"
+        )
+    print(as_json(report) if json else as_text(report), flush=True)
+    if plot is not None:
+        plot_precision(report, plot)
