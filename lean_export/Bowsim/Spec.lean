@@ -32,6 +32,7 @@ import Bowsim.Spec.Similarity.Embedding
 import Bowsim.Spec.Similarity.Entries
 import Bowsim.Spec.Similarity.Occurrence
 import Bowsim.Spec.Similarity.Problems.Amplification
+import Bowsim.Spec.Similarity.Problems.Answers
 import Bowsim.Spec.Similarity.Problems.Bichromatic
 import Bowsim.Spec.Similarity.Problems.BichromaticSearch
 import Bowsim.Spec.Similarity.Problems.Deciding

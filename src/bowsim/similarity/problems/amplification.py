@@ -10,7 +10,7 @@ from bowsim.core.folds import product
 from bowsim.core.matrices import Mat, stack
 from bowsim.core.variables import L, M, N, R, S
 from bowsim.core.vectors import Vec
-from bowsim.similarity.cosine import cosine_squared
+from bowsim.similarity.cosine import cosine, cosine_squared
 from bowsim.similarity.problems.cases import instances
 from bowsim.similarity.problems.relations import nonzero_binary_rows
 from bowsim.similarity.problems.search import is_approximate_lsd_pair, is_approximate_msd_pair
@@ -24,7 +24,14 @@ def amplify(E: Mat[N, L, S], q: M) -> Mat[N, Pow[L, M], S]:
 
 @claim
 def cosine_of_powers(v: Vec[L, R], w: Vec[L, R], q: M) -> bool:
-    """The cosine of two q-th Kronecker powers is the q-th power of the cosine, here squared."""
+    """The cosine of two q-th Kronecker powers is the q-th power of the cosine."""
+    premise(is_nonzero(v) and is_nonzero(w))
+    return cosine(kronecker_power(v, q), kronecker_power(w, q)) == product(cosine(v, w) for _ in q)
+
+
+@claim
+def squared_cosine_of_powers(v: Vec[L, R], w: Vec[L, R], q: M) -> bool:
+    """The squared cosine of two q-th Kronecker powers is the q-th power of the squared cosine."""
     premise(is_nonzero(v) and is_nonzero(w))
     after = cosine_squared(kronecker_power(v, q), kronecker_power(w, q))
     return after == product(cosine_squared(v, w) for _ in q)

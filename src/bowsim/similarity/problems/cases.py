@@ -12,7 +12,7 @@ from bowsim.numbers.rationals import RATIONALS
 
 
 def instances(*names: str, nonzero: bool = False) -> Callable[[Draw], Case]:
-    """Draw the named arguments: binary E, or A and B, a pair i and j, and t, gamma and q."""
+    """Draw the named arguments: binary E, or A and B, rows v, w, x and y, i, j, t, gamma and q."""
 
     def case(draw: Draw) -> Case:
         l = Dim(draw.integer(1, 4))
@@ -22,6 +22,10 @@ def instances(*names: str, nonzero: bool = False) -> Callable[[Draw], Case]:
             "E": A,
             "A": A,
             "B": B,
+            "v": A[0],
+            "w": B[0],
+            "x": A[A.rows.size - 1],
+            "y": B[B.rows.size - 1],
             "i": draw.integer(0, A.rows.size - 1),
             "j": draw.integer(0, B.rows.size - 1),
             "t": Fraction(draw.integer(-2, 10), draw.choice((1, 2, 6, 10))),

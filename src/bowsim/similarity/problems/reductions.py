@@ -25,7 +25,7 @@ from bowsim.similarity.problems.bichromatic_search import (
     is_bichromatic_min_ip_pair,
 )
 from bowsim.similarity.problems.cases import instances
-from bowsim.similarity.problems.decision import ov
+from bowsim.similarity.problems.decision import min_ip, ov
 from bowsim.similarity.problems.relations import nonzero_binary_rows, orthogonal
 from bowsim.similarity.problems.search import is_approximate_lsd_pair
 
@@ -76,6 +76,14 @@ def ov_reduces_to_bichromatic_ov(E: Mat[N, L, R]) -> bool:
     premise(binary_rows(E))
     target = bichromatic_ov(E.rows, E.rows, E.columns, E.numbers)
     return keeps_answer(ov(E.rows, E.columns, E.numbers), E, target, ov_to_bichromatic_ov(E))
+
+
+@claim(cases=instances("E"))
+def ov_reduces_to_min_ip(E: Mat[N, L, R]) -> bool:
+    """OV is Min-IP at the threshold 0, on the same rows."""
+    premise(binary_rows(E))
+    target = min_ip(E.rows, E.columns, Fraction(0), E.numbers)
+    return keeps_answer(ov(E.rows, E.columns, E.numbers), E, target, E)
 
 
 @definition(lean="OVFromLSDPair")

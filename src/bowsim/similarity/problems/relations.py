@@ -14,6 +14,7 @@ from bowsim.core.matrices import Mat
 from bowsim.core.variables import L, N, R, S
 from bowsim.core.vectors import Vec
 from bowsim.similarity.cosine import cosine, cosine_squared
+from bowsim.similarity.problems.cases import instances
 
 
 @definition
@@ -52,10 +53,22 @@ def nonzero_binary_rows(E: Mat[N, L, S]) -> bool:
     return binary_rows(E) and all(is_nonzero(E[i]) for i in E.rows)
 
 
-@claim
+@claim(cases=instances("v", "w", "t", nonzero=True))
 def squares_compare_cosines(v: Vec[L, R], w: Vec[L, R], t: Fraction) -> bool:
     """Comparing the squares is comparing the cosine itself with t, whatever the sign of t."""
     premise(is_binary(v) and is_binary(w))
     premise(is_nonzero(v) and is_nonzero(w))
     at_least = cosine_at_least(v, w, t) == (v.numbers(t) <= cosine(v, w))
     return at_least and cosine_at_most(v, w, t) == (cosine(v, w) <= v.numbers(t))
+
+
+@claim(cases=instances("v", "w", "x", "y", "gamma", nonzero=True))
+def squares_compare_ratios(
+    v: Vec[L, R], w: Vec[L, R], x: Vec[L, R], y: Vec[L, R], gamma: Fraction
+) -> bool:
+    """A factor γ² between two squared cosines is a factor γ between the cosines."""
+    premise(is_binary(v) and is_binary(w) and is_binary(x) and is_binary(y))
+    premise(is_nonzero(v) and is_nonzero(w) and is_nonzero(x) and is_nonzero(y))
+    premise(gamma >= 0)
+    squares = cosine_squared(v, w) <= v.numbers(gamma * gamma) * cosine_squared(x, y)
+    return squares == (cosine(v, w) <= v.numbers(gamma) * cosine(x, y))

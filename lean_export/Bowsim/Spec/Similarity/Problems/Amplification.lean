@@ -24,11 +24,22 @@ def amplify {α : Type} [Arith α] {n l : Nat} (E : Mat α n l) (q : Nat) : Mat 
   vec n fun i => kroneckerPower (E i) q
 
 /--
-The cosine of two q-th Kronecker powers is the q-th power of the cosine, here squared.
+The cosine of two q-th Kronecker powers is the q-th power of the cosine.
 
 Python: `bowsim.similarity.problems.amplification.cosine_of_powers`.
 -/
 def CosineOfPowers : Prop :=
+  ∀ (α : Type) [OrderedField α] [HasSqrt α] [SqrtLaws α] (l : Nat) [NeZero l] (v w : Vec α l)
+      (q : Nat) [NeZero q],
+    IsNonzero v ∧ IsNonzero w →
+    cosine (kroneckerPower v q) (kroneckerPower w q) = (product q fun _ => cosine v w)
+
+/--
+The squared cosine of two q-th Kronecker powers is the q-th power of the squared cosine.
+
+Python: `bowsim.similarity.problems.amplification.squared_cosine_of_powers`.
+-/
+def SquaredCosineOfPowers : Prop :=
   ∀ (α : Type) [OrderedField α] (l : Nat) [NeZero l] (v w : Vec α l) (q : Nat) [NeZero q],
     IsNonzero v ∧ IsNonzero w →
     let after := cosineSquared (kroneckerPower v q) (kroneckerPower w q)

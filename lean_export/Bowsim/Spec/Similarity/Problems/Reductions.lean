@@ -80,6 +80,17 @@ def OvReducesToBichromaticOv : Prop :=
     KeepsAnswer (OV α n l) E target (ovToBichromaticOV E)
 
 /--
+OV is Min-IP at the threshold 0, on the same rows.
+
+Python: `bowsim.similarity.problems.reductions.ov_reduces_to_min_ip`.
+-/
+def OvReducesToMinIp : Prop :=
+  ∀ (α : Type) [OrderedField α] (n l : Nat) [NeZero n] [NeZero l] (E : Mat α n l),
+    BinaryRows E →
+    let target := MinIP α n l 0
+    KeepsAnswer (OV α n l) E target E
+
+/--
 The answer to OV from a pair for LSD: yes if a row is zero, or the pair is orthogonal.
 
 Python: `bowsim.similarity.problems.reductions.ov_from_lsd_pair`.

@@ -102,4 +102,18 @@ def SquaresCompareCosines : Prop :=
     let atLeast := CosineAtLeast v w t ↔ ofRat α t ≤ cosine v w
     atLeast ∧ (CosineAtMost v w t ↔ cosine v w ≤ ofRat α t)
 
+/--
+A factor γ² between two squared cosines is a factor γ between the cosines.
+
+Python: `bowsim.similarity.problems.relations.squares_compare_ratios`.
+-/
+def SquaresCompareRatios : Prop :=
+  ∀ (α : Type) [OrderedField α] [HasSqrt α] [SqrtLaws α] (l : Nat) [NeZero l] (v w x y : Vec α l)
+      (gamma : Rat),
+    IsBinary v ∧ IsBinary w ∧ IsBinary x ∧ IsBinary y →
+    IsNonzero v ∧ IsNonzero w ∧ IsNonzero x ∧ IsNonzero y →
+    gamma ≥ 0 →
+    let squares := cosineSquared v w ≤ ofRat α (gamma * gamma) * cosineSquared x y
+    squares ↔ cosine v w ≤ ofRat α gamma * cosine x y
+
 end Bowsim

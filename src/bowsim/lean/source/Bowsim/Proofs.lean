@@ -1,6 +1,7 @@
 import Bowsim.Proofs.Blueprint
 import Bowsim.Proofs.Float
 import Bowsim.Proofs.Network
+import Bowsim.Proofs.Problems
 
 /-!
 # The proofs

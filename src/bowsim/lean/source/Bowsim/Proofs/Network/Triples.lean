@@ -23,7 +23,8 @@ theorem AgreeOnTriples.symm (agree : AgreeOnTriples pi sigma) : AgreeOnTriples s
 theorem lastOfThree_spec (pi : PermutationData n) (i j k : Fin n) :
     let last := lastOfThree pi i j k
     (last = i ∨ last = j ∨ last = k) ∧
-      pi.images i ≤ pi.images last ∧ pi.images j ≤ pi.images last ∧ pi.images k ≤ pi.images last := by
+      pi.images i ≤ pi.images last ∧ pi.images j ≤ pi.images last ∧
+      pi.images k ≤ pi.images last := by
   grind [lastOfThree]
 
 /-- What π puts after two others, σ does not put before either. -/
