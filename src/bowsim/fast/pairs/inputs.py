@@ -36,7 +36,7 @@ def read_patterns(
         raise InputError(f"a pair needs {need}, but there are {counts}")
     matrices = [part for part in parts if isinstance(part, Pattern)]
     if not matrices:
-        texts = [text for part in parts if isinstance(part, tuple) for text in part]
+        texts = [text for part in parts if not isinstance(part, Pattern) for text in part]
         listed = None if keywords is None else strings(keywords, "keywords")
         return [_from_occurrences(find_occurrences(texts, listed, vocabulary))], sizes
     if len(matrices) < len(parts):
