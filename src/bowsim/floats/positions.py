@@ -30,7 +30,7 @@ def counting_positions(n: N, numbers: Numbers[S]) -> Vec[N, S]:
     return vec(n, lambda t: numbers(t + 1))
 
 
-@claim(source="Floating-point paper: Lemma 6")
+@claim(source="Floating-point paper: Lemma 6", tries=30)
 def adding_is_not_injective(F: FloatFormat, z: Float) -> bool:
     """Adding anything but 0 sends two finite floats to one, so an added position loses input."""
     premise(F.condition_one)

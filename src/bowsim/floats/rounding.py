@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from bowsim.core.claim import claim, premise
+from bowsim.floats.cases import ties
 from bowsim.numbers.formats import Float, FloatFormat
 
 
@@ -15,7 +16,7 @@ def rounding_is_nearest(F: FloatFormat, x: Fraction, y: Float) -> bool:
     return F(x).is_finite and abs(x - F(x).fraction) <= abs(x - y.fraction)
 
 
-@claim(source="Floating-point paper: Section 2.2")
+@claim(source="Floating-point paper: Section 2.2", cases=ties)
 def rounding_ties_to_even(F: FloatFormat, x: Fraction, y: Float) -> bool:
     """If another finite float is as near to x as its rounding is, the rounding is even."""
     premise(F.condition_one)

@@ -9,6 +9,7 @@ from bowsim.core.claim import claim, premise
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Field
 from bowsim.core.variables import D, DIn, DOut, M, N
+from bowsim.floats.cases import sequences, similar_sequences
 from bowsim.floats.network import FloatTransformer
 from bowsim.floats.symmetry import (
     Permutation,
@@ -24,7 +25,7 @@ from bowsim.numbers.formats import Float, FloatFormat
 K = TypeVar("K", bound=Field)
 
 
-@claim(source="Floating-point paper: Theorem 4")
+@claim(source="Floating-point paper: Theorem 4", cases=sequences, tries=100)
 def swap_equivariant(
     F: FloatFormat, f: FloatTransformer[DIn, D, H, M, R, DOut, Float], X: Mat[DIn, N, Float]
 ) -> bool:
@@ -34,7 +35,7 @@ def swap_equivariant(
     return equivariant_at(lambda Z: f.apply(Z), swap_first_two(X.columns), X)
 
 
-@claim(source="Floating-point paper: Theorem 5")
+@claim(source="Floating-point paper: Theorem 5", cases=sequences, tries=100)
 def preserves_equality(
     F: FloatFormat, f: FloatTransformer[DIn, D, H, M, R, DOut, Float], X: Mat[DIn, N, Float]
 ) -> bool:
@@ -43,7 +44,7 @@ def preserves_equality(
     return preserves_equality_at(lambda Z: f.apply(Z), X)
 
 
-@claim(source="Floating-point paper: Section 1")
+@claim(source="Floating-point paper: Section 1", tries=60)
 def real_permutation_equivariant(
     f: FloatTransformer[DIn, D, H, M, R, DOut, K], pi: Permutation[N], X: Mat[DIn, N, K]
 ) -> bool:
@@ -51,7 +52,7 @@ def real_permutation_equivariant(
     return equivariant_at(lambda Z: f.apply(Z), pi, X)
 
 
-@claim(source="Floating-point paper: Section 3.1", false=True)
+@claim(source="Floating-point paper: Section 3.1", false=True, cases=sequences, tries=100)
 def float_permutation_equivariant(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],
@@ -81,7 +82,7 @@ def triples_fix_order_up_to_swap(pi: Permutation[N], sigma: Permutation[N]) -> b
     )
 
 
-@claim(source="Floating-point paper: Theorem 2")
+@claim(source="Floating-point paper: Theorem 2", cases=similar_sequences(), tries=25)
 def preserves_similarity(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],
@@ -97,7 +98,9 @@ def preserves_similarity(
     return similar(alpha, beta, f.apply(X), f.apply(Y))
 
 
-@claim(source="Floating-point paper: Theorem 2, sharpened")
+@claim(
+    source="Floating-point paper: Theorem 2, sharpened", cases=similar_sequences(closer=1), tries=25
+)
 def preserves_similarity_sharply(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],
@@ -113,7 +116,12 @@ def preserves_similarity_sharply(
     return similar(alpha, beta, f.apply(X), f.apply(Y))
 
 
-@claim(source="Floating-point paper: Theorem 2, with α one smaller", false=True)
+@claim(
+    source="Floating-point paper: Theorem 2, with α one smaller",
+    false=True,
+    cases=similar_sequences(sooner=1),
+    tries=40,
+)
 def preserves_similarity_sooner(
     F: FloatFormat,
     f: FloatTransformer[DIn, D, H, M, R, DOut, Float],

@@ -9,12 +9,13 @@ from bowsim.core.statements import Statement
 from bowsim.core.structures import well_formed
 from bowsim.core.variables import Doc, Kw, L, N, R
 from bowsim.core.vectors import Vec
+from bowsim.similarity.cases import embeddings
 from bowsim.similarity.contracts import input_contract, valid_bow
 from bowsim.similarity.embedding import bow_embedding
 from bowsim.similarity.occurrence import Occurrence, bow, occurrence_value, row_is_bow
 
 
-@claim(source="Blueprint: Lemma 26")
+@claim(source="Blueprint: Lemma 26", cases=embeddings)
 def entry_is_bow_coordinate(
     doc: Occurrence[Doc, Kw],
     D: Vec[N, Doc],
@@ -28,7 +29,7 @@ def entry_is_bow_coordinate(
     return E[i][r] == bow(doc, D[i], K, E.numbers)[r]
 
 
-@claim(source="Blueprint: Lemma 28")
+@claim(source="Blueprint: Lemma 28", cases=embeddings)
 def entry_is_occurrence_value(
     doc: Occurrence[Doc, Kw],
     D: Vec[N, Doc],
@@ -42,7 +43,7 @@ def entry_is_occurrence_value(
     return E[i][r] == occurrence_value(doc, D[i], K[r], E.numbers)
 
 
-@claim(source="Blueprint: Lemma 29")
+@claim(source="Blueprint: Lemma 29", cases=embeddings)
 def present_gives_one(
     doc: Occurrence[Doc, Kw],
     D: Vec[N, Doc],
@@ -57,7 +58,7 @@ def present_gives_one(
     return E[i][r] == 1
 
 
-@claim(source="Blueprint: Lemma 30")
+@claim(source="Blueprint: Lemma 30", cases=embeddings)
 def absent_gives_zero(
     doc: Occurrence[Doc, Kw],
     D: Vec[N, Doc],
@@ -72,7 +73,7 @@ def absent_gives_zero(
     return E[i][r] == 0
 
 
-@claim(source="Blueprint: Lemma 31")
+@claim(source="Blueprint: Lemma 31", cases=embeddings)
 def entry_cases(
     doc: Occurrence[Doc, Kw],
     D: Vec[N, Doc],
@@ -87,7 +88,7 @@ def entry_cases(
     return (occurs and E[i][r] == 1) or (not occurs and E[i][r] == 0)
 
 
-@claim
+@claim(cases=embeddings)
 def valid_rows_are_binary_bows(
     doc: Occurrence[Doc, Kw], D: Vec[N, Doc], K: Vec[L, Kw], E: Mat[N, L, R]
 ) -> bool:

@@ -28,7 +28,7 @@ MOST_ENUMERATED = 20_000
 
 _SMALLEST_PER_TRY = 2
 _ATTEMPTS_PER_TRY = 10
-_SHRINKS = 1_500
+_SHRINKS_PER_TRY = 3
 _MOST_SLOW = 2
 
 
@@ -137,13 +137,14 @@ class _Run:
 
     def search(self, space: Cases, seed: int, wanted: int) -> None:
         """Search until so many more cases have met the premises. A counterexample is shrunk."""
+        most_shrinks = 50 + _SHRINKS_PER_TRY * wanted
         wanted *= _ATTEMPTS_PER_TRY if self.expected_false else 1
         start, shrinks = self._verdicts(), 0
 
         def fails(source: Source) -> bool:
             nonlocal shrinks
             shrinks += self._settled()
-            if shrinks > _SHRINKS or (not shrinks and self._verdicts() - start >= wanted):
+            if shrinks > most_shrinks or (not shrinks and self._verdicts() - start >= wanted):
                 raise Finished
             return self._fails(space, source, None)
 

@@ -110,9 +110,13 @@ class Scalars:
         if self.source.systematic:
             return _WORDS[self.source.natural(0) % len(_WORDS)]
         if self.integer(0, 3) == 3:
-            return self.source.sample(st.text())
+            return "".join(self._character() for _ in range(self.integer(1, 8)))
         words = [*_WORDS, *self.hints.texts]
         return "".join(self.choice(words) for _ in range(self.integer(1, 3)))
+
+    def _character(self) -> str:
+        code = self._uniform(self.choice((0x7F, 0x7F, 0x24F, 0xFFFF, 0x1FAFF)))
+        return "\ufffd" if 0xD800 <= code < 0xE000 else chr(code)
 
     def _ways_to_an_integer(self) -> list[Callable[[], int]]:
         ways = [lambda: self.integer(-4, 4), lambda: self.integer(0, 12)] * 2
