@@ -7,7 +7,7 @@ from bowsim.lean.names import Names
 from bowsim.lean.terms import Printer
 from bowsim.lean.text import WIDTH, comment, wrap
 from bowsim.translate.declarations import Declaration, Function, Origin, Role, Structure
-from bowsim.translate.operators import has_value_equality
+from bowsim.translate.instances import has_value_equality
 from bowsim.translate.tree import Build, Expr, If, Lambda, Let, Local, Premise, walk
 from bowsim.translate.typerules import (
     PROPOSITION,
@@ -65,8 +65,9 @@ def _structure(structure: Structure, names: Names) -> str:
             decision = names.decision(structure, field)
             lines.append(f"{_INDENT}{decision} : {decidable(context.local(field), t)}")
             decisions.append(f"{name}.{decision}")
-    if has_value_equality(structure.type) and not held_types(structure.type):
-        lines.append(f"{_INDENT}deriving DecidableEq")
+    has_equality = has_value_equality(structure.type) and not held_types(structure.type)
+    if classes := ["DecidableEq"] * has_equality + ["Inhabited"] * structure.has_default:
+        lines.append(f"{_INDENT}deriving {', '.join(classes)}")
     if decisions:
         lines += ["", f"attribute [instance] {' '.join(decisions)}"]
     return _command(_doc(structure.origin), lines)

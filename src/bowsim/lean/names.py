@@ -17,8 +17,9 @@ DEFAULT_NAMESPACE = "User"
 
 # Core names that generated text mentions, and names that Lean gives to every structure.
 CORE_NAMES = frozenset(
-    """Arith Bool Bowsim Decidable DecidableEq ExpLaws False Fin FloatFormat HasExp HasSqrt Int List
-    Nat NeZero OrderedField Rat SqrtLaws String True Unit decide false inferInstance max min true
+    """Arith Bool Bowsim Decidable DecidableEq ExpLaws False Fin FloatFormat HasExp HasSqrt
+    Inhabited Int List Nat NeZero OrderedField Rat SqrtLaws String True Unit decide false
+    inferInstance max min true
     """.split()
 )
 _MEMBERS = frozenset(
@@ -145,14 +146,15 @@ class Names:
             return
         origin, taken = declaration.origin, self._taken[self.home(declaration)]
         short = origin.name.rpartition(".")[2]
+        if declaration.owner and re.fullmatch(r"__\w+__", short):
+            short = "eval" if short == "__call__" else short.strip("_")
         is_type = declaration.result in (PROPOSITION, STATEMENT) or has_head(
             declaration.result, type
         )
-        wanted = origin.lean or (upper_camel if is_type else lower_camel)(short)
+        wanted = origin.lean or (upper_camel if is_type and short != "eval" else lower_camel)(short)
         if declaration.role is Role.CONTRACTS:
             self._names[declaration] = "Contracts"
         elif declaration.owner:
-            wanted = origin.lean or ("eval" if short == "__call__" else wanted)
             self._take(declaration, wanted, self._members[declaration.owner])
         elif declaration.role is Role.SUBCLASS:
             self._take(declaration, origin.lean or short[:1].lower() + short[1:], taken)

@@ -167,7 +167,7 @@ class Printer:
             return apply("decide", self.term(value))
         if found == BOOL:
             return infix(self.term(value), "=", Term("true"), RELATION)
-        if is_logical(t) or has_head(t, Form.SEQUENCE):
+        if is_logical(t) or has_head(t, Form.SEQUENCE, Form.ITERABLE):
             return self.typed(value)
         if found == PROPOSITION:
             return Term(f"(if {self.term(value).text} then 1 else 0 : Int)")

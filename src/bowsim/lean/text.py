@@ -45,7 +45,8 @@ def string_literal(text: str) -> str:
 def comment(text: str, opening: str = "/--") -> str:
     """A doc comment, or with ``/-!`` a module's, that no text can end early."""
     visible = "".join(c if c == "\n" or c.isprintable() else " " for c in text)
-    safe = re.sub(r"(?<=-)(?=/)|(?<=/)(?=-)", " ", visible).strip()
+    # Lean also checks, in a doc comment, every link to its own manual.
+    safe = re.sub(r"(?<=-)(?=/)|(?<=/)(?=-)|(?<=lean-manual:)(?=//)", " ", visible).strip()
     if opening == "/--" and "\n" not in safe and len(safe) <= WIDTH - 7:
         return f"/-- {safe} -/"
     lines = [

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from bowsim.core.types import BOOL, Con, Form, Kind, Type, Var, describe, substitute, variables_in
-from bowsim.translate.coercions import as_data, coerce, from_python
+from bowsim.translate.coercions import as_checked, as_data, coerce
+from bowsim.translate.constants import constant_tree
 from bowsim.translate.iteration import as_list, generated
 from bowsim.translate.refusals import UnsupportedError
 from bowsim.translate.scope import MISSING, Scope
@@ -24,7 +25,9 @@ Argument: TypeAlias = ast.expr | Expr
 """An argument's syntax, or its tree if it has one already."""
 
 
-def bind_syntax(target: Callable[..., Any], node: ast.Call, *first: Expr) -> dict[str, Argument]:
+def bind_syntax(
+    scope: Scope, target: Callable[..., Any], node: ast.Call, *first: Expr
+) -> dict[str, Argument]:
     """Each parameter of ``target`` with its argument or default. ``first`` is ``self``, if any."""
     if any(isinstance(a, ast.Starred) for a in node.args) or any(not k.arg for k in node.keywords):
         raise UnsupportedError("* and ** in a call are not in the subset")
@@ -33,18 +36,22 @@ def bind_syntax(target: Callable[..., Any], node: ast.Call, *first: Expr) -> dic
         bound = signature.bind(*first, *node.args, **{str(k.arg): k.value for k in node.keywords})
     except TypeError as error:
         raise UnsupportedError(f"{ast.unparse(node.func)}: {error}") from error
-    return {
-        name: bound.arguments[name] if name in bound.arguments else from_python(parameter.default)
-        for name, parameter in signature.parameters.items()
-    }
+    given: dict[str, Argument] = dict(bound.arguments)
+    for name in [name for name in signature.parameters if name not in given]:
+        try:
+            given[name] = constant_tree(scope, signature.parameters[name].default)
+        except UnsupportedError as error:
+            raise UnsupportedError(f"for the default of {name}, {error.reason}") from error
+    return {name: given[name] for name in signature.parameters}
 
 
 def match_arguments(
-    scope: Scope, parameters: Mapping[str, Type], given: Mapping[str, Argument]
+    scope: Scope, parameters: Mapping[str, Type], given: Mapping[str, Argument], checked: bool
 ) -> tuple[dict[Var, Type], tuple[Expr, ...]]:
     """The bindings of the parameters' variables, and the arguments in the parameters' order.
 
     Functions go last, since a lambda takes the types of its parameters from the other arguments.
+    ``checked`` says that Python checks the classes of the arguments.
     """
     bindings: dict[Var, Type] = {}
     functions = [name for name, t in parameters.items() if has_head(t, Form.FUNCTION)]
@@ -53,8 +60,9 @@ def match_arguments(
         for name, t in parameters.items()
         if name not in functions
     }
-    for name, value in values.items():
-        values[name] = _fit(value, parameters[name], bindings, name)
+    for name, value in sorted(values.items(), key=lambda item: item[1].type == Con(tuple)):
+        given_value = as_checked(value, parameters[name]) if checked else value
+        values[name] = _fit(given_value, parameters[name], bindings, name)
     for name in functions:
         values[name] = function_value(scope, given[name], parameters[name], bindings)
     if any(value.type == UNKNOWN for value in values.values()):
@@ -138,8 +146,7 @@ def _fit(value: Expr, declared: Type, bindings: dict[Var, Type], place: str) -> 
         found = Con(Form.SEQUENCE, found.args[:1])
     if not is_logical(declared) and not is_predicate(declared):
         unify(declared, found, bindings)
-    unbound = any(v not in bindings for v in variables_in(declared))
-    if unbound and not (has_head(found, tuple) and has_head(declared, Form.SEQUENCE)):
+    if any(v not in bindings for v in variables_in(declared)):
         raise UnsupportedError(f"{place} must be {describe(declared)}, not {describe(value.type)}")
     try:
         return coerce(value, substitute(declared, bindings))

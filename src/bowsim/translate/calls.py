@@ -1,14 +1,17 @@
 """Calls of definitions, primitives, constructors and function values."""
 
 import ast
+import dataclasses
+import functools
 import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from bowsim.core.claim import premise
-from bowsim.core.dims import One
-from bowsim.core.folds import largest, product, total
+from bowsim.core.claim import ClaimMark, premise
+from bowsim.core.dims import Dim, One
+from bowsim.core.folds import fold, largest, product, total
 from bowsim.core.marks import DefinitionMark, PrimitiveMark, mark_of
+from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers
 from bowsim.core.signatures import signature_of
 from bowsim.core.statements import Domain, exists, forall
@@ -29,16 +32,18 @@ from bowsim.core.types import (
     type_of,
     variables_in,
 )
+from bowsim.core.vectors import Vec
 from bowsim.numbers.formats import FloatFormat
 from bowsim.translate.arguments import Argument, bind_syntax, function_value, match_arguments
 from bowsim.translate.builtins import BUILTINS
 from bowsim.translate.coercions import coerce, from_python, promote
 from bowsim.translate.contracts import contracts_hold
 from bowsim.translate.declarations import Callee, Primitive
+from bowsim.translate.instances import need_default, need_equality
 from bowsim.translate.iteration import generated
-from bowsim.translate.operators import need_equality
 from bowsim.translate.refusals import UnsupportedError
 from bowsim.translate.scope import Scope
+from bowsim.translate.source import is_checked, is_helper, is_users_function, without_cache
 from bowsim.translate.tree import (
     Apply,
     Build,
@@ -78,9 +83,13 @@ def call_global(scope: Scope, target: Any, node: ast.Call) -> Expr:
         return _construct(scope, target, node)
     if target is premise:
         raise UnsupportedError("premise(…) stands on a line of its own, in a claim")
-    if not isinstance(mark_of(target), DefinitionMark | PrimitiveMark):
+    if target is functools.reduce and len(node.args) == 3 and not node.keywords:
+        step, items, start = node.args
+        return call_marked(scope, fold, None, {"step": step, "start": start, "items": items})
+    target = without_cache(target)
+    if not isinstance(mark_of(target), DefinitionMark | PrimitiveMark) and not is_helper(target):
         raise UnsupportedError(_unmarked(target, ast.unparse(node.func)))
-    given = bind_syntax(target, node)
+    given = bind_syntax(scope, target, node)
     if target in (total, product, largest):
         return _fold_of_scalars(scope, target, node)
     if target in (forall, exists):
@@ -106,7 +115,8 @@ def call_marked(
 
 def call(scope: Scope, callee: Callee, given: Mapping[str, Argument]) -> Expr:
     """A call of anything with a signature. One whose type says its value leaves no trace."""
-    bindings, arguments = match_arguments(scope, callee.parameters, given)
+    checked = not isinstance(callee, Primitive) and is_checked(callee.origin.target)
+    bindings, arguments = match_arguments(scope, callee.parameters, given, checked)
     result = _instantiate(callee.result, bindings)
     if is_static(result):
         return Static(result)
@@ -116,6 +126,8 @@ def call(scope: Scope, callee: Callee, given: Mapping[str, Argument]) -> Expr:
     for lean_class, variable in callee.needs:
         if lean_class == "DecidableEq":
             need_equality(scope, bindings[variable])
+        elif lean_class == "Inhabited":
+            need_default(scope, bindings[variable])
         else:
             scope.need(lean_class, bindings[variable])
     return Call(result, callee, bindings, arguments)
@@ -157,22 +169,22 @@ def _instantiate(t: Type, bindings: Mapping[Var, Type]) -> Type:
 
 def _construct(scope: Scope, cls: type, node: ast.Call) -> Expr:
     if cls in DIMENSION_HEADS:
-        given = {} if cls is One else bind_syntax(cls, node)
+        given = {} if cls is One else bind_syntax(scope, cls, node)
         parts = tuple(scope.infer(x).type for x in given.values() if isinstance(x, ast.expr))
         if not all(map(is_dimension, parts)):
             raise UnsupportedError(f"{cls.__name__} is built from dimensions")
         return Static(Con(cls, parts))
     if not is_structure(type_of(cls)):
-        raise UnsupportedError(
-            f"{cls.__name__}(…) is not in the subset; a dimension is a parameter, "
-            "and vectors and matrices are built with vec, mat and stack"
-        )
-    given = bind_syntax(cls, node)
+        hint = "" if cls.__module__ == "builtins" else "; a structure is a frozen dataclass"
+        if issubclass(cls, Dim | Vec | Mat):
+            hint = "; a dimension is a parameter, and vec, mat and stack build the rest"
+        raise UnsupportedError(f"{cls.__name__}(…) is not in the subset{hint}")
+    given = bind_syntax(scope, cls, node)
     if abstract_parent(cls):
         return call(scope, scope.body.declarations.subclass(cls), given)
     structure = scope.body.declarations.structure(cls)
     scope.use(structure)
-    bindings, values = match_arguments(scope, structure.fields, given)
+    bindings, values = match_arguments(scope, structure.fields, given, is_checked(cls))
     _refuse_late_binding(scope, given, structure.type)
     return Build(_instantiate(structure.type, bindings), structure, values)
 
@@ -235,8 +247,10 @@ def _refuse_late_binding(scope: Scope, given: Mapping[str, Argument], result: Ty
 
 
 def _unmarked(target: Any, name: str) -> str:
-    if inspect.isfunction(target) and not target.__module__.startswith("bowsim."):
-        if mark_of(target):
-            return f"{name} is a claim, which a definition or another claim cannot call"
-        return f"{name} is not marked; give it @definition, or @definition(opaque=True)"
-    return f"{name} is not in the exportable subset"
+    if isinstance(mark_of(target), ClaimMark):
+        return f"{name} is a claim, which a definition or another claim cannot call"
+    if inspect.ismethod(target) and dataclasses.is_dataclass(target.__self__):
+        return f"{name} is a class method; make it a @staticmethod"
+    if is_users_function(target):
+        return f"{name} needs a type for each parameter and for its result"
+    return f"{name} is not in the exportable subset; wrap it in a @definition(opaque=True)"

@@ -1,6 +1,7 @@
 """Moving values between types, only where Python's value is the same in both."""
 
 import ast
+import math
 from fractions import Fraction
 
 from bowsim.core.scalars import Numbers
@@ -19,15 +20,34 @@ from bowsim.numbers.formats import Float, FloatFormat
 from bowsim.numbers.rationals import RATIONALS
 from bowsim.translate.refusals import UnsupportedError
 from bowsim.translate.scope import Scope
-from bowsim.translate.tree import Convert, Expr, If, Item, Literal, Op, Operation, Static
+from bowsim.translate.tree import (
+    Clause,
+    Comprehension,
+    Convert,
+    Expr,
+    If,
+    Item,
+    Let,
+    Literal,
+    Local,
+    Op,
+    Operation,
+    Static,
+)
 from bowsim.translate.typerules import (
+    EXACT,
     PROPOSITION,
     UNKNOWN,
     arguments_of,
     has_head,
+    held_types,
+    is_exact,
     is_integer,
+    is_listed,
     is_logical,
+    is_predicate,
     is_scalar,
+    is_static,
 )
 
 _PLAIN_TYPES: dict[object, Type] = {int: INT, str: TEXT, bool: BOOL, Fraction: RATIONAL}
@@ -45,6 +65,16 @@ def coerce(value: Expr, wanted: Type, node: ast.AST | None = None) -> Expr:
         return value if found == wanted else Convert(wanted, value)
     if wanted == INT and is_integer(found):
         return Convert(INT, value)
+    if wanted == EXACT and is_exact(found):
+        return promote(value, EXACT)
+    if isinstance(value, If):
+        then, otherwise = coerce(value.then, wanted, node), coerce(value.otherwise, wanted, node)
+        return If(wanted, value.condition, then, otherwise)
+    if isinstance(value, Let):
+        return Let(wanted, value.variable, value.value, coerce(value.body, wanted, node))
+    if isinstance(found, Con) and is_listed(found) and has_head(wanted, found.head):
+        item = Local(found.args[0], "x")  # it hides nothing, as nothing else is in its scope
+        return Comprehension(wanted, (Clause(item, value),), coerce(item, wanted.args[0], node))
     if has_head(found, tuple):
         parts = arguments_of(wanted)
         if has_head(wanted, Form.SEQUENCE):
@@ -54,9 +84,6 @@ def coerce(value: Expr, wanted: Type, node: ast.AST | None = None) -> Expr:
         if has_head(wanted, tuple) and len(parts) == len(found.args):
             pairs = zip(items(value), parts, strict=True)
             return Operation(wanted, Op.TUPLE, tuple(coerce(x, t, node) for x, t in pairs))
-    if isinstance(value, If):
-        then, otherwise = coerce(value.then, wanted, node), coerce(value.otherwise, wanted, node)
-        return If(wanted, value.condition, then, otherwise)
     raise UnsupportedError(_mismatch(found, wanted), node)
 
 
@@ -71,7 +98,36 @@ def as_data(value: Expr) -> Expr:
     """``value`` in a form that can be stored: a proposition becomes its truth value."""
     if value.type == STATEMENT:
         raise UnsupportedError("a statement over an infinite domain has no value to store")
+    if has_head(value.type, Form.ITERABLE):
+        raise UnsupportedError("an iterator is used up once; store it with tuple(…)")
+    if is_static(value.type):
+        raise UnsupportedError(
+            "a dimension or a number system cannot be stored, or chosen by an if"
+        )
+    if is_predicate(value.type) or held_types(value.type):
+        raise UnsupportedError(f"{describe(value.type)} cannot be stored in a tuple")
     return coerce(value, BOOL) if value.type == PROPOSITION else value
+
+
+def as_number(value: Expr) -> Expr:
+    """``value`` in arithmetic, where a bool is 0 or 1."""
+    if value.type not in (BOOL, PROPOSITION):
+        return value
+    if isinstance(value, Literal):
+        return Literal(INT, int(value.value))
+    return Convert(INT, coerce(value, PROPOSITION))
+
+
+def as_checked(value: Expr, declared: Type) -> Expr:
+    """``value`` once Python has checked that each number declared a Fraction is one."""
+    t = _checked_type(value.type, declared)
+    return value if t == value.type else Convert(t, value)
+
+
+def choice(test: Expr, then: Expr, otherwise: Expr) -> Expr:
+    """``then if test else otherwise``."""
+    t = common_type(then.type, otherwise.type)
+    return then if is_static(t) else If(t, test, coerce(then, t), coerce(otherwise, t))
 
 
 def condition(scope: Scope, node: ast.expr, wanted: Type = PROPOSITION) -> Expr:
@@ -92,7 +148,7 @@ def promote(value: Expr, wanted: Type) -> Expr:
         return value
     if isinstance(value, Literal) and value.type == INT:
         return Literal(wanted, value.value)
-    if wanted == INT or value.type in (INT, RATIONAL):
+    if wanted == INT or value.type in (INT, RATIONAL, EXACT):
         return Convert(wanted, value)
     return Convert(wanted, promote(value, INT))
 
@@ -107,6 +163,10 @@ def common_type(first: Type, second: Type) -> Type:
         return STATEMENT if STATEMENT in (first, second) else PROPOSITION
     if is_integer(first) and is_integer(second):
         return INT
+    if is_exact(first) and is_exact(second):
+        return EXACT
+    if has_head(first, list) and has_head(second, list):
+        return Con(list, (common_type(first.args[0], second.args[0]),))
     if has_head(first, tuple) and has_head(second, tuple) and len(first.args) == len(second.args):
         return Con(tuple, tuple(map(common_type, first.args, second.args)))
     if has_head(first, tuple, Form.SEQUENCE) and has_head(second, tuple, Form.SEQUENCE):
@@ -142,19 +202,38 @@ def from_python(value: object) -> Expr:
     if isinstance(value, type) and value in _PLAIN_TYPES:
         return Static(Con(type, (_PLAIN_TYPES[value],)))
     if isinstance(value, float):
-        raise UnsupportedError(f'{value!r} is a host float; write Fraction("{value!r}")')
+        hint = f'; write Fraction("{value!r}")' if math.isfinite(value) else ""
+        raise UnsupportedError(f"{value!r} is a host float{hint}")
+    if value is None:
+        raise UnsupportedError("None is not in the subset")
+    if callable(value):
+        raise UnsupportedError("a function is called, or passed where a Callable is declared")
     raise UnsupportedError(
         f"a constant of type {type(value).__name__} cannot be exported; "
         "use an int, Fraction, bool, str or tuple, or return it from a @definition"
     )
 
 
+def _checked_type(found: Type, declared: Type) -> Type:
+    if found == EXACT and (declared == RATIONAL or is_scalar(declared)):
+        return RATIONAL
+    if not (has_head(found, tuple, Form.SEQUENCE) and has_head(declared, tuple, Form.SEQUENCE)):
+        return found
+    parts = declared.args * (len(found.args) if declared.head is Form.SEQUENCE else 1)
+    same_length = len(parts) == len(found.args)
+    return Con(found.head, tuple(map(_checked_type, found.args, parts))) if same_length else found
+
+
 def _mismatch(found: Type, wanted: Type) -> str:
     reason = f"found {describe(found)} where {describe(wanted)} is needed"
     if has_head(wanted, Form.INDEX) and is_integer(found):
         return f"{reason}; convert it with the dimension's .index(…)"
-    if is_integer(found) and wanted == RATIONAL:
+    if has_head(found, list, range, Form.ITERABLE) and has_head(wanted, Form.SEQUENCE):
+        return f"{reason}; convert it with tuple(…)"
+    if found in (BOOL, PROPOSITION) and wanted == INT:
+        return f"{reason}; convert it with int(…)"
+    if is_exact(found) and wanted == RATIONAL:
         return f"{reason}; convert it with Fraction(…)"
-    if (is_integer(found) or found == RATIONAL) and is_scalar(wanted):
+    if is_exact(found) and is_scalar(wanted):
         return f"{reason}; convert it with the number system, as in x.numbers(…)"
     return reason

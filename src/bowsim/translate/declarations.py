@@ -56,6 +56,7 @@ class Structure:
     type: Con
     fields: dict[str, Type]
     uses: list[Declaration] = field(default_factory=list)
+    has_default: bool = False  # Lean needs some value of it, for a lookup that is out of range
 
 
 @dataclass(eq=False)

@@ -43,7 +43,7 @@ def typed_members(members: Mapping[str, Type], problems: list[str]) -> dict[str,
         try:
             _refuse_subclasses(t)
             normal = normalise(t)
-            _refuse_unstorable(normal)
+            refuse_unstorable(normal)
             _refuse_held_types(normal, typed)
             if normal == STATEMENT or has_head(normal, Domain, Form.ITERABLE):
                 raise UnsupportedError(f"{describe(t)} cannot be passed or stored")
@@ -60,7 +60,7 @@ def typed_result(t: Type, parameters: Mapping[str, Type], problems: list[str]) -
     """The exportable type of a result. A problem is added to ``problems``."""
     try:
         normal = normalise(t)
-        _refuse_unstorable(normal)
+        refuse_unstorable(normal)
         if is_predicate(normal) or has_head(normal, Form.ITERABLE):
             raise UnsupportedError(f"{describe(t)} cannot be returned")
         known = {v for parameter in parameters.values() for v in variables_in(parameter)}
@@ -100,7 +100,7 @@ def _refuse_subclasses(t: Type) -> None:
             raise UnsupportedError(f"Lean knows {cls.__name__} only as a {parent.__name__}")
 
 
-def _refuse_unstorable(t: Type) -> None:
+def refuse_unstorable(t: Type) -> None:
     """Refuse a container of what Lean passes as a type or with an instance."""
     stored = arguments_of(t) if has_head(t, tuple, Form.SEQUENCE, Form.FUNCTION) else ()
     if shape := vector_shape(t):
@@ -108,9 +108,9 @@ def _refuse_unstorable(t: Type) -> None:
     for place, part in enumerate(stored):
         is_result = has_head(t, Form.FUNCTION) and place == len(stored) - 1
         unfit = is_predicate(part) or held_types(part) or (part == STATEMENT and not is_result)
-        if unfit or is_static(part):
+        if unfit or is_static(part) or has_head(part, Form.ITERABLE):
             raise UnsupportedError(f"{describe(part)} cannot stand inside {describe(t)}")
-        _refuse_unstorable(part)
+        refuse_unstorable(part)
 
 
 def _refuse_held_types(t: Type, earlier: Mapping[str, Type]) -> None:

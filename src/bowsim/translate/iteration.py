@@ -7,6 +7,8 @@ from bowsim.core.types import INT, Con, Form, Type, describe, is_dimension
 from bowsim.translate.coercions import as_data, coerce, condition, items, shared_type
 from bowsim.translate.refusals import UnsupportedError
 from bowsim.translate.scope import Scope
+from bowsim.translate.signs import assume, assume_at_most, assume_below
+from bowsim.translate.standard import list_item
 from bowsim.translate.tree import (
     Apply,
     Call,
@@ -15,25 +17,22 @@ from bowsim.translate.tree import (
     Convert,
     Expr,
     Hole,
-    If,
+    Item,
     Literal,
     Local,
     Op,
     Operation,
     Static,
+    mentions,
 )
 from bowsim.translate.typerules import (
     PROPOSITION,
     UNKNOWN,
     arguments_of,
     has_head,
-    is_static,
+    is_listed,
     vector_shape,
 )
-
-_NEVER_NEGATIVE = (Op.ABS, Op.LENGTH, Op.GCD, Op.ISQRT, Op.BIT_LENGTH, Op.DENOMINATOR)
-_KEEP_SIGN = (Op.ADD, Op.MULTIPLY, Op.FLOOR_DIVIDE, Op.MODULO, Op.POWER, Op.MIN)
-_FORMAT_SIZES = ("FloatFormat.mantissaBits", "FloatFormat.exponentBits", "FloatFormat.maxExponent")
 
 
 @dataclass(frozen=True)
@@ -59,24 +58,42 @@ class Generated:
             return Operation(t, Op.INDICES, (first.source,)) if self.dimension else first.source
         return Comprehension(t, self.clauses, element)
 
+    def collected(self, head: object) -> Expr:
+        """The elements in a tuple of any length, or in a list."""
+        listed = self.as_list()
+        t = Con(head, arguments_of(listed.type))
+        return listed if listed.type == t else Convert(t, listed)
+
 
 def generated(scope: Scope, node: ast.expr) -> Generated:
     """A generator expression, a list comprehension, or anything else that can be iterated."""
+    if isinstance(node, ast.Call) and scope.constant(node.func) in (map, filter):
+        node = _as_generator(scope, node)
     if not isinstance(node, ast.GeneratorExp | ast.ListComp):
-        clause, element = _clause(scope, scope.infer(node), None)
-        return Generated((clause,), element)
+        return generated_from(scope, scope.infer(node))
     clauses = []
     for generator in node.generators:
         source = scope.infer(generator.iter)
         name = generator.target.id if isinstance(generator.target, ast.Name) else None
         clause, element = _clause(scope, source, name)
-        natural = _starts_natural(scope, source)
-        scope = bind_pattern(scope, generator.target, element, natural=natural, loop=True)
+        scope = bind_pattern(scope, generator.target, element, loop=True)
+        if not mentions(clause.source, clause.variable):
+            scope = _assume_bounds(scope, clause.variable, clause.source)
+        guards = []
+        for guard in generator.ifs:
+            guards.append(condition(scope, guard))
+            scope = assume(scope, guards[-1])
         test: Expr | None = None
-        for guard in reversed([condition(scope, guard) for guard in generator.ifs]):
-            test = guard if test is None else Operation(PROPOSITION, Op.AND, (guard, test))
+        for holds in reversed(guards):
+            test = holds if test is None else Operation(PROPOSITION, Op.AND, (holds, test))
         clauses.append(Clause(clause.variable, clause.source, test))
     return Generated(tuple(clauses), scope.infer(node.elt))
+
+
+def generated_from(scope: Scope, source: Expr) -> Generated:
+    """The items of ``source``."""
+    clause, element = _clause(scope, source, None)
+    return Generated((clause,), element)
 
 
 def as_list(scope: Scope, source: Expr) -> Expr:
@@ -88,49 +105,31 @@ def as_list(scope: Scope, source: Expr) -> Expr:
         return Operation(Con(Form.ITERABLE, (shape[1],)), Op.ENTRIES, (source,))
     if has_head(t, tuple):
         return coerce(source, Con(Form.SEQUENCE, (shared_type(list(t.args)),)))
-    if has_head(t, Form.SEQUENCE, Form.ITERABLE):
+    if is_listed(t):
         return source
     raise UnsupportedError(f"{describe(t)} cannot be iterated over in Lean")
 
 
-def bind_pattern(
-    scope: Scope, target: ast.expr, value: Expr, *, natural: bool = False, loop: bool = False
-) -> Scope:
+def bind_pattern(scope: Scope, target: ast.expr, value: Expr, *, loop: bool = False) -> Scope:
     """The scope in which a name, or a tuple of names, stands for ``value``."""
     if isinstance(target, ast.Name):
-        return scope.bind(target.id, value, natural=natural, loop=loop)
+        return scope.bind(target.id, value, loop=loop)
+    if isinstance(target, ast.Starred):
+        raise UnsupportedError("* is not in the subset; take the rest with a slice", target)
     if not isinstance(target, ast.Tuple | ast.List):
         raise UnsupportedError("this changes a value; values in a definition never change", target)
+    count = len(target.elts)
     if value.type == UNKNOWN:
-        parts = (value,) * len(target.elts)
-    elif has_head(value.type, tuple) and len(value.type.args) == len(target.elts):
+        parts = (value,) * count
+    elif has_head(value.type, tuple) and len(value.type.args) == count:
         parts = items(value)
+    elif is_listed(value.type):
+        parts = tuple(list_item(scope, value, Literal(INT, k)) for k in range(count))
     else:
-        reason = f"{describe(value.type)} is no tuple of exactly {len(target.elts)} items"
-        raise UnsupportedError(reason, target)
+        raise UnsupportedError(f"{describe(value.type)} is no tuple of {count} items", target)
     for part, item in zip(target.elts, parts, strict=True):
         scope = bind_pattern(scope, part, item, loop=loop)
     return scope
-
-
-def is_natural(scope: Scope, value: Expr) -> bool:
-    """Whether an integer is plainly never negative."""
-    match value:
-        case _ if has_head(value.type, Form.INDEX):
-            return True
-        case Literal(value=int(number)):
-            return number >= 0
-        case Local(name=name):
-            return name in scope.natural
-        case Convert(value=inner):
-            return is_static(inner.type) or inner.type != INT
-        case Call(callee=callee):
-            return getattr(callee, "lean", None) in _FORMAT_SIZES
-        case If(then=then, otherwise=otherwise):
-            return is_natural(scope, then) and is_natural(scope, otherwise)
-        case Operation(op=op, operands=operands) if op is Op.MAX or op in _KEEP_SIGN:
-            return (any if op is Op.MAX else all)(is_natural(scope, x) for x in operands)
-    return isinstance(value, Operation) and value.op in _NEVER_NEGATIVE
 
 
 def _clause(scope: Scope, source: Expr, name: str | None) -> tuple[Clause, Expr]:
@@ -146,7 +145,41 @@ def _clause(scope: Scope, source: Expr, name: str | None) -> tuple[Clause, Expr]
     return Clause(variable, source if is_dimension(source.type) else listed), variable
 
 
-def _starts_natural(scope: Scope, source: Expr) -> bool:
-    if isinstance(source, Operation) and source.op is Op.RANGE:
-        return is_natural(scope, source.operands[0])
-    return False
+def _assume_bounds(scope: Scope, item: Expr, source: Expr) -> Scope:
+    """The scope that knows which integers an item of ``source`` lies between."""
+    match source:
+        case Static():
+            return assume_below(scope, Convert(INT, item), Convert(INT, source))
+        case Operation(op=Op.RANGE, operands=(start, stop)):
+            return assume_below(assume_at_most(scope, start, item), item, stop)
+        case Call(arguments=(start, stop, Literal(value=int(step)))) if has_head(
+            source.type, range
+        ):
+            if step < 0:
+                return assume_below(assume_at_most(scope, item, start), stop, item)
+            return assume_below(assume_at_most(scope, start, item), item, stop)
+        case Operation(op=Op.REVERSE, operands=(inner,)):
+            return _assume_bounds(scope, item, inner)
+        case Operation(op=Op.ZIP, operands=operands):
+            for place, (part, t) in enumerate(zip(operands, arguments_of(item.type), strict=True)):
+                scope = _assume_bounds(scope, Item(t, item, place), part)
+    return scope
+
+
+def _as_generator(scope: Scope, node: ast.Call) -> ast.expr:
+    """``map(f, xs)`` or ``filter(f, xs)``, as the generator expression that means the same."""
+    if len(node.args) != 2 or node.keywords:
+        raise UnsupportedError(
+            f"{ast.unparse(node.func)} is exported on one function and one tuple"
+        )
+    function, source = node.args
+    own = function.args if isinstance(function, ast.Lambda) else None
+    if isinstance(function, ast.Lambda) and own and len(own.args) == 1 and not own.defaults:
+        name, applied = own.args[0].arg, function.body
+    else:
+        name = scope.fresh(UNKNOWN, "x").name
+        applied = ast.Call(function, [ast.Name(name)], [])
+    maps = scope.constant(node.func) is map
+    clause = ast.comprehension(ast.Name(name), source, [] if maps else [applied], 0)
+    whole = ast.GeneratorExp(applied if maps else ast.Name(name), [clause])
+    return ast.fix_missing_locations(ast.copy_location(whole, node))

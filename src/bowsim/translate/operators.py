@@ -1,40 +1,27 @@
-"""Python's arithmetic, comparison and logical operators."""
+"""Python's arithmetic and logical operators."""
 
 import ast
-import dataclasses
-from itertools import pairwise
 
 from bowsim.core.matrices import Mat
-from bowsim.core.signatures import fields_of
-from bowsim.core.types import (
-    INT,
-    RATIONAL,
-    STATEMENT,
-    TEXT,
-    Con,
-    Form,
-    Kind,
-    Type,
-    Var,
-    describe,
-    is_structure,
-)
+from bowsim.core.types import INT, RATIONAL, STATEMENT, TEXT, Con, Form, Type, describe
 from bowsim.core.vectors import Vec
-from bowsim.translate.coercions import as_data, coerce, common_type, condition, promote
-from bowsim.translate.iteration import as_list, is_natural
+from bowsim.translate.coercions import as_number, coerce, condition, items, promote, shared_type
+from bowsim.translate.iteration import as_list
 from bowsim.translate.refusals import UnsupportedError
 from bowsim.translate.scope import Scope
-from bowsim.translate.tree import Expr, Literal, Op, Operation
+from bowsim.translate.signs import assume, is_natural
+from bowsim.translate.standard import standard_call
+from bowsim.translate.tree import Comprehension, Expr, Literal, Op, Operation
 from bowsim.translate.typerules import (
+    EXACT,
     PROPOSITION,
     arguments_of,
     has_head,
-    holds_functions,
-    is_field,
+    is_exact,
     is_integer,
     is_logical,
+    is_number,
     is_scalar,
-    is_static,
 )
 
 _ARITHMETIC: dict[type, Op] = {
@@ -45,54 +32,93 @@ _ARITHMETIC: dict[type, Op] = {
     ast.FloorDiv: Op.FLOOR_DIVIDE,
     ast.Mod: Op.MODULO,
 }
-_COMPARISONS: dict[type, Op] = {
-    ast.Eq: Op.EQUAL,
-    ast.NotEq: Op.UNEQUAL,
-    ast.Lt: Op.LESS,
-    ast.LtE: Op.AT_MOST,
-    ast.Gt: Op.GREATER,
-    ast.GtE: Op.AT_LEAST,
-}
+_BITWISE: dict[type, str] = {ast.BitAnd: "And", ast.BitOr: "Or", ast.BitXor: "Xor"}
+_SEQUENCES = (tuple, Form.SEQUENCE, list)
 
 
-def binary(scope: Scope, node: ast.BinOp) -> Expr:
+def binary(scope: Scope, node: ast.BinOp, left: Expr, right: Expr) -> Expr:
     """``left op right``."""
-    left, right = scope.infer(node.left), scope.infer(node.right)
-    if isinstance(node.op, ast.BitAnd | ast.BitOr) and all(
-        is_logical(x.type) for x in (left, right)
-    ):
-        t: Type = STATEMENT if STATEMENT in (left.type, right.type) else PROPOSITION
-        op = Op.AND if isinstance(node.op, ast.BitAnd) else Op.OR
-        return Operation(t, op, (coerce(left, t), coerce(right, t)))
-    if isinstance(node.op, ast.Pow):
-        return _power(scope, left, right)
-    if type(node.op) not in _ARITHMETIC:
-        raise UnsupportedError(f"the operator in `{ast.unparse(node)}` is not in the subset")
-    op = _ARITHMETIC[type(node.op)]
-    if op is Op.ADD and left.type == right.type == TEXT:
+    kind = type(node.op)
+    if kind in _BITWISE and is_logical(left.type) and is_logical(right.type):
+        return _connective(kind, left, right)
+    if kind is ast.Add and left.type == right.type == TEXT:
         return Operation(TEXT, Op.APPEND, (left, right))
-    if op is Op.ADD and all(has_head(x.type, tuple, Form.SEQUENCE) for x in (left, right)):
-        items = [*arguments_of(left.type), *arguments_of(right.type)]
-        t = common_type(Con(Form.SEQUENCE, tuple(items[:1])), Con(tuple, tuple(items)))
-        return Operation(t, Op.APPEND, (coerce(left, t), coerce(right, t)))
-    t = _arithmetic_type(left.type, right.type)
+    if kind is ast.Add and all(has_head(x.type, *_SEQUENCES) for x in (left, right)):
+        return concatenation(left, right)
+    for listed, count in ((left, right), (right, left)):
+        if kind is ast.Mult and has_head(listed.type, *_SEQUENCES) and is_integer(count.type):
+            listed = as_list(scope, listed)
+            return standard_call("repeat", "listRepeat", listed.type, listed, coerce(count, INT))
+    left, right = as_number(left), as_number(right)
+    if kind is ast.Pow:
+        return power(scope, node, left, right)
+    if kind in _ARITHMETIC:
+        return arithmetic(_ARITHMETIC[kind], left, right, node in scope.body.result_checked)
+    if kind is ast.MatMult or not (is_integer(left.type) and is_integer(right.type)):
+        raise UnsupportedError(f"the operator in `{ast.unparse(node)}` is not in the subset")
+    left, right = coerce(left, INT), coerce(right, INT)
+    if kind in _BITWISE:
+        return standard_call(_BITWISE[kind].lower(), f"int{_BITWISE[kind]}", INT, left, right)
+    scale = Operation(INT, Op.POWER, (Literal(INT, 2), right))  # Python refuses a negative shift
+    return Operation(INT, Op.MULTIPLY if kind is ast.LShift else Op.FLOOR_DIVIDE, (left, scale))
+
+
+def arithmetic(op: Op, left: Expr, right: Expr, checked: bool = False) -> Expr:
+    """One of + − × / // %. ``checked`` says that Python raises if the result is a host float."""
+    t = arithmetic_type(left.type, right.type)
     if op is Op.DIVIDE and t == INT:
         raise UnsupportedError("int / int is a host float; write Fraction(a, b), or a // b")
-    if op in (Op.FLOOR_DIVIDE, Op.MODULO) and t != INT:
-        raise UnsupportedError("// and % are exported for ints only; use math.floor(a / b)")
-    return Operation(t, op, (promote(left, t), promote(right, t)))
+    if op is Op.DIVIDE and t == EXACT:
+        if not checked and not _is_mean(left, right):
+            raise UnsupportedError(
+                "this may be int / int, which is a host float; put one side in Fraction(…)"
+            )
+        t = RATIONAL
+    if op not in (Op.FLOOR_DIVIDE, Op.MODULO) or t == INT:
+        return Operation(t, op, (promote(left, t), promote(right, t)))
+    if is_scalar(t):
+        raise UnsupportedError(f"// and % are exported for ints and Fractions, not {describe(t)}")
+    left, right = promote(left, t), promote(right, t)
+    quotient = Operation(INT, Op.FLOOR, (Operation(t, Op.DIVIDE, (left, right)),))
+    if op is Op.FLOOR_DIVIDE:
+        return quotient
+    return arithmetic(Op.SUBTRACT, left, arithmetic(Op.MULTIPLY, right, quotient))
 
 
-def unary(scope: Scope, node: ast.UnaryOp) -> Expr:
-    """``not x``, ``-x`` or ``+x``."""
-    if isinstance(node.op, ast.Not):
-        return Operation(PROPOSITION, Op.NOT, (condition(scope, node.operand),))
-    value = scope.infer(node.operand)
-    if isinstance(node.op, ast.Invert):
-        raise UnsupportedError("the operator ~ is not in the subset")
-    value = promote(value, _arithmetic_type(value.type, value.type))
+def power(scope: Scope, node: ast.expr, base: Expr, exponent: Expr) -> Expr:
+    """``base ** exponent``."""
+    if not is_integer(exponent.type) or not is_exact(base.type):
+        hint = "; on scalars use x * x, or product(…)" if is_scalar(base.type) else ""
+        raise UnsupportedError(f"** is exported for an int or a Fraction to an int power{hint}")
+    t, exponent = arithmetic_type(base.type, INT), coerce(exponent, INT)
+    if t != RATIONAL and node not in scope.body.result_checked and not is_natural(scope, exponent):
+        raise UnsupportedError(
+            "an int to a negative power is a host float, and this exponent may be negative; "
+            "rule that out first, as in premise(k >= 0), or write Fraction(a) ** k"
+        )
+    return Operation(t, Op.POWER, (promote(base, t), exponent))
+
+
+def concatenation(left: Expr, right: Expr) -> Expr:
+    """Two tuples, or two lists, end to end."""
+    if has_head(left.type, tuple) and has_head(right.type, tuple):
+        t = Con(tuple, (*left.type.args, *right.type.args))
+        return Operation(t, Op.TUPLE, (*items(left), *items(right)))
+    if has_head(left.type, list) != has_head(right.type, list):
+        raise UnsupportedError("a list and a tuple cannot be joined; convert one with tuple(…)")
+    item = shared_type([*arguments_of(left.type), *arguments_of(right.type)])
+    t = Con(list if has_head(left.type, list) else Form.SEQUENCE, (item,))
+    return Operation(t, Op.APPEND, (coerce(left, t), coerce(right, t)))
+
+
+def unary(node: ast.UnaryOp, value: Expr) -> Expr:
+    """``-x``, ``+x`` or ``~x``."""
+    value = as_number(value)
+    value = promote(value, arithmetic_type(value.type, value.type))
     if isinstance(node.op, ast.UAdd):
         return value
+    if isinstance(node.op, ast.Invert):
+        return arithmetic(Op.SUBTRACT, Literal(INT, -1), coerce(value, INT))
     if isinstance(value, Literal) and not isinstance(value.value, str):
         return Literal(value.type, -value.value)
     return Operation(value.type, Op.NEGATE, (value,))
@@ -101,7 +127,10 @@ def unary(scope: Scope, node: ast.UnaryOp) -> Expr:
 def logical(scope: Scope, node: ast.BoolOp) -> Expr:
     """``p and q`` or ``p or q``. ``not p or q`` is an implication."""
     *earlier, last = node.values
-    conditions = [condition(scope, value) for value in earlier]
+    conditions = []
+    for operand in earlier:
+        conditions.append(condition(scope, operand))
+        scope = assume(scope, conditions[-1], isinstance(node.op, ast.And))
     result = condition(scope, last, STATEMENT)
     t = STATEMENT if result.type == STATEMENT else PROPOSITION
     for value in reversed(conditions):
@@ -114,103 +143,39 @@ def logical(scope: Scope, node: ast.BoolOp) -> Expr:
     return result
 
 
-def comparison(scope: Scope, node: ast.Compare) -> Expr:
-    """A chain of comparisons."""
-    values = [scope.infer(value) for value in (node.left, *node.comparators)]
-    links = [
-        _compare(scope, op, *pair) for op, pair in zip(node.ops, pairwise(values), strict=True)
-    ]
-    result = links.pop()
-    for link in reversed(links):
-        result = Operation(PROPOSITION, Op.AND, (link, result))
-    return result
-
-
-def has_value_equality(t: Type) -> bool:
-    """Whether ``==`` on t compares whole values, in Python as in Lean."""
-    if holds_functions(t) or is_static(t) or has_head(t, Form.ITERABLE) or t == STATEMENT:
-        return False
-    if not (isinstance(t, Con) and is_structure(t)):
-        return True
-    generated = getattr(getattr(t.head.__eq__, "__code__", None), "co_filename", "") == "<string>"
-    return (
-        generated
-        and all(field.compare for field in dataclasses.fields(t.head) if field.init)
-        and all(is_static(f) or has_value_equality(f) for f in fields_of(t.head).values())
-    )
-
-
-def need_equality(scope: Scope, t: Type) -> None:
-    """Refuse unless ``==`` on t can be exported, and ask Lean for what decides it."""
-    if not has_value_equality(t):
-        raise UnsupportedError(f"== on {describe(t)} is not equality of values")
-    if isinstance(t, Var) and t.kind is Kind.ANY:
-        scope.need("DecidableEq", t)
-    for part in arguments_of(t):
-        if not is_static(part):
-            need_equality(scope, part)
-
-
-def _compare(scope: Scope, operator: ast.cmpop, left: Expr, right: Expr) -> Expr:
-    if isinstance(operator, ast.In | ast.NotIn):
-        members = as_list(scope, right)
-        t = arguments_of(members.type)[0]
-        need_equality(scope, t)
-        test = Operation(PROPOSITION, Op.MEMBER, (coerce(as_data(left), t), members))
-        return test if isinstance(operator, ast.In) else Operation(PROPOSITION, Op.NOT, (test,))
-    if type(operator) not in _COMPARISONS:
-        raise UnsupportedError("`is` compares objects, which Lean does not have; use ==")
-    op = _COMPARISONS[type(operator)]
-    if has_head(left.type, Form.INDEX) and left.type == right.type:
-        return Operation(PROPOSITION, op, (left, right))
-    if _is_number(left.type) or op not in (Op.EQUAL, Op.UNEQUAL):
-        t = _arithmetic_type(left.type, right.type)
-        for value in (left, right):
-            _refuse_rounded_comparison(value, t)
-        return Operation(PROPOSITION, op, (promote(left, t), promote(right, t)))
-    if is_logical(left.type) and is_logical(right.type):
-        same = Operation(PROPOSITION, Op.IFF, tuple(coerce(x, PROPOSITION) for x in (left, right)))
-        return same if op is Op.EQUAL else Operation(PROPOSITION, Op.NOT, (same,))
-    t = common_type(left.type, right.type)
-    need_equality(scope, t)
-    return Operation(PROPOSITION, op, (coerce(left, t), coerce(right, t)))
-
-
-def _refuse_rounded_comparison(value: Expr, t: Type) -> None:
-    held_exactly = isinstance(value, Literal) and value.value in (-1, 0, 1)
-    if is_scalar(t) and not is_field(t) and value.type != t and not held_exactly:
-        raise UnsupportedError(
-            "Python compares a float with an exact number exactly, and Lean would round it first; "
-            "convert the number, as in numbers_of(x)(2)"
-        )
-
-
-def _power(scope: Scope, base: Expr, exponent: Expr) -> Expr:
-    if not is_integer(exponent.type) or not (is_integer(base.type) or base.type == RATIONAL):
-        raise UnsupportedError("** is exported for an int or a Fraction to an int power only")
-    if base.type == RATIONAL:
-        return Operation(RATIONAL, Op.POWER, (base, coerce(exponent, INT)))
-    if not is_natural(scope, exponent):
-        raise UnsupportedError(
-            "an int to a negative power is a host float, and this exponent may be negative; "
-            "write Fraction(a) ** k, or a ** max(k, 0)"
-        )
-    return Operation(INT, Op.POWER, (coerce(base, INT), coerce(exponent, INT)))
-
-
-def _is_number(t: Type) -> bool:
-    return is_integer(t) or t == RATIONAL or is_scalar(t)
-
-
-def _arithmetic_type(left: Type, right: Type) -> Type:
+def arithmetic_type(left: Type, right: Type) -> Type:
+    """The type in which Python does arithmetic on values of two types."""
     for t in (left, right):
-        if not _is_number(t):
+        if not is_number(t):
             hint = "; use the library's functions, or vec(…)" if has_head(t, Vec, Mat) else ""
-            hint = "; convert it with int(…)" if is_logical(t) else hint
             raise UnsupportedError(f"{describe(t)} has no arithmetic or order in Lean{hint}")
     if is_scalar(left) and is_scalar(right) and left != right:
         raise UnsupportedError(
             f"this mixes two number systems, {describe(left)} and {describe(right)}"
         )
     scalars = [t for t in (left, right) if is_scalar(t)]
-    return scalars[0] if scalars else RATIONAL if RATIONAL in (left, right) else INT
+    return [*scalars, *(t for t in (RATIONAL, EXACT) if t in (left, right)), INT][0]
+
+
+def _connective(kind: type, left: Expr, right: Expr) -> Expr:
+    t: Type = STATEMENT if STATEMENT in (left.type, right.type) else PROPOSITION
+    operands = (coerce(left, t), coerce(right, t))
+    if kind is ast.BitAnd:
+        return Operation(t, Op.AND, operands)
+    if t == STATEMENT:
+        raise UnsupportedError("statements over an infinite domain are joined with & only")
+    if kind is ast.BitOr:
+        return Operation(t, Op.OR, operands)
+    return Operation(t, Op.NOT, (Operation(t, Op.IFF, operands),))
+
+
+def _is_mean(left: Expr, right: Expr) -> bool:
+    """Whether this is a sum of Fractions over their count, which is 0 / 0 if the sum is an int."""
+    match left, right:
+        case Operation(op=Op.SUM, operands=(terms,)), Operation(op=Op.LENGTH, operands=(counted,)):
+            if arguments_of(terms.type) != (RATIONAL,):
+                return False
+            if isinstance(terms, Comprehension):
+                return [(c.source, c.condition) for c in terms.clauses] == [(counted, None)]
+            return terms == counted
+    return False

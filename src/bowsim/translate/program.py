@@ -13,7 +13,7 @@ from bowsim.core.signatures import signature_of
 from bowsim.core.structures import is_exported
 from bowsim.translate.declarations import Declaration, Function, Role, Structure
 from bowsim.translate.refusals import TranslationError, UnsupportedError
-from bowsim.translate.source import origin_of
+from bowsim.translate.source import origin_of, without_cache
 from bowsim.translate.translator import Translator
 from bowsim.translate.typerules import abstract_parent, has_head, is_static
 
@@ -40,7 +40,7 @@ class Program:
 
 def exportable(module: ModuleType) -> Iterator[Any]:
     """The definitions and claims that a module defines and that reach Lean, in its order."""
-    for value in dict.fromkeys(filter(_is_exported, vars(module).values())):
+    for value in dict.fromkeys(filter(_is_exported, map(without_cache, vars(module).values()))):
         if value.__module__ == module.__name__:
             yield value
 
@@ -52,7 +52,7 @@ def translate(targets: Iterable[Any]) -> Program:
     """
     translator = Translator()
     for given in targets:
-        for target in exportable(given) if inspect.ismodule(given) else [given]:
+        for target in exportable(given) if inspect.ismodule(given) else [without_cache(given)]:
             if not _is_exported(target):
                 raise ArgumentError(f"{target!r:.80} is no module, @definition or exported @claim")
             try:
@@ -61,7 +61,10 @@ def translate(targets: Iterable[Any]) -> Program:
                 translator.refuse(origin_of(target), str(error))
     for declaration in translator.declarations:  # the list grows as contracts use more
         if isinstance(declaration, Structure):
-            translator.contracts(declaration.type.head)
+            try:
+                translator.contracts(declaration.type.head)
+            except (UnsupportedError, ArgumentError) as error:
+                translator.refuse(declaration.origin, str(error))
     if translator.refusals:
         raise TranslationError(translator.refusals)
     return Program(tuple(translator.declarations))

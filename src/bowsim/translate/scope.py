@@ -5,15 +5,16 @@ from __future__ import annotations
 import ast
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
+from bowsim.core.errors import ArgumentError
 from bowsim.core.types import Type, Var
 from bowsim.translate.declarations import Declaration, Function, Structure
 from bowsim.translate.refusals import Refusal, UnsupportedError
-from bowsim.translate.tree import Expr, Hole, Local, walk
-from bowsim.translate.typerules import UNKNOWN, possibly_zero
+from bowsim.translate.tree import Expr, Hole, Local, mentions
+from bowsim.translate.typerules import UNKNOWN, held_types, possibly_zero
 
 MISSING: Any = object()
 
@@ -22,6 +23,9 @@ class Declarations(Protocol):
     """Translates what a body refers to, on demand."""
 
     refusals: list[Refusal]
+
+    def tentatively(self) -> AbstractContextManager[None]:
+        """Forget, on leaving, the declarations and refusals that were made within."""
 
     def function(self, target: Any, owner: type | None = None) -> Function:
         """A definition, or a method of ``owner``."""
@@ -47,17 +51,23 @@ class Body:
     file: str = ""
     assigned: frozenset[str] = frozenset()
     names: set[str] = field(default_factory=set)
+    syntax: ast.AST = field(default_factory=ast.Pass)
     holes: int = 0
+    branches: int = 0
+    result_checked: set[ast.expr] = field(default_factory=set)  # a host float here would raise
     inferred: dict[Var, Type] = field(default_factory=dict)  # a format that only the result has
 
 
 @dataclass(frozen=True)
 class Scope:
-    """The names in force at one place. ``looping`` are those that a comprehension rebinds."""
+    """The names in force at one place.
+
+    ``looping`` are those that a comprehension rebinds. ``facts`` are integers known to be natural.
+    """
 
     body: Body
     values: Mapping[str, Expr] = field(default_factory=dict)
-    natural: frozenset[str] = frozenset()
+    facts: tuple[Expr, ...] = ()
     looping: frozenset[str] = frozenset()
 
     def infer(self, node: ast.expr) -> Expr:
@@ -80,6 +90,16 @@ class Scope:
         except UnsupportedError as error:
             if self.body.holes == before:
                 self.refuse(error.reason, error.node or node)
+        except ArgumentError as error:  # the annotations of something that is used here
+            self.refuse(str(error), node)
+
+    @contextmanager
+    def aside(self) -> Iterator[Scope]:
+        """A scope in which to read an expression that leaves no trace, and no refusal."""
+        declaration = replace(self.body.declaration, needs=[], uses=[])
+        with self.body.declarations.tentatively():
+            body = replace(self.body, declaration=declaration, names=set(self.body.names))
+            yield replace(self, body=body)
 
     def refuse(self, reason: str, node: ast.AST) -> Hole:
         """Record a refusal."""
@@ -88,13 +108,13 @@ class Scope:
         self.body.holes += 1
         return Hole(UNKNOWN)
 
-    def bind(self, name: str, value: Expr, *, natural: bool = False, loop: bool = False) -> Scope:
-        """This scope with one more name. ``natural`` says that its value is never negative."""
-        variables = {value.name} if isinstance(value, Local) else set()
+    def bind(self, name: str, value: Expr, *, loop: bool = False) -> Scope:
+        """This scope with one more name. What was known of a variable that it hides is lost."""
+        facts = (x for x in self.facts if not (isinstance(value, Local) and mentions(x, value)))
         return replace(
             self,
             values={**self.values, name: value},
-            natural=self.natural | variables if natural else self.natural - variables,
+            facts=tuple(facts),
             looping=self.looping | {name} if loop else self.looping - {name},
         )
 
@@ -107,13 +127,12 @@ class Scope:
 
     def variable(self, t: Type, name: str) -> Local:
         """A variable called ``name``, unless that would hide one that is still referred to."""
-        hidden = any(
-            isinstance(part, Local) and part.name == name
+        variable = Local(t, name)
+        hidden = name != "_" and any(
+            held_types(value.type) if known == name else mentions(value, variable)
             for known, value in self.values.items()
-            if known != name
-            for part in walk(value)
         )
-        return self.fresh(t, name) if hidden else Local(t, name)
+        return self.fresh(t, name) if hidden else variable
 
     def constant(self, node: ast.expr) -> Any:
         """The Python value of a global name or a module's attribute, or ``MISSING``."""

@@ -4,15 +4,47 @@ import ast
 import builtins
 import inspect
 import linecache
+import sys
 from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from bowsim.core.marks import mark_of
+from bowsim.core.checked import checked
+from bowsim.core.marks import DefinitionMark, mark_of
 from bowsim.translate.declarations import Origin
 from bowsim.translate.refusals import UnsupportedError
+
+_CHECKING = checked(lambda: None).__code__
+_CACHING = type(lru_cache(lambda: None))
+
+
+def is_checked(target: Any) -> bool:
+    """Whether each call of a function or a class has its arguments and its result checked."""
+    if isinstance(target, type):
+        return isinstance(mark_of(target), DefinitionMark)
+    return getattr(target, "__code__", None) is _CHECKING
+
+
+def without_cache(target: Any) -> Any:
+    """The function inside ``functools.cache``, which changes nothing but its speed."""
+    return target.__wrapped__ if isinstance(target, _CACHING) else target
+
+
+def is_users_function(target: Any) -> bool:
+    """Whether this is a function of neither bowsim nor the standard library."""
+    if not inspect.isfunction(target) or not isinstance(target.__module__, str):
+        return False
+    package = target.__module__.partition(".")[0]
+    return package != "bowsim" and package not in sys.stdlib_module_names
+
+
+def is_helper(target: Any) -> bool:
+    """Whether a function with no mark has all its types, and so can be translated where used."""
+    if not is_users_function(target) or mark_of(target):
+        return False
+    return {*inspect.signature(target).parameters, "return"} <= set(target.__annotations__)
 
 
 def origin_of(target: Any) -> Origin:
@@ -36,10 +68,12 @@ def origin_of(target: Any) -> Origin:
 
 def syntax_of(function: Any) -> ast.FunctionDef:
     """The ``def`` of a function, with the line numbers of its file."""
-    inner = inspect.unwrap(function)
-    if getattr(function, "__wrapped__", inner) is not inner:
+    inner = function.__wrapped__ if is_checked(function) else function
+    if hasattr(inner, "__wrapped__"):
         raise UnsupportedError("another decorator wraps this function, and may change its meaning")
     code = inner.__code__
+    if code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        raise UnsupportedError("yield and async are not in the subset; return a tuple")
     found = _functions(_text(code.co_filename)).get((code.co_name, code.co_firstlineno))
     if found is None:
         raise UnsupportedError(
@@ -81,5 +115,5 @@ def _lines(text: str) -> dict[str, int]:
 def _nodes(text: str) -> list[ast.AST]:
     try:
         return list(ast.walk(ast.parse(text)))
-    except SyntaxError:
+    except (SyntaxError, RecursionError):
         return []

@@ -3,7 +3,8 @@
 import ast
 import dataclasses
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from bowsim.core.claim import ClaimMark
@@ -29,6 +30,7 @@ from bowsim.translate.contracts import conjunction, contracts_hold
 from bowsim.translate.declarations import Declaration, Function, Origin, Role, Structure
 from bowsim.translate.expressions import read
 from bowsim.translate.headers import has_plain_value, structures_in, typed_members, typed_result
+from bowsim.translate.instances import is_generated
 from bowsim.translate.members import attribute
 from bowsim.translate.refusals import Refusal, UnsupportedError
 from bowsim.translate.scope import Body, Scope
@@ -86,6 +88,17 @@ class Translator:
         """The conjunction of a dataclass's contracts and of its parts', if there are any."""
         return self._once((cls, Role.CONTRACTS), lambda: self._contracts(cls))
 
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """Forget, on leaving, the declarations and refusals that were made within."""
+        made, declared, refused = len(self._made), len(self.declarations), len(self.refusals)
+        try:
+            yield
+        finally:
+            del self.declarations[declared:], self.refusals[refused:]
+            while len(self._made) > made:
+                self._made.popitem()
+
     def refuse(self, origin: Origin, reason: str) -> None:
         """Record a refusal of a declaration as a whole."""
         self.refusals.append(Refusal(origin.file, origin.line, f"{origin.name}: {reason}"))
@@ -119,7 +132,8 @@ class Translator:
         origin, mark, signature = origin_of(target), mark_of(target), signature_of(target, owner)
         parameters = self._members(origin, signature.parameters)
         problems: list[str] = []
-        result = typed_result(signature.result, parameters, problems)
+        validates = target.__name__ == "__post_init__"
+        result = typed_result(BOOL if validates else signature.result, parameters, problems)
         role = Role.METHOD if owner else Role.DEFINITION
         if isinstance(mark, ClaimMark):
             role = Role.CLAIM
@@ -157,10 +171,13 @@ class Translator:
         """The typed fields of a dataclass whose every instance is just those fields."""
         if not cls.__dataclass_params__.frozen:
             self.refuse(origin, "a structure is a frozen dataclass")
-        initialiser = getattr(cls, "__post_init__", None)
-        if initialiser and not isinstance(mark_of(initialiser), PythonOnlyMark):
-            self.refuse(origin, "__post_init__ would not reach Lean; use @contract methods")
+        if _validator(cls) and abstract_parent(cls):
+            self.refuse(origin, "the __post_init__ of a subclass would not reach Lean")
+        if getattr(mark_of(cls), "opaque", False):
+            self.refuse(origin, "only a function can be opaque")
         fields = self._members(origin, fields_of(cls))
+        if not _is_built_plainly(cls):
+            self.refuse(origin, "a structure is built from its fields, by the dataclass's __init__")
         for name, t in fields.items():
             if FORMAT in variables_in(t):
                 self.refuse(origin, f"{name}: make the structure generic in its scalars")
@@ -228,11 +245,27 @@ class Translator:
         with scope.recovering(ast.Pass()):
             stored = [name for name, t in structure.fields.items() if t != UNKNOWN]
             parts += [contracts_hold(scope, attribute(scope, instance, name)) for name in stored]
-            for _, method in contracts_of(cls).values():
+            methods = [_validator(cls), *(method for _, method in contracts_of(cls).values())]
+            for method in filter(None, methods):
                 own = next(iter(inspect.signature(method).parameters))
                 parts.append(call_marked(scope, method, cls, {own: instance}))
         declaration.body = conjunction([part for part in parts if part])
         return declaration if declaration.body else None
+
+
+def _validator(cls: type) -> Any:
+    """A class's ``__post_init__``, unless it is kept out of Lean. It is one more contract."""
+    method = getattr(cls, "__post_init__", None)
+    return None if isinstance(mark_of(method), PythonOnlyMark) else method
+
+
+def _is_built_plainly(cls: Any) -> bool:
+    return (
+        is_generated(cls.__init__)
+        and cls.__new__ is object.__new__
+        and cls.__getattribute__ is object.__getattribute__
+        and inspect.signature(cls).parameters.keys() == fields_of(cls).keys()
+    )
 
 
 def _variables(parameters: Mapping[str, Type]) -> dict[str, Expr]:

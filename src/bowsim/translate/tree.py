@@ -244,6 +244,11 @@ Expr: TypeAlias = (
 )
 
 
+def mentions(e: Expr, variable: Local) -> bool:
+    """Whether a variable of this name occurs in e."""
+    return any(isinstance(part, Local) and part.name == variable.name for part in walk(e))
+
+
 def walk(node: object) -> Iterator[Expr]:
     """Every expression in ``node``, itself and its bound variables included."""
     if isinstance(node, tuple):

@@ -1,7 +1,7 @@
 """The types of the exportable subset, and how they are unified."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeGuard
 
 from bowsim.core.dims import One, Succ
@@ -34,12 +34,17 @@ from bowsim.translate.refusals import UnsupportedError
 
 PROPOSITION = Con(Form.PROPOSITION)
 UNKNOWN = Foreign("unknown")
+EXACT = Con("int | Fraction")
+"""A number whose class in Python depends on the input, as a sum of Fractions that may be empty.
+
+Like ``list`` and ``range`` as heads, it is known only while a body is being translated.
+"""
 FORMAT = Var("F", Kind.FORMAT)
 """The one float format of a signature. A fixed format is a ``Con`` whose head is that format."""
 
-_HINTS = {
+_HINTS: dict[type, str] = {
     float: "use Fraction, a scalar variable, or Float",
-    list: "use tuple[T, ...] or Vec",
+    **dict.fromkeys((list, set, frozenset, dict, Sequence), "use tuple[T, ...] or Vec"),
     tuple: "give its items, as in tuple[int, int] or tuple[int, ...]",
 }
 
@@ -59,7 +64,9 @@ def normalise(t: Type) -> Type:
     if t == ANYTHING:
         raise UnsupportedError("a type is missing, or is Any; annotate it in full")
     if isinstance(t, Foreign):
-        hint = _HINTS.get(getattr(t.annotation, "__origin__", t.annotation))
+        cls = getattr(t.annotation, "__origin__", t.annotation)
+        hint = _HINTS.get(cls) if isinstance(cls, type) else None
+        hint = "use a frozen dataclass" if hasattr(cls, "_fields") else hint
         raise UnsupportedError(f"{describe(t)} is no exportable type" + f"; {hint}" * bool(hint))
     if t == ANY_DIMENSION:
         raise UnsupportedError("a bare Dim has no name in Lean; use a type variable, such as N")
@@ -104,6 +111,21 @@ def is_field(t: Type) -> bool:
 def is_integer(t: Type) -> bool:
     """Whether the values of t are Python ints."""
     return t == INT or has_head(t, Form.INDEX)
+
+
+def is_exact(t: Type) -> bool:
+    """Whether the values of t are ints or Fractions."""
+    return is_integer(t) or t in (RATIONAL, EXACT)
+
+
+def is_number(t: Type) -> bool:
+    """Whether t has arithmetic."""
+    return is_exact(t) or is_scalar(t)
+
+
+def is_listed(t: Type) -> bool:
+    """Whether t is a list in Lean."""
+    return has_head(t, Form.SEQUENCE, Form.ITERABLE, list, range)
 
 
 def is_logical(t: Type) -> bool:

@@ -5,6 +5,7 @@ import Bowsim.Prelude.Float
 import Bowsim.Prelude.Fold
 import Bowsim.Prelude.Index
 import Bowsim.Prelude.Integers
+import Bowsim.Prelude.Lists
 import Bowsim.Prelude.Mat
 
 /-!
