@@ -146,8 +146,11 @@ theorem gapAbove_spec [NeZero l] (nonneg : 0 ≤ t) : 0 < gapAbove l t ∧
   generalize wholeRootAbove _ = root at above ⊢
   rw [Rat.intCast_mul, Rat.mul_assoc, ← lt_quotient_iff (Rat.mul_pos length length)] at above
   refine Rat.le_trans (Rat.le_of_lt above) (Std.le_of_eq ?_)
+  clear above
   simp only [Rat.div_def, Rat.inv_mul_rev]
-  ac_rfl
+  generalize (root : Rat) = r, (l : Rat)⁻¹ = s
+  clear length step next nonneg
+  grind
 
 theorem gapAbove_pos [NeZero l] (t : Rat) : 0 < gapAbove l t := by
   by_cases negative : t < 0
