@@ -1,0 +1,158 @@
+"""What the specification says of one definition or claim."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from bowsim.core.marks import mark_of
+from bowsim.lean.declarations import declaration_text
+from bowsim.lean.names import Names
+from bowsim.lean.status import Status, Verdict
+from bowsim.site.formulas.statements import Line, formula
+from bowsim.translate.declarations import Declaration, Function, Origin, Role, Structure
+from bowsim.translate.source import origin_of
+
+_DOC_COMMENT = re.compile(r"^/--.*?-/\n", re.MULTILINE | re.DOTALL)
+_KINDS = {Role.CLAIM: "claim", Role.METHOD: "method", Role.OPAQUE: "opaque definition"}
+
+
+class Standing(Enum):
+    """What an entry is coloured by. The value is its name in a legend."""
+
+    PROVED = "proved"
+    PARTLY = "proved for some formats only"
+    REFUTED = "refuted"
+    TESTED = "tested only"
+    OPEN = "open"
+    UNCHECKED = "not checked"
+    TRUSTED = "trusted"
+    DEFINED = "defined"
+
+
+_STANDINGS = {
+    Status.PROVED: Standing.PROVED,
+    Status.PROVED_FOR_FORMATS: Standing.PARTLY,
+    Status.REFUTED: Standing.REFUTED,
+    Status.OPEN: Standing.OPEN,
+    Status.NOT_CHECKED: Standing.UNCHECKED,
+}
+
+
+@dataclass(eq=False)
+class Entry:
+    """A definition, a claim or a primitive. One that Lean does not state has no ``lean`` name."""
+
+    origin: Origin
+    kind: str
+    standing: Standing
+    lean: str | None = None
+    verdict: Verdict | None = None
+    formula: list[Line] = field(default_factory=list)
+    python_text: str = ""
+    lean_text: str = ""
+    uses: list[Entry] = field(default_factory=list, repr=False)
+    used_by: list[Entry] = field(default_factory=list, repr=False)
+    page: str = ""
+    anchor: str = ""
+
+    @property
+    def name(self) -> str:
+        """The Python name within its module."""
+        return self.origin.name
+
+    @property
+    def python(self) -> str:
+        """The Python name with its module."""
+        return f"{self.origin.module}.{self.origin.name}"
+
+    @property
+    def is_claim(self) -> bool:
+        """Whether it is a claim, true or false."""
+        return self.kind.endswith("claim")
+
+    @property
+    def status(self) -> str:
+        """The status in words."""
+        return str(self.verdict) if self.standing is Standing.PARTLY else self.standing.value
+
+    @property
+    def theorems(self) -> tuple[str, ...]:
+        """The Lean theorems that give it its status."""
+        return self.verdict.theorems if self.verdict else ()
+
+    @property
+    def summary(self) -> str:
+        """The first paragraph of the docstring."""
+        return " ".join(self.origin.doc.partition("\n\n")[0].split())
+
+
+def declared_entry(
+    declaration: Declaration,
+    contracts: Function | None,
+    names: Names,
+    verdicts: Mapping[str, Verdict],
+) -> Entry:
+    """The entry of a declaration. A structure's takes in its contracts."""
+    origin = declaration.origin
+    texts = [declaration_text(d, names) for d in (declaration, contracts) if d]
+    entry = Entry(
+        origin,
+        "structure",
+        Standing.DEFINED,
+        names.full(declaration),
+        formula=formula(declaration, names, contracts),
+        python_text=_python_text(origin.target, fields_only=isinstance(declaration, Structure)),
+        lean_text=_DOC_COMMENT.sub("", "\n\n".join(texts)),
+    )
+    if isinstance(declaration, Structure):
+        if contracts:
+            entry.lean = f"{names.home(declaration)}.{names.bundle(declaration)}"
+        return entry
+    entry.kind = _KINDS.get(declaration.role, "definition")
+    if declaration.role is Role.OPAQUE:
+        entry.standing = Standing.TRUSTED
+    elif declaration.role is Role.CLAIM:
+        entry.kind = _claim_kind(origin.target)
+        entry.verdict = verdicts.get(entry.python, Verdict(Status.NOT_CHECKED))
+        entry.standing = _STANDINGS[entry.verdict.status]
+        if entry.standing is Standing.OPEN and origin.in_library:  # whose tests check every claim
+            entry.standing = Standing.TESTED
+    return entry
+
+
+def unexported_entry(claim: Any) -> Entry:
+    """The entry of a claim with ``export=False``, which has no tree."""
+    origin = origin_of(claim)
+    standing = Standing.TESTED if origin.in_library else Standing.OPEN
+    return Entry(origin, _claim_kind(claim), standing, python_text=_python_text(claim))
+
+
+def _claim_kind(claim: Any) -> str:
+    return "false claim" if getattr(mark_of(claim), "false", False) else "claim"
+
+
+def _python_text(target: Any, *, fields_only: bool = False) -> str:
+    """The source. A structure's leaves out the methods, which have entries of their own."""
+    try:
+        lines = inspect.getsourcelines(target)[0]
+    except (OSError, TypeError):  # a class that was made by a call, or in a notebook
+        return ""
+    if fields_only:
+        abstract = getattr(target, "__abstractmethods__", ())
+        # Under an `if`, a class parses however far it is indented.
+        module = ast.parse("if True:\n" * lines[0][0].isspace() + "".join(lines))
+        cls = next(node for node in ast.walk(module) if isinstance(node, ast.ClassDef))
+        for node in reversed(cls.body):
+            if isinstance(node, ast.FunctionDef) and node.name not in abstract:
+                first = min(part.lineno for part in (node, *node.decorator_list))
+                shift = lines[0][0].isspace()
+                del lines[first - 1 - shift : (node.end_lineno or first) - shift]
+        return re.sub(r"\n{3,}", "\n\n", textwrap.dedent("".join(lines))).rstrip()
+    return textwrap.dedent("".join(lines)).rstrip()
