@@ -1,7 +1,8 @@
-"""Write lean_export/ from the library. With --status, ask Lean again what is proved."""
+"""Write lean_export/ and spec/ from the library. With --status, ask Lean again what is proved."""
 
 import sys
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
 
 from bowsim.files.atomic import write_atomically
 from bowsim.lean.checkout import (
@@ -14,15 +15,17 @@ from bowsim.lean.checkout import (
 )
 from bowsim.lean.toolchain import require_toolchain
 from bowsim.library import library_modules
+from bowsim.site.catalogue import catalogue
+from bowsim.site.markdown import GENERATED, spec_files
 from bowsim.translate.program import Program, translate
 
-EXPORT = Path(__file__).parent.parent / "lean_export"
+EXPORT, SPEC = (Path(__file__).parent.parent / name for name in ("lean_export", "spec"))
 
 
-def write_package(library: Program) -> None:
+def replace(old: Iterable[Path], folder: Path, new: Mapping[PurePosixPath, str]) -> None:
     """A file whose text is unchanged is left alone, so that Lake does not build it again."""
-    files = {EXPORT / path: text for path, text in checkout_files(library).items()}
-    for stale in set((EXPORT / "Bowsim").rglob("*.lean")) - files.keys():
+    files = {folder / path: text for path, text in new.items()}
+    for stale in set(old) - files.keys():
         stale.unlink()
     for path, text in files.items():
         if not path.exists() or path.read_text("utf-8") != text:
@@ -39,6 +42,8 @@ def write_status(library: Program) -> None:
 
 if __name__ == "__main__":
     program = translate(library_modules())
-    write_package(program)
+    replace((EXPORT / "Bowsim").rglob("*.lean"), EXPORT, checkout_files(program))
     if "--status" in sys.argv:
         write_status(program)
+    pages = (page for page in SPEC.glob("*.md") if page.read_text("utf-8").startswith(GENERATED))
+    replace(pages, SPEC, spec_files(catalogue(library_modules(), recorded_status(EXPORT))))

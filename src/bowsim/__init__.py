@@ -107,6 +107,7 @@ from bowsim.similarity.occurrence import (
 from bowsim.similarity.problems.decision import lsd, max_ip, min_ip, msd, ov
 from bowsim.similarity.texts import WORD_OCCURRENCE, Keywords, Texts
 from bowsim.similarity.words import occurs, words
+from bowsim.site.blueprint import Blueprint, blueprint
 from bowsim.solving import PrecisionReport, Solution, plot_precision, precision, solve
 
 __all__ = [
@@ -120,6 +121,7 @@ __all__ = [
     "AssumedContinuous",
     "Attention",
     "Audit",
+    "Blueprint",
     "BowEmbedding",
     "BowsimError",
     "Compose",
@@ -181,6 +183,7 @@ __all__ = [
     "attention_family",
     "augment",
     "binary_rows",
+    "blueprint",
     "bow",
     "bow_embedding",
     "certify",

@@ -93,7 +93,8 @@ def test_a_variable_has_one_size_and_the_error_names_both_arguments():
     with pytest.raises(ShapeError) as caught:
         weighted(PAIR, vector([1, 2, 3]))
     assert str(caught.value) == (
-        "MatchingShapes fails in weighted: w has dimension Dim(3) where N = Dim(2) (from v) is needed"
+        "MatchingShapes fails in weighted: w has dimension Dim(3) "
+        "where N = Dim(2) (from v) is needed"
     )
     assert caught.value.witness == {"argument": "w", "found": Dim(3)}
 

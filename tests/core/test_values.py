@@ -119,7 +119,7 @@ def test_changing_what_went_in_or_came_out_changes_no_matrix(numbers):
         for E in built:
             E.to_list()[0][0] = E.to_numpy()[0, 0] = np.asarray(E)[0, 0] = 7
             E.to_scipy().data[0] = E.to_scipy().indices[0] = 1
-            assert E == matrix(rows, numbers)
+            assert matrix(rows, numbers) == E
             with pytest.raises(TypeError):
                 E[0][0] = 7
             with pytest.raises(ValueError, match="cannot share"):

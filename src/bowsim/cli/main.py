@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from bowsim.cli.blueprint import blueprint_command
 from bowsim.cli.check import check_command
 from bowsim.cli.compile import compile_command
 from bowsim.cli.export import export_command
@@ -29,6 +30,7 @@ app.command()(solve)
 app.command()(precision)
 app.command("compile")(compile_command)
 app.command("check")(check_command)
+app.command("blueprint")(blueprint_command)
 app.add_typer(lean_app, name="lean")
 
 

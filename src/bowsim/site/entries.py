@@ -151,7 +151,7 @@ def _python_text(target: Any, *, fields_only: bool = False) -> str:
         cls = next(node for node in ast.walk(module) if isinstance(node, ast.ClassDef))
         for node in reversed(cls.body):
             if isinstance(node, ast.FunctionDef) and node.name not in abstract:
-                first = min(part.lineno for part in (node, *node.decorator_list))
+                first = min([node.lineno, *(part.lineno for part in node.decorator_list)])
                 shift = lines[0][0].isspace()
                 del lines[first - 1 - shift : (node.end_lineno or first) - shift]
         return re.sub(r"\n{3,}", "\n\n", textwrap.dedent("".join(lines))).rstrip()

@@ -120,7 +120,9 @@ def _reaches(after: Mapping[int, set[int]], start: int, end: int) -> bool:
     return end in seen
 
 
-def _draw(nodes: Sequence[Node], edges: Sequence[tuple[int, int]], direction: str = "LR") -> Drawing:
+def _draw(
+    nodes: Sequence[Node], edges: Sequence[tuple[int, int]], direction: str = "LR"
+) -> Drawing:
     graph = pygraphviz.AGraph(
         directed=True, rankdir=direction, nodesep=0.12, ranksep=0.45, nslimit=5, mclimit=2
     )

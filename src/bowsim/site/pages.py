@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import metadata, resources
 from itertools import pairwise
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import jinja2
 import pygments
@@ -76,7 +76,10 @@ def _highlight(code: str, language: str) -> Markup:
 
 
 def _html(markdown: str) -> Markup:
-    options = {"html": False, "highlight": lambda code, language, _: str(_highlight(code, language))}
+    options = {
+        "html": False,
+        "highlight": lambda code, language, _: str(_highlight(code, language)),
+    }
     parser = MarkdownIt("commonmark", options).enable("table")
     tokens = parser.parse(markdown)
     for token, inside in pairwise(tokens):
@@ -88,6 +91,6 @@ def _html(markdown: str) -> Markup:
 def _assets() -> dict[str, bytes]:
     """The style sheet and script, and a font for mathematics, which many systems lack."""
     static = resources.files("bowsim.site") / "static"
-    font = metadata.distribution("ziamath").locate_file(_FONT)
+    font = Path(str(metadata.distribution("ziamath").locate_file(_FONT)))
     files = {f"static/{file.name}": file.read_bytes() for file in static.iterdir()}
     return files | {f"static/{font.name}": font.read_bytes()}

@@ -1,4 +1,4 @@
-"""Docstrings as text in Markdown and in HTML. Only paragraphs and ``code`` mean anything in them."""
+"""Docstrings as text in Markdown and in HTML. Only paragraphs and ``code`` are markup."""
 
 import re
 

@@ -22,7 +22,9 @@ def primitives() -> list[Entry]:
         for home in _HOMES
         for found in pkgutil.walk_packages(importlib.import_module(home).__path__, f"{home}.")
     ]
-    targets = dict.fromkeys(t for m in [*modules, *library_modules()] for t in _marked(m, m.__name__))
+    targets = dict.fromkeys(
+        t for m in [*modules, *library_modules()] for t in _marked(m, m.__name__)
+    )
     origins = sorted(map(origin_of, targets), key=lambda origin: (origin.module, origin.line))
     return [
         Entry(origin, "primitive", Standing.TRUSTED, origin.lean, page="trust", anchor="primitives")

@@ -77,7 +77,7 @@ class _Sampler:
         k = np.clip(edge if yes else edge - self.sign, np.maximum(a + b - self.columns, 0), b)
         order = np.lexsort((-a - b, np.abs(self._past(k, a, b))))
         on_this_side = (self.sign * (k - edge) >= 0) == yes
-        return np.stack([a, b, k], axis=1).take(order[on_this_side[order]], axis=0)
+        return np.asarray(np.stack([a, b, k], axis=1)[order[on_this_side[order]]], np.intp)
 
     def _past(
         self, k: NDArray[np.intp], a: NDArray[np.intp], b: NDArray[np.intp]

@@ -43,7 +43,9 @@ class Notation:
         if re.fullmatch(r"#\d", self.template) and not self.brackets:
             return arguments[int(self.template[1])]
         text = re.sub(r"#(\d)", argument, self.template)
-        return Tex(fenced(self.brackets[0], text, self.brackets[1]) if self.brackets else text, self.level)
+        return Tex(
+            fenced(self.brackets[0], text, self.brackets[1]) if self.brackets else text, self.level
+        )
 
 
 def _infix(symbol: str, level: Level) -> Notation:
@@ -75,9 +77,7 @@ _ANY: dict[object, Notation] = {
     permute: Notation(r"#0\,#1", Level.TIMES, (Level.POWER, Level.POWER)),
     cosine: _function(r"\cos", "#0, #1"),
     column_softmax: _function(r"\sigma"),
-    repeat_add: Notation(
-        r"#0 \oplus \bigoplus_{1}^{#2} #1", Level.PLUS, (Level.PLUS, Level.POWER)
-    ),
+    repeat_add: Notation(r"#0 \oplus \bigoplus_{1}^{#2} #1", Level.PLUS, (Level.PLUS, Level.POWER)),
     "sqrt": Notation(r"\sqrt{#0}", Level.POWER),
     "maximum": _function(r"\max", "#0, #1"),
     "index": Notation("#1"),
@@ -99,9 +99,7 @@ _ANY: dict[object, Notation] = {
 }
 _EXACT: dict[object, Notation] = {
     kronecker: Notation(rf"#0{BREAK}\otimes #1", Level.TIMES, (Level.POWER, Level.POWER)),
-    kronecker_power: Notation(
-        r"#0^{\otimes #1}", Level.POWER, (Level.SUBSCRIPTED, Level.POWER)
-    ),
+    kronecker_power: Notation(r"#0^{\otimes #1}", Level.POWER, (Level.SUBSCRIPTED, Level.POWER)),
     matmul: _infix(r"\,", Level.TIMES),
     matadd: _infix("+", Level.PLUS),
 }

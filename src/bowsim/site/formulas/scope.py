@@ -92,7 +92,9 @@ class Scope:
         if head is Mat:
             return tex.raised(parts[2], _product(parts[:2]))
         if head is Float:
-            return Tex(parts[0].text.replace(r"\mathbb{F}", r"\overline{\mathbb{F}}"), parts[0].level)
+            return Tex(
+                parts[0].text.replace(r"\mathbb{F}", r"\overline{\mathbb{F}}"), parts[0].level
+            )
         if head is Form.INDEX:
             return Tex(f"[{parts[0].flat}]")
         if head in (Form.SEQUENCE, Form.ITERABLE):

@@ -29,7 +29,9 @@ class Line:
     text: str
 
 
-def formula(declaration: Declaration, names: Names, contracts: Function | None = None) -> list[Line]:
+def formula(
+    declaration: Declaration, names: Names, contracts: Function | None = None
+) -> list[Line]:
     """The formula of a declaration. A structure's takes in its ``contracts``."""
     scope = Scope(names, declaration.origin.module.startswith(_ROUNDED_AREAS))
     if isinstance(declaration, Structure):
@@ -176,7 +178,7 @@ def _says_parameter_meets_contracts(e: Expr) -> bool:
 def _equation(scope: Scope, left: Tex, e: Expr) -> list[Line]:
     """``left ≔ e``, with the indices and parameters of e moved to the left."""
     where = _Where()
-    printer, ranges = Printer(scope, where), []
+    printer, ranges = Printer(scope, where), list[str]()
     while True:
         if isinstance(e, Let):
             printer, e = where(printer, e), e.body
@@ -225,7 +227,9 @@ def _sides(printer: Printer, left: Tex, e: Expr) -> list[Line]:
         parts = conjuncts(printer, e)
     sign = r"\iff" if is_logical(e.type) else r"\coloneqq"
     lines = _conjunction(sign, parts)
-    right_text = parts[0].at(Level.OR) if len(parts) == 1 and parts[0].level is Level.IMPLIES else None
+    right_text = (
+        parts[0].at(Level.OR) if len(parts) == 1 and parts[0].level is Level.IMPLIES else None
+    )
     first = right_text or lines[0].text
     if len(lines) == 1 and tex.width(left.text + first) <= WIDTH:
         return [Line("", f"{left.flat}{BREAK}{sign} {first}")]

@@ -118,7 +118,9 @@ class Printer:
         i = self.scope.fresh("_")
         j = self.scope.giving(i, i).fresh("_")
         pair = Tex(f"({i.text}, {j.text})")
-        scope = self.scope.giving((pair.text, "firstIndex"), i).giving((pair.text, "secondIndex"), j)
+        scope = self.scope.giving((pair.text, "firstIndex"), i).giving(
+            (pair.text, "secondIndex"), j
+        )
         return Printer(scope.giving(variable.name, pair))
 
     def _literal(self, e: tree.Literal) -> Tex:

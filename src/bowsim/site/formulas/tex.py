@@ -108,7 +108,7 @@ def condition(test: Tex | None) -> str:
 
 def number(value: int | Fraction) -> Tex:
     """An integer or a fraction."""
-    top, bottom = (format(Decimal(n), "f") for n in abs(value).as_integer_ratio())
+    top, bottom = (format(Decimal(n), "f") for n in abs(Fraction(value)).as_integer_ratio())
     size = Tex(top) if bottom == "1" else Tex(rf"\tfrac{{{top}}}{{{bottom}}}", Level.POWER)
     return Tex(f"-{size.text}", Level.PLUS) if value < 0 else size
 

@@ -2,6 +2,7 @@ import Bowsim.Proofs.Blueprint
 import Bowsim.Proofs.Float
 import Bowsim.Proofs.Network
 import Bowsim.Proofs.Problems
+import Bowsim.Proofs.Solvers
 
 /-!
 # The proofs

@@ -1,0 +1,49 @@
+"""``bowsim blueprint``: the specification as a site."""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bowsim.cli.documents import warn
+from bowsim.lean.names import DEFAULT_NAMESPACE
+from bowsim.site.blueprint import blueprint
+
+
+def blueprint_command(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE.py]...", help="Your files; without one, the library."),
+    ] = None,
+    package: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The package that export wrote, with your proofs."),
+    ] = None,
+    namespace: Annotated[
+        str, typer.Option(metavar="NS", help="The namespace that you gave to export.")
+    ] = DEFAULT_NAMESPACE,
+    no_lean: Annotated[bool, typer.Option("--no-lean", help="Leave claims not checked.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Write a site of formulas, Python, Lean and a dependency graph, with status from Lean."""
+    site = blueprint(
+        *files or (),
+        out=out,
+        package=package,
+        namespace=namespace,
+        lean=not no_lean,
+        announce=lambda step: print(step, file=sys.stderr, flush=True),
+    )
+    for warning in site.warnings:
+        warn(warning)
+    if as_json:
+        claims = [{"name": name, **verdict.as_json()} for name, verdict in site.claims.items()]
+        print(json.dumps({"index": str(site.index), "claims": claims}, indent=2))
+    else:
+        counts = Counter(map(str, site.claims.values()))
+        tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+        print(f"wrote {site.index}" + f" (claims: {tally})" * bool(counts))
