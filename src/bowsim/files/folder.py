@@ -35,6 +35,11 @@ def keep_copy(path: Path) -> Path:
     return Path(shutil.copyfile(path, next(copy for copy in copies if not copy.exists())))
 
 
+def replaced(copy: Path) -> str:
+    """The warning that goes with such a copy."""
+    return f"an edited file was replaced; see {copy}"
+
+
 def write_folder(
     folder: Path,
     generated: Mapping[PurePosixPath, str | bytes],

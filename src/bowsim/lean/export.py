@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bowsim.core.errors import ArgumentError, InputError
-from bowsim.files.folder import write_folder
+from bowsim.files.folder import replaced, write_folder
 from bowsim.lean.counterexamples import refutations_module
 from bowsim.lean.instance import AnyEmbedding, instance_module
 from bowsim.lean.lakefile import Target, lake_files
@@ -104,7 +104,8 @@ def export(
     names, out = Names(program, own or DEFAULT_NAMESPACE), Path(out)
 
     files = proof_files(out, own) if own and not single_file else []
-    refute = partial(_counterexample, program, seed, progress) if search else lambda _: None
+    errors: list[str] = []
+    refute = partial(_counterexample, program, seed, progress, errors) if search else lambda _: None
     settled = settle(program, names, files, refute)
     if single_file:
         settled.stubs, settled.proofs = {}, []
@@ -131,7 +132,7 @@ def export(
         trusted=tuple(d.origin.qualified for d in opaque(program.declarations)),
         refuted=tuple(settled.refutations),
         stubs=tuple(out / path for path in settled.stubs),
-        warnings=(*settled.warnings, *(f"an edited file was replaced; see {c}" for c in copies)),
+        warnings=(*errors, *settled.warnings, *map(replaced, copies)),
         _package=package,
     )
 
@@ -146,7 +147,11 @@ def _own_modules(own: str | None, settled: Settlement) -> dict[str, Module]:
 
 
 def _counterexample(
-    program: Program, seed: int, progress: Callable[[float], object] | None, claim: Function
+    program: Program,
+    seed: int,
+    progress: Callable[[float], object] | None,
+    errors: list[str],
+    claim: Function,
 ) -> Mapping[str, Any] | None:
     from bowsim.testing import check  # Hypothesis is slow to load
 
@@ -154,7 +159,9 @@ def _counterexample(
     if progress:
         progress(claims.index(claim) / len(claims))
     report = check(claim.origin.target, seed=seed)
-    return None if report.error else report.counterexample  # Lean gives a value where Python raises
+    if report.error:  # Lean gives a value where Python raises, so the case may refute nothing
+        errors.append(f"{report.name} raises {report.error} on a case that `bowsim check` shows")
+    return None if report.error else report.counterexample
 
 
 def _build(package: Path, modules: list[str], claims: Mapping[str, str]) -> Audit:

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from bowsim.core.errors import ArgumentError, InputError
-from bowsim.files.folder import write_folder
+from bowsim.files.folder import replaced, write_folder
 from bowsim.files.python import load_modules
 from bowsim.lean.names import DEFAULT_NAMESPACE
 from bowsim.lean.selection import require_namespace
@@ -61,7 +61,7 @@ def blueprint(
     return Blueprint(
         index=Path(out) / "index.html",
         claims={name: verdicts.get(name, Verdict(Status.NOT_CHECKED)) for name in stated},
-        warnings=(*warnings, *(f"an edited file was replaced; see {copy}" for copy in copies)),
+        warnings=(*warnings, *map(replaced, copies)),
     )
 
 

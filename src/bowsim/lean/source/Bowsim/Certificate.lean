@@ -61,8 +61,8 @@ theorem valid_of_rows [Arith α] {rows : List Nat}
     subst same
     simp only [List.getD_eq_getElem?_getD, List.getElem?_map]
     cases documents[i.val]? <;> rfl
-  simp only [matrixOf, mat_apply, row, testBit_numeral, vec_apply, BOW, OccVal, documentsOf,
-    keywordsOf, decide_eq_true_eq]
+  simp only [matrixOf, mat_apply, row, testBit_numeral, vec_apply, decide_eq_true_eq]
+  rfl
 
 /-- No row is zero exactly when some keyword is found in each document. -/
 theorem nonzeroRows_iff [OrderedField α] {E : Mat α n l} :
@@ -72,6 +72,6 @@ theorem nonzeroRows_iff [OrderedField α] {E : Mat α n l} :
   simp only [NonzeroRows, IsNonzero, BOW, OccVal, vec_apply, documentsOf, keywordsOf]
   refine forall_congr' fun i => ⟨fun ⟨r, nonzero⟩ => ?_, fun ⟨r, found, less⟩ => ⟨⟨r, less⟩, ?_⟩⟩
   · exact ⟨r, Decidable.by_contra fun absent => nonzero (if_neg absent), r.isLt⟩
-  · rwa [if_pos found]
+  · exact fun zero => one_ne_zero ((if_pos found).symm.trans zero)
 
 end Bowsim.Certificate

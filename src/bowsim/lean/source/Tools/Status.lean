@@ -43,9 +43,11 @@ def report (claims : NameMap String) (constant : ConstantInfo) : MetaM Unit := d
     let fields := [("name", toJson constant.name), ("axioms", toJson axioms)]
     IO.println (Json.mkObj (fields ++ found)).compress
 
-def main (modules : List String) : IO Unit := do
+unsafe def main (modules : List String) : IO Unit := do
   initSearchPath (← findSysroot)
-  let env ← importModules (modules.toArray.map ({ module := ·.toName })) {}
+  -- An extension holds the axioms of each declaration, which take minutes to collect again.
+  enableInitializersExecution
+  let env ← importModules (modules.toArray.map ({ module := ·.toName })) {} (loadExts := true)
   let names := (← (← IO.getStdin).readToEnd).splitOn "\n"
   let claims := names.foldl (fun claims name => claims.insert name.toName name) {}
   let context : Core.Context := { fileName := "", fileMap := default, maxHeartbeats := 0 }
