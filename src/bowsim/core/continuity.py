@@ -13,6 +13,7 @@ from bowsim.core.vectors import Vec, vec
 
 _HALVINGS = 48
 _JUMP = Fraction(1, 2**12)
+_NOISE = 2**-40  # a change this small may be rounding
 
 
 @dataclass(frozen=True)
@@ -22,27 +23,34 @@ class _Continuous(Statement, Generic[A, B, S]):
     function: Callable[[Vec[A, S]], Vec[B, S]]
 
     def probe(self, draw: Draw) -> bool | None:
-        """Bisect a segment towards its steeper half; a change that stops shrinking is a jump."""
         start, end = (vec(self.inputs, lambda _: draw.scalar(self.numbers)) for _ in range(2))
 
         def value(t: Fraction) -> list[float]:
             point = vec(self.inputs, lambda i: start[i] + (end[i] - start[i]) * self.numbers(t))
             return [float(y) for y in self.function(point)]
 
-        low, high = Fraction(0), Fraction(1)
-        at_low, at_high = value(low), value(high)
-        changes = []
-        for _ in range(_HALVINGS):
-            middle = (low + high) / 2
-            at_middle = value(middle)
-            if _distance(at_low, at_middle) >= _distance(at_middle, at_high):
-                high, at_high = middle, at_middle
-            else:
-                low, at_low = middle, at_middle
-            changes.append(_distance(at_low, at_high))
-            if changes[-1] <= _JUMP * changes[0]:
-                return True
-        return False
+        return jump_at(value) is None
+
+
+def jump_at(path: Callable[[Fraction], list[float]]) -> Fraction | None:
+    """A place in [0, 1] where a function seems to jump, if halving finds one.
+
+    Each step keeps the half over which it changes more. A change that stops shrinking is a jump.
+    """
+    low, high = Fraction(0), Fraction(1)
+    at_low, at_high = path(low), path(high)
+    changes = []
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        at_middle = path(middle)
+        if _distance(at_low, at_middle) >= _distance(at_middle, at_high):
+            high, at_high = middle, at_middle
+        else:
+            low, at_low = middle, at_middle
+        changes.append(_distance(at_low, at_high))
+        if changes[-1] <= max(_JUMP * changes[0], _NOISE * max(map(abs, [*at_low, 1]))):
+            return None
+    return low
 
 
 def _distance(x: list[float], y: list[float]) -> float:

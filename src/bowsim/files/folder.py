@@ -17,11 +17,6 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bowsim.core.errors import InputError
-from bowsim.files.exact_json import Versioned, read_json, validate
-
-
-class _Manifest(Versioned):
-    files: dict[str, str]
 
 
 def digest(data: bytes) -> str:
@@ -79,7 +74,12 @@ def write_folder(
 def _read_manifest(path: Path) -> dict[str, str]:
     if not path.is_file():
         return {}
-    files = validate(_Manifest, read_json(path), str(path)).files
+    from bowsim.files.exact_json import Versioned, read_json, validate  # pydantic is slow to load
+
+    class Manifest(Versioned):
+        files: dict[str, str]
+
+    files = validate(Manifest, read_json(path), str(path)).files
     for name in files:
         if Path(name).anchor or ".." in Path(name).parts:
             raise InputError(f"{path}: {name!r} is not a file of that folder")

@@ -88,13 +88,25 @@ def cases_of(
         for parameter in inspect.signature(target).parameters.values():
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
                 raise ArgumentError(f"{target.__name__} must name each parameter, not {parameter}")
+    return cases_with(target.__name__, parameters, hints_of(target), own, numbers, max_size, sizes)
+
+
+def cases_with(
+    name: str,
+    parameters: dict[str, Type],
+    hints: Hints,
+    own: OwnCases | None,
+    numbers: Numbers[Any] | None,
+    max_size: int | None,
+    sizes: Mapping[str, int] | None,
+) -> Cases:
+    """The cases of parameters of these types."""
     if numbers is not None and not isinstance(numbers, Numbers):
         raise ArgumentError(f"numbers is a number system, such as RATIONALS, not {numbers!r:.60}")
-    hints = hints_of(target)
     dimensions = {v for t in parameters.values() for v in variables_in(t)}
     dimensions = {v for v in dimensions if v.kind is Kind.DIMENSION}
     if unknown := sorted(set(sizes or ()) - {v.name for v in dimensions}):
-        raise ArgumentError(f"{target.__name__} has no dimension {unknown[0]}")
+        raise ArgumentError(f"{name} has no dimension {unknown[0]}")
     if max_size is not None and max_size < 1:
         raise ArgumentError(f"max_size is at least 1, not {max_size}")
     usual = 3 if len(dimensions) > 4 else 4 if len(dimensions) > 2 or hints.explodes else 9
@@ -105,4 +117,4 @@ def cases_of(
         max_size=max_size or usual,
         sizes=sizes or {},
     )
-    return Cases(target.__name__, parameters, hints, scope, own)
+    return Cases(name, parameters, hints, scope, own)

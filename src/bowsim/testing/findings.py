@@ -94,8 +94,11 @@ def _refuted(report: Report, runner: Runner, finding: Finding) -> Report:
     trial.stand_in = runner.needs_stand_in(finding.space, finding.replay(), finding.given)
     error = describe_error(trial.error, runner.claim) if trial.error else None
     notes = [_STAND_IN] if trial.stand_in else []
+    if trial.reason:
+        notes.append(trial.reason)
     if error:
-        notes.append(f"It raises {error}. If the case is not meant, exclude it with a premise.")
+        advice = " If the case is not meant, exclude it with a premise."
+        notes.append(f"It raises {error}." + advice * (not _is_from_suite(runner)))
     result = "fails" if trial.probed else "False"
     return replace(
         report,
@@ -108,10 +111,17 @@ def _refuted(report: Report, runner: Runner, finding: Finding) -> Report:
     )
 
 
+def _is_from_suite(runner: Runner) -> bool:
+    """Such a claim is made for one function of the user's, and has no name that they can call."""
+    return runner.claim.__module__.startswith("bowsim.testing.")
+
+
 def _code(runner: Runner, trial: Trial, result: str) -> str:
     speller = Speller()
     lines = [speller.assignment(name, value) for name, value in trial.case.items()]
     lines += [speller.assignment(f"witness_{k}", x) for k, x in enumerate(trial.witnesses, 1)]
+    if _is_from_suite(runner):
+        return "\n".join([*speller.imports(), *lines])
     parameters = inspect.signature(runner.claim).parameters.values()
     arguments = (f"{p.name}={p.name}" if p.kind is p.KEYWORD_ONLY else p.name for p in parameters)
     result += " at the witness" + "es" * (len(trial.witnesses) > 1) if trial.witnesses else ""

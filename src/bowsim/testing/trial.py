@@ -54,6 +54,11 @@ class Trial:
     probed: bool = False
     stand_in: bool = False
     error: BaseException | None = None
+    reason: str | None = None
+
+
+class Violation(AssertionError):
+    """Raised in place of returning False, to say what is wrong."""
 
 
 class _Overtime(BaseException):
@@ -113,6 +118,8 @@ class Runner:
                 trial.verdict = Verdict.SKIPPED
             except (UndecidedError, LimitError, RecursionError, MemoryError) as error:
                 trial.verdict, trial.error = Verdict.UNDECIDED, error
+            except Violation as violation:
+                trial.verdict, trial.reason = Verdict.FALSE, str(violation)
             except _Overtime:
                 trial.verdict = Verdict.SLOW
             except _NoProposition as error:
