@@ -8,6 +8,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+import bowsim
 from bowsim.lean.toolchain import LEAN_VERSION, find_toolchain
 
 settings.register_profile(
@@ -52,6 +53,17 @@ def lean_library(toolchain):
     (package / ".lake").mkdir(exist_ok=True)
     with FileLock(package / ".lake" / "spec.lock"):
         toolchain.lake(package, "build", "--wfail", "Spec")
+    return package
+
+
+@pytest.fixture(scope="session")
+def tabulated_library(toolchain, tmp_path_factory):
+    """A built package of the library's definitions, with vectors that are quick to evaluate."""
+    run = tmp_path_factory.getbasetemp()
+    package = (run.parent if "PYTEST_XDIST_WORKER" in os.environ else run) / "tabulated"
+    with FileLock(package.with_suffix(".lock")):
+        bowsim.export(out=package, tabulated=True)
+        toolchain.lake(package, "build", "--wfail")
     return package
 
 

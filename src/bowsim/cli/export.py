@@ -50,6 +50,7 @@ def export_command(
     ] = None,
     single_file: Annotated[bool, _flag("--single-file", "One file, and no package.")] = False,
     mathlib: Annotated[bool, _flag("--mathlib", "Require Mathlib, and bridge to its ℝ.")] = False,
+    tabulated: Annotated[bool, _flag("--tabulated", "Vectors as arrays, for #eval.")] = False,
     no_search: Annotated[bool, _flag("--no-search", "Look for no counterexamples.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="The seed of that search.")] = 0,
     as_json: Annotated[bool, _flag("--json", "Print the report as JSON.")] = False,
@@ -68,8 +69,8 @@ def export_command(
     options = DocumentOptions(keywords, vocabulary, column, layout, no_header, encoding)
     if documents is None and options != DocumentOptions():
         raise InputError("--keywords, --vocabulary and their like need --documents")
-    if proofs and (only or single_file):
-        raise InputError("--proofs needs the whole library, so neither --only nor --single-file")
+    if proofs and (only or single_file or tabulated):
+        raise InputError("--proofs goes with none of --only, --single-file and --tabulated")
     # An option takes one value, so the rest of `--only a b c` arrive among the files.
     sources = [name for name in files or () if not only or name.endswith(".py")]
     names = [*(only or ()), *(name for name in files or () if name not in sources)]
@@ -83,6 +84,7 @@ def export_command(
             namespace=namespace,
             single_file=single_file,
             mathlib=mathlib,
+            tabulated=tabulated,
             search=not no_search,
             seed=seed,
             progress=show,

@@ -118,6 +118,7 @@ def is_structure(t: Type) -> bool:
     """Whether t is a dataclass of the mathematics, and none of the core's own."""
     return (
         isinstance(t, Con)
+        and isinstance(t.head, type)
         and dataclasses.is_dataclass(t.head)
         and t.head not in (*_PLAIN, Vec)
         and not is_primitive_class(t.head)

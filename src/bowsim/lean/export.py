@@ -80,6 +80,7 @@ def export(
     namespace: str | None = None,
     single_file: bool = False,
     mathlib: bool = False,
+    tabulated: bool = False,
     search: bool = True,
     seed: int = 0,
     progress: Callable[[float], object] | None = None,
@@ -89,10 +90,13 @@ def export(
     A source is a Python file, a module, a definition or a claim. ``only`` keeps just these
     definitions and claims, given as objects or by name, and what they use. ``namespace`` holds the
     sources, or the library if there are none. With ``search``, each claim of the sources is checked
-    first under ``seed``, and a counterexample becomes a theorem.
+    first under ``seed``, and a counterexample becomes a theorem. ``tabulated`` makes vectors arrays,
+    which ``#eval`` computes once; such an export has no proofs.
     """
     if instance is not None and not isinstance(instance, BowEmbedding):
         raise ArgumentError(f"instance must be a BowEmbedding, as from embed: {instance!r:.60}")
+    if tabulated and (mathlib or instance is not None):
+        raise InputError("a tabulated export has no proofs, so it takes no instance and no Mathlib")
     certificate = {} if instance is None else {INSTANCE: instance_module(instance)}
     only = [only] if isinstance(only, str) else list(only)
     program = select(sources, only, instance=bool(certificate), mathlib=mathlib)
@@ -106,12 +110,13 @@ def export(
     files = proof_files(out, own) if own and not single_file else []
     errors: list[str] = []
     refute = partial(_counterexample, program, seed, progress, errors) if search else lambda _: None
-    settled = settle(program, names, files, refute)
+    settled = Settlement() if tabulated else settle(program, names, files, refute)
     if single_file:
         settled.stubs, settled.proofs = {}, []
     modules = definition_modules(program, names) | certificate | _own_modules(own, settled)
-    package = Package(modules, own, mathlib, whole_library=not only)
-    carried = {name: m.moved(home) for name, m in package.carried(hand_written()).items()}
+    package = Package(modules, own, mathlib, not (only or tabulated), tabulated)
+    unmoved = package.carried(hand_written(tabulated=tabulated))
+    carried = {name: module.moved(home) for name, module in unmoved.items()}
     if single_file:
         out = out if out.suffix == ".lean" else out / f"{(own or home).rpartition('.')[2]}.lean"
         roots = [f"{LIBRARY}.Spec", *package.roots]

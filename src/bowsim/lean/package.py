@@ -31,6 +31,7 @@ class Package:
     own: str | None = None
     mathlib: bool = False
     whole_library: bool = True
+    tabulated: bool = False
 
     @property
     def roots(self) -> list[str]:
@@ -54,6 +55,8 @@ class Package:
     ) -> dict[PurePosixPath, str]:
         """The files of ``modules``, in a package that finds hand-written ones at ``source``."""
         named = {"Prelude": PRELUDE, "Spec": SPEC, "Proofs": self.proofs}
+        if self.tabulated:
+            del named["Proofs"]
         if INSTANCE in self.modules:
             named |= {"Certificate": CERTIFICATE, "Instance": INSTANCE}
         if self.mathlib:

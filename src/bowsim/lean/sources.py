@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from bowsim.lean.names import LIBRARY
 from bowsim.lean.text import SOURCE
@@ -47,15 +47,24 @@ def module_path(module: str) -> PurePosixPath:
     return PurePosixPath(module.replace("«", "").replace("»", "").replace(".", "/") + ".lean")
 
 
-def hand_written() -> dict[str, Module]:
-    """The prelude, the proofs and their like, by module name."""
-    modules = {}
-    for path in sorted((SOURCE / LIBRARY).rglob("*.lean")):
-        text = path.read_text("utf-8")
-        head = next(_IMPORTS.finditer(text))[0]
-        name = ".".join(path.relative_to(SOURCE).with_suffix("").parts)
-        modules[name] = Module(tuple(head.split()[1::2]), text[len(head) :].strip())
-    return modules
+def hand_written(*, tabulated: bool = False) -> dict[str, Module]:
+    """The prelude, the proofs and their like, by module name.
+
+    ``tabulated`` gives the prelude alone, with vectors that are arrays.
+    """
+    modules = {
+        ".".join(path.relative_to(SOURCE).with_suffix("").parts): _read(path)
+        for path in sorted((SOURCE / LIBRARY).rglob("*.lean"))
+    }
+    if tabulated:
+        modules[f"{PRELUDE}.Vec"] = _read(SOURCE / "Tabulated" / "Vec.lean")
+    return reached([PRELUDE], modules) if tabulated else modules
+
+
+def _read(path: Path) -> Module:
+    text = path.read_text("utf-8")
+    head = next(_IMPORTS.finditer(text))[0]
+    return Module(tuple(head.split()[1::2]), text[len(head) :].strip())
 
 
 def reached(roots: Iterable[str], modules: Mapping[str, Module]) -> dict[str, Module]:

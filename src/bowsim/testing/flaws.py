@@ -59,6 +59,7 @@ def _refused(draw: st.DrawFn, valid: st.SearchStrategy[Any]) -> Flawed:
     instance = draw(valid)
     fields = _fields(instance)
     changes = [(name, *change) for name, value in fields.items() for change in _changes(value)]
+    changes += _transplants(fields, _fields(draw(valid)))
     for name, flaw, change in draw(st.permutations(changes)):
         try:
             flawed = Flawed(type(instance), {**fields, name: change()}, f"{name} {flaw}")
@@ -73,6 +74,18 @@ def _refused(draw: st.DrawFn, valid: st.SearchStrategy[Any]) -> Flawed:
 
 def _fields(instance: Any) -> dict[str, Any]:
     return {f.name: getattr(instance, f.name) for f in dataclasses.fields(instance) if f.init}
+
+
+def _transplants(
+    fields: dict[str, Any], donor: dict[str, Any]
+) -> Iterator[tuple[str, str, Callable[[], Any]]]:
+    """Parts that are valid in themselves, and may not fit the rest."""
+    for name in filter(donor.__contains__, fields):
+        own, other = fields[name], donor[name]
+        yield name, "is that of another instance", partial(donor.__getitem__, name)
+        if isinstance(own, Vec):
+            longer = partial(Vec, Dim(len(own) + 1), (*own, other[0]))
+            yield name, "has one more entry, from another instance", longer
 
 
 def _changes(value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:

@@ -62,7 +62,7 @@ def msd_solver(n: N, l: L, t: Fraction, numbers: Numbers[S]) -> QuadraticSolver[
     return at_least_solver(n, l, Normalize(l, numbers), level, margin, numbers)
 
 
-@claim(cases=sizes)
+@claim(cases=sizes, tries=40)
 def ov_solver_is_correct(n: N, l: L, numbers: Numbers[R]) -> Statement:
     """The OV solver's MLPs are continuous, and it solves OV on two rows or more."""
     premise(n.size >= 2)
@@ -70,7 +70,7 @@ def ov_solver_is_correct(n: N, l: L, numbers: Numbers[R]) -> Statement:
     return well_formed(solver) & sentinel_solves(solver, ov(n, l, numbers))
 
 
-@claim(cases=inner_sizes)
+@claim(cases=inner_sizes, tries=40)
 def min_ip_solver_is_correct(n: N, l: L, t: Fraction, numbers: Numbers[R]) -> Statement:
     """The Min-IP solver's MLPs are continuous, and it solves Min-IP on two rows or more."""
     premise(n.size >= 2)
@@ -78,7 +78,7 @@ def min_ip_solver_is_correct(n: N, l: L, t: Fraction, numbers: Numbers[R]) -> St
     return well_formed(solver) & sentinel_solves(solver, min_ip(n, l, t, numbers))
 
 
-@claim(cases=inner_sizes)
+@claim(cases=inner_sizes, tries=40)
 def max_ip_solver_is_correct(n: N, l: L, t: Fraction, numbers: Numbers[R]) -> Statement:
     """The Max-IP solver's MLPs are continuous, and it solves Max-IP on two rows or more."""
     premise(n.size >= 2)
@@ -86,7 +86,7 @@ def max_ip_solver_is_correct(n: N, l: L, t: Fraction, numbers: Numbers[R]) -> St
     return well_formed(solver) & sentinel_solves(solver, max_ip(n, l, t, numbers))
 
 
-@claim(cases=cosine_sizes)
+@claim(cases=cosine_sizes, tries=40)
 def lsd_solver_is_correct(n: N, l: L, t: Fraction, numbers: Numbers[R]) -> Statement:
     """The LSD solver's MLPs are continuous, and it solves LSD on two rows or more."""
     premise(n.size >= 2)
@@ -94,7 +94,7 @@ def lsd_solver_is_correct(n: N, l: L, t: Fraction, numbers: Numbers[R]) -> State
     return well_formed(solver) & sentinel_solves(solver, lsd(n, l, t, numbers))
 
 
-@claim(cases=cosine_sizes)
+@claim(cases=cosine_sizes, tries=40)
 def msd_solver_is_correct(n: N, l: L, t: Fraction, numbers: Numbers[R]) -> Statement:
     """The MSD solver's MLPs are continuous, and it solves MSD on two rows or more."""
     premise(n.size >= 2)

@@ -1,0 +1,109 @@
+"""Asks Lean whether an exported function gives, on the same arguments, what Python gave."""
+
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from bowsim.core.types import BOOL, STATEMENT, Con, Form, is_structure, substitute
+from bowsim.lean.context import Context
+from bowsim.lean.modules import OPTIONS, namespaced
+from bowsim.lean.names import Names
+from bowsim.lean.terms import Printer
+from bowsim.lean.toolchain import LeanBuildError, run_lake
+from bowsim.testing.hints import Hints
+from bowsim.testing.scalars import Scalars
+from bowsim.testing.sources import Seeded
+from bowsim.testing.values import Scope, Values
+from bowsim.translate.tree import Apply, Item, Literal, Local, Op, Operation, Project
+from bowsim.translate.typerules import (
+    PROPOSITION,
+    has_head,
+    holds_functions,
+    is_static,
+    unify,
+    vector_shape,
+)
+from bowsim.translate.values import call_tree, value_tree
+
+_POINTS = 2
+
+
+@dataclass
+class Case:
+    """A declaration, its arguments by name, and what Python returned."""
+
+    function: object
+    arguments: dict
+    result: object
+
+    def __repr__(self):
+        return f"{self.function.origin.name}(**{self.arguments!r}) is {self.result!r} in Python"
+
+
+def equations(program, tree, value):
+    """Propositions that hold if the tree has this value. A function is compared at some points."""
+    t = tree.type
+    if is_static(t) or t == STATEMENT:
+        return
+    if t == PROPOSITION:
+        yield tree if value else Operation(t, Op.NOT, (tree,))
+    elif not holds_functions(t):
+        yield Operation(PROPOSITION, Op.EQUAL, (tree, value_tree(program, value, t)))
+    elif has_head(t, Form.FUNCTION):
+        for seed in range(_POINTS):
+            values = Values(Scalars(Seeded(seed), Hints()), Scope())
+            point = [values.of(BOOL if x == PROPOSITION else x) for x in t.args[:-1]]
+            trees = (value_tree(program, x, own) for x, own in zip(point, t.args, strict=False))
+            yield from equations(program, Apply(t.args[-1], tree, tuple(trees)), value(*point))
+    elif has_head(t, tuple):
+        for place, own in enumerate(t.args):
+            yield from equations(program, Item(own, tree, place), value[place])
+    elif shape := vector_shape(t):
+        for i, entry in enumerate(value):
+            index = Literal(Con(Form.INDEX, (shape[0],)), i)
+            yield from equations(program, Apply(shape[1], tree, (index,)), entry)
+    else:
+        assert is_structure(t), t
+        structure, bindings = program.find(t.head), {}
+        unify(structure.type, t, bindings)
+        for name, own in structure.fields.items():
+            part = Project(substitute(own, bindings), tree, structure, name)
+            yield from equations(program, part, getattr(value, name))
+
+
+def proposition(program, names, case):
+    """Lean for "the call has Python's result". Raises ``NoTermError`` if it cannot be written."""
+    call = call_tree(program, case.function, case.arguments)
+    printer = Printer(Context(names, {}))
+    if call.type == PROPOSITION or not holds_functions(call.type):
+        return printer.term(next(equations(program, call, case.result))).text
+    result = Local(call.type, "result")
+    parts = [printer.term(e).at(36) for e in equations(program, result, case.result)]
+    return f"let {printer.term(result).text} := {printer.term(call).text}; {' ∧ '.join(parts)}"
+
+
+def run_lean(package, program, commands):
+    """Lean's output on the program's own declarations and then these commands, one a line."""
+    own = [d for d in program.declarations if not d.origin.in_library]
+    head = ["import Bowsim.Spec", OPTIONS, namespaced(own, Names(program))]
+    head += ["namespace User\nopen Bowsim\nset_option maxRecDepth 100000"]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "Cases.lean")
+        file.write_text(text := "\n".join([*head, *commands, ""]), "utf-8")
+        try:
+            return run_lake(package, "env", "lean", "-DwarningAsError=true", str(file))
+        except LeanBuildError as error:
+            lines = text.split("\n")
+            places = re.findall(r"Cases.lean:(\d+):\d+: error", error.output)
+            shown = "\n".join(f"{n}: {lines[int(n) - 1][:600]}" for n in places[:10])
+            raise AssertionError(f"{error.output[:5000]}\n{shown}") from None
+
+
+def disagreements(package, program, cases):
+    """The cases on which Lean's value is not Python's."""
+    names = Names(program)
+    commands = [f"#eval decide ({proposition(program, names, case)})" for case in cases]
+    answers = run_lean(package, program, commands).split()
+    assert len(answers) == len(cases) and set(answers) <= {"true", "false"}, answers
+    return [case for case, answer in zip(cases, answers, strict=True) if answer == "false"]
