@@ -1,22 +1,81 @@
 """Every definition of the library that can be evaluated has the same values in Python and Lean."""
 
+import json
 import sys
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
 import bowsim as bs
+from bowsim import fast
+from bowsim.constructions import compile_table
 from bowsim.core.types import STATEMENT
+from bowsim.files.model import parse_model
+from bowsim.floats import FloatTransformer, equivariant_at, preserves_equality_at, swap_first_two
 from bowsim.lean.names import Names
 from bowsim.library import library_modules
+from bowsim.similarity.problems.reductions import keeps_answer
 from bowsim.testing.cases import cases_of
 from bowsim.testing.sources import NoCase, Seeded
 from bowsim.translate.declarations import Function, Role
 from bowsim.translate.program import translate
-from bowsim.translate.typerules import is_static
+from bowsim.translate.typerules import holds_functions, is_static
 from bowsim.translate.values import NoTermError
-from support.agreement import Case, disagreements, proposition
+from bowsim.variables import L, N, S
+from support.agreement import Case, disagreements, proposition, run_lean
 
 pytestmark = pytest.mark.lean
+
+REFERENCE = Path(__file__).parents[1] / "reference" / "floats.json"
+
+# Lean has no term for an arbitrary Python function, so these hand the library exported ones.
+
+
+@bs.definition
+def with_occurrence(
+    D: bs.Vec[N, int], K: bs.Vec[L, int], E: bs.Mat[N, L, S]
+) -> tuple[bs.Mat[N, L, S], S, tuple[bool, ...]]:
+    doc = bs.Occurrence(int, int, lambda d, k: (d + k) % 3 > 0)
+    right = bs.bow_embedding(doc, D, K, E.numbers)
+    answers = (
+        bs.valid_bow(doc, D, K, E),
+        bs.input_contract(doc, D, K, right.E),
+        bs.nonzero_rows(doc, D, K, E),
+        bs.row_is_bow(doc, D[0], K, E[0]),
+        bs.row_is_bow(doc, D[0], K, bs.bow(doc, D[0], K, E.numbers)),
+        right.is_valid(),
+        right.has_nonzero_rows(),
+    )
+    return right.E, bs.occurrence_value(doc, D[0], K[0], E.numbers), answers
+
+
+@bs.definition
+def with_problem(marks: bs.Mat[N, L, S], t: Fraction, output: S) -> tuple[bool, ...]:
+    n, l, numbers = marks.rows, marks.columns, marks.numbers
+    E = bs.mat(n, l, lambda i, r: numbers(1) if marks[i][r] > 0 else numbers(0))
+    problem, lifted = bs.max_ip(n, l, t, numbers), bs.SentinelAugmentation(E, E[0])
+    return (
+        problem.classified_once(E),
+        problem.classify(E),
+        lifted.lifted_valid(problem),
+        lifted.lifted_yes(problem),
+        lifted.lifted_no(problem),
+        bs.accepts_if_yes(problem, E, output),
+        bs.rejects_if_no(problem, E, output),
+        keeps_answer(problem, E, bs.ov(n, l, numbers), E),
+    )
+
+
+@bs.definition
+def with_function(X: bs.Mat[L, N, S], W: bs.Mat[N, N, S]) -> tuple[bool, bool, bs.Vec[N, S]]:
+    f = bs.AssumedContinuous(W.rows, W.rows, W.numbers, lambda x: bs.complement(x))
+    return (
+        equivariant_at(lambda Y: bs.matmul(Y, W), swap_first_two(X.columns), X),
+        preserves_equality_at(lambda Y: bs.matmul(Y, W), X),
+        f.apply(W[0]),
+    )
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +92,16 @@ def can_be_evaluated(d):
     )
 
 
-def some_cases(program, names, function, numbers, seeds, count):
+def takes_functions(d):
+    return isinstance(d, Function) and any(map(holds_functions, d.parameters.values()))
+
+
+def some_cases(program, names, function, numbers, count):
     target = function.origin.target
     owner = function.owner and function.owner.type.head
     space = cases_of(target, numbers=numbers, max_size=3, owner=owner)
     found = []
-    for seed in seeds:
+    for seed in range(200):
         try:
             with bs.rational_exp():
                 arguments = space.one(Seeded(seed))[0]
@@ -64,9 +127,49 @@ def some_cases(program, names, function, numbers, seeds, count):
 def test_every_definition_agrees(program, tabulated_library, numbers, count):
     names = Names(program)
     functions = list(filter(can_be_evaluated, program.declarations))
-    cases = [
-        c for f in functions for c in some_cases(program, names, f, numbers, range(200), count)
-    ]
+    cases = [case for f in functions for case in some_cases(program, names, f, numbers, count)]
     compared = {case.function for case in cases}
-    print([f.origin.name for f in functions if f not in compared], len(cases))
+    # What takes a function is compared through a definition that calls it.
+    compared |= {used for f in compared for used in f.uses if takes_functions(used)}
+    assert [f.origin.name for f in functions if f not in compared] == []
     assert disagreements(tabulated_library, program, cases) == []
+
+
+def test_a_wrong_value_is_seen(program, tabulated_library):
+    v, layer = bs.vector([1, 2]), bs.ReLU(bs.Dim(2), bs.RATIONALS)
+    right = [
+        Case(program.find(bs.inner), {"v": v, "w": v}, 5),
+        Case(program.find(bs.is_binary), {"v": v}, False),
+        Case(program.find(bs.ReLU), {"dim": v.dim, "numbers": v.numbers}, layer),
+    ]
+    results = 6, True, bs.Affine(bs.matrix([[1, 0], [0, 1]]), v)
+    wrong = [replace(case, result=result) for case, result in zip(right, results, strict=True)]
+    assert disagreements(tabulated_library, program, right + wrong) == wrong
+
+
+def test_forward_passes_agree_between_the_definition_the_kernels_and_lean(
+    program, tabulated_library
+):
+    cases, apply = [], program.find(FloatTransformer.apply)
+    for record in json.loads(REFERENCE.read_text())["forward"]:
+        F = bs.FloatFormat(record["p"], record["q"])
+        model = parse_model({"version": 1, "format": F.name, **record["model"]})
+        for X in (bs.matrix(case["X"], F) for case in record["cases"][:2]):
+            assert fast.forward(model, X, method="kernel") == model.apply(X)
+            cases.append(Case(apply, {"self": model, "X": X}, model.apply(X)))
+    assert len({case.result.numbers for case in cases}) >= 4
+    assert disagreements(tabulated_library, program, cases) == []
+
+
+def test_the_kernel_checks_the_outputs_of_a_compiled_model(program, tabulated_library):
+    F = bs.FloatFormat(2, 4)
+    rows = [([[1, 2]], [[2, 3]]), ([[1, 1]], [[-4, -4]])]
+    model, apply = compile_table(rows, F).transformer, program.find(FloatTransformer.apply)
+    commands = []
+    for k, (X, Y) in enumerate(rows):
+        case = Case(apply, {"self": model, "X": bs.matrix(X, F)}, bs.matrix(Y, F))
+        statement = proposition(program, Names(program), case)
+        commands += [f"theorem row{k} : {statement} := by decide +kernel", f"#print axioms row{k}"]
+    output = run_lean(tabulated_library, program, commands)
+    assert output.count("'User.row") == 2
+    assert "sorryAx" not in output and "native" not in output

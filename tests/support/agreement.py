@@ -95,9 +95,11 @@ def run_lean(package, program, commands):
             return run_lake(package, "env", "lean", "-DwarningAsError=true", str(file))
         except LeanBuildError as error:
             lines = text.split("\n")
-            places = re.findall(r"Cases.lean:(\d+):\d+: error", error.output)
-            shown = "\n".join(f"{n}: {lines[int(n) - 1][:600]}" for n in places[:10])
-            raise AssertionError(f"{error.output[:5000]}\n{shown}") from None
+            errors = re.findall(
+                r"Cases.lean:(\d+):\d+: (error(?!: Abort).*(?:\n(?!/).*){,9})", error.output
+            )
+            shown = (f"{said}\nat {n}: {lines[int(n) - 1][:600]}" for n, said in errors[:10])
+            raise AssertionError("\n\n".join(shown) or error.output[-2000:]) from None
 
 
 def disagreements(package, program, cases):

@@ -140,18 +140,23 @@ def _is_long(e: Expr, printer: Printer) -> bool:
 
 def _block(e: Expr, printer: Printer) -> list[str]:
     """An expression as lines: one for each name, premise, branch or field."""
-    lines = []
+    lines: list[str] = []
     after_arrow = False
+
+    def add(line: str) -> None:
+        if lines and not after_arrow and line.startswith("-"):
+            lines[-1] += ";"  # or Lean would subtract this line from the value above it
+        lines.append(line)
+
     while isinstance(e, Let | Premise):
-        after_arrow = isinstance(e, Premise)
         if isinstance(e, Premise):
-            lines.append(f"{printer.term(e.condition).at(ARROW + 1)} →")
+            add(f"{printer.term(e.condition).at(ARROW + 1)} →")
         elif isinstance(e.value, Lambda) and _is_long(e.value, printer):
             kind = printer.context.type(e.value.type).text
             lines += _named(f"let {printer.term(e.variable).text} : {kind}", e.value, printer)
         else:
             lines.append(printer.binding(e))
-        e = e.body
+        after_arrow, e = isinstance(e, Premise), e.body
     if isinstance(e, If) and _is_long(e, printer):
         then, otherwise = _block(e.then, printer), _block(e.otherwise, printer)
         lines += [f"if {printer.term(e.condition).text} then", *_indented(then)]
@@ -162,7 +167,8 @@ def _block(e: Expr, printer: Printer) -> list[str]:
         return lines + _instance(e, printer)
     last = printer.term(e)
     # Lean reads `p → a ↔ b` as `(p → a) ↔ b`.
-    return [*lines, last.at(ARROW) if after_arrow and last.level == IFF else last.text]
+    add(last.at(ARROW) if after_arrow and last.level == IFF else last.text)
+    return lines
 
 
 def _named(name: str, function: Lambda, printer: Printer) -> list[str]:

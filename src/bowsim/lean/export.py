@@ -90,8 +90,8 @@ def export(
     A source is a Python file, a module, a definition or a claim. ``only`` keeps just these
     definitions and claims, given as objects or by name, and what they use. ``namespace`` holds the
     sources, or the library if there are none. With ``search``, each claim of the sources is checked
-    first under ``seed``, and a counterexample becomes a theorem. ``tabulated`` makes vectors arrays,
-    which ``#eval`` computes once; such an export has no proofs.
+    first under ``seed``, and a counterexample becomes a theorem. ``tabulated`` makes vectors
+    arrays, which ``#eval`` computes once; such an export has no proofs.
     """
     if instance is not None and not isinstance(instance, BowEmbedding):
         raise ArgumentError(f"instance must be a BowEmbedding, as from embed: {instance!r:.60}")

@@ -101,7 +101,9 @@ class Printer:
                 test, then, other = (self.term(x) for x in (e.condition, e.then, e.otherwise))
                 return Term(f"if {test.text} then {then.at(OPEN + 1)} else {other.text}", OPEN)
             case Let():
-                return Term(f"{self.binding(e)}; {self.term(e.body).text}", OPEN)
+                # Without brackets, Lean ends the value where its line is broken.
+                name, value = self.term(e.variable).text, self.typed(e.value).at(ATOM)
+                return Term(f"let {name} := {value}; {self.term(e.body).text}", OPEN)
             case Premise():
                 return infix(self.term(e.condition), "→", self.term(e.body), ARROW)
             case Quantifier():

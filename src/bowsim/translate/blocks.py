@@ -22,6 +22,7 @@ from bowsim.translate.syntax import (
     carried_to_result,
     names_in,
     only_assigns,
+    simple_assignments,
     surely_assigned,
 )
 from bowsim.translate.tree import Expr, Hole, Lambda, Let, Literal, Op, Operation, Premise
@@ -199,12 +200,8 @@ def _assignment(
     rest: Sequence[ast.stmt],
     goal: _Goal,
 ) -> Expr | None:
-    if isinstance(node, ast.Assign) and len(node.targets) > 1:  # a = b = value
-        first = next((x for x in node.targets if isinstance(x, ast.Name)), node.targets[0])
-        steps = [([first], node.value), *(([x], first) for x in node.targets if x is not first)]
-        return _block(
-            scope, [*(ast.copy_location(ast.Assign(*s), node) for s in steps), *rest], goal
-        )
+    if isinstance(node, ast.Assign) and (steps := simple_assignments(node)):
+        return _block(scope, [*steps, *rest], goal)
     if isinstance(node, ast.FunctionDef):
         return _let(scope, node, partial(_inner_function, scope, node), rest, goal)
     return _let(scope, node, partial(assigned_value, scope, node), rest, goal)

@@ -84,3 +84,18 @@ def surely_assigned(statements: Sequence[ast.AST]) -> set[str]:
         else:
             names |= assigned_names([node])
     return names
+
+
+def simple_assignments(node: ast.Assign) -> list[ast.Assign]:
+    """``a = b = x``, or ``a, b = x, y``, as assignments in turn, where that means the same."""
+    steps: list[tuple[ast.expr, ast.expr]] = []
+    match node:
+        case ast.Assign(targets=[_, _, *_]):
+            first = next((x for x in node.targets if isinstance(x, ast.Name)), node.targets[0])
+            steps = [(first, node.value), *((x, first) for x in node.targets if x is not first)]
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+            starred = any(isinstance(x, ast.Starred) for x in [*targets, *values])
+            swaps = names_in(*targets) & names_in(*values)
+            if len(targets) == len(values) and not (starred or swaps):
+                steps = list(zip(targets, values, strict=True))
+    return [ast.copy_location(ast.Assign([target], value), node) for target, value in steps]
