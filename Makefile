@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint generate sweep bench lean
+.PHONY: demo test lint generate sweep bench lean system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -13,7 +13,7 @@ demo: $(VENV)/.library
 	if [ -z "$$build" ]; then echo "Exported, but not built: Lean is not installed."; fi
 
 # The Lean build, with warnings as errors, and the axiom audit are among the tests.
-test: lint lean
+test: lint lean system
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
 
 lint: $(VENV)/.test
@@ -27,7 +27,7 @@ generate: $(VENV)/.test lean
 	$(BIN)/python scripts/generate.py --status
 
 # The long searches that `test` leaves out.
-sweep: $(VENV)/.test lean
+sweep: $(VENV)/.test lean system
 	$(BIN)/pytest -m sweep
 
 # Install the peers that the scripts in benchmarks/ compare with.
@@ -36,6 +36,15 @@ bench: $(VENV)/.bench
 # Without Lean its tests are skipped, except in CI, where they fail.
 lean: $(VENV)/.test
 	-$(BIN)/bowsim lean install
+
+# A browser for the site's tests, and a corpus for the exporter's. Without them those are skipped.
+# Only CI installs them unasked.
+system:
+ifneq ($(CI),)
+	-test -d /usr/share/games/fortunes && command -v chromium || \
+		{ apt-get update -qq && apt-get install -qq --no-install-recommends \
+			chromium fortunes >/dev/null; }
+endif
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

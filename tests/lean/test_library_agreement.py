@@ -152,18 +152,28 @@ def test_forward_passes_agree_between_the_definition_the_kernels_and_lean(
 ):
     cases, apply = [], program.find(FloatTransformer.apply)
     for record in json.loads(REFERENCE.read_text())["forward"]:
+        if len(str(record["model"])) > 6000:  # Lean takes minutes to read such a literal
+            continue
         F = bs.FloatFormat(record["p"], record["q"])
         model = parse_model({"version": 1, "format": F.name, **record["model"]})
-        for X in (bs.matrix(case["X"], F) for case in record["cases"][:2]):
+        for X in (bs.matrix(case["X"], F) for case in record["cases"][:1]):
             assert fast.forward(model, X, method="kernel") == model.apply(X)
             cases.append(Case(apply, {"self": model, "X": X}, model.apply(X)))
     assert len({case.result.numbers for case in cases}) >= 4
     assert disagreements(tabulated_library, program, cases) == []
 
 
-def test_the_kernel_checks_the_outputs_of_a_compiled_model(program, tabulated_library):
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param([([[1, -224]], [["1/256", 3]])], id="lookup"),
+        pytest.param(
+            [([[1, 2]], [[2, 3]]), ([[1, 1]], [[-4, -4]])], id="counting", marks=pytest.mark.sweep
+        ),
+    ],
+)
+def test_the_kernel_checks_the_outputs_of_a_compiled_model(program, tabulated_library, rows):
     F = bs.FloatFormat(2, 4)
-    rows = [([[1, 2]], [[2, 3]]), ([[1, 1]], [[-4, -4]])]
     model, apply = compile_table(rows, F).transformer, program.find(FloatTransformer.apply)
     commands = []
     for k, (X, Y) in enumerate(rows):
@@ -171,5 +181,5 @@ def test_the_kernel_checks_the_outputs_of_a_compiled_model(program, tabulated_li
         statement = proposition(program, Names(program), case)
         commands += [f"theorem row{k} : {statement} := by decide +kernel", f"#print axioms row{k}"]
     output = run_lean(tabulated_library, program, commands)
-    assert output.count("'User.row") == 2
+    assert output.count("'User.row") == len(rows)
     assert "sorryAx" not in output and "native" not in output

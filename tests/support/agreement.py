@@ -27,6 +27,7 @@ from bowsim.translate.typerules import (
 from bowsim.translate.values import call_tree, value_tree
 
 _POINTS = 2
+_FLOAT_ROW = re.compile(r"vecOf \d+ \[\(FloatFormat[^][]*\]")
 
 
 @dataclass
@@ -83,6 +84,17 @@ def proposition(program, names, case):
     return f"let {printer.term(result).text} := {printer.term(call).text}; {' ∧ '.join(parts)}"
 
 
+def _with_rows_named(commands):
+    """Lean's time grows faster than a literal does, so each row of floats gets a definition."""
+    rows = {}
+
+    def name(row):
+        return rows.setdefault(row[0], f"floats{len(rows)}")
+
+    commands = [_FLOAT_ROW.sub(name, command) for command in commands]
+    return [*(f"def {name} := {row}" for row, name in rows.items()), *commands]
+
+
 def run_lean(package, program, commands):
     """Lean's output on the program's own declarations and then these commands, one a line."""
     own = [d for d in program.declarations if not d.origin.in_library]
@@ -90,7 +102,7 @@ def run_lean(package, program, commands):
     head += ["namespace User\nopen Bowsim\nset_option maxRecDepth 100000"]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "Cases.lean")
-        file.write_text(text := "\n".join([*head, *commands, ""]), "utf-8")
+        file.write_text(text := "\n".join([*head, *_with_rows_named(commands), ""]), "utf-8")
         try:
             return run_lake(package, "env", "lean", "-DwarningAsError=true", str(file))
         except LeanBuildError as error:

@@ -110,7 +110,8 @@ RULES = {
     "rat": [
         *(f"<rat> {op} <rat>" for op in "+ - * / %".split()),
         "<int> - <rat>", "<rat> / <int>", "<int> / <rat>", "<rat> / <rat> * <rat>", "-<rat>",
-        "abs(<rat>)", "<rat> ** (<int> % 5 - 2)", "Fraction(<int>)", "Fraction(<int>, <int>)",
+        "abs(<rat>)", "<rat> ** (<int> % 5 - 2)", "Fraction(<int>)",
+        "Fraction(<int>, <int> % 5 + 1)", "Fraction(<int>, -3)",
         "max(<rat>, <rat>)", "Fraction(min(<rat>, <int>))", "<pair>[1]",
         "sum((<rat|i:int> for $i in <ints>), Fraction(0))",
     ],

@@ -24,7 +24,6 @@ from bowsim.lean.context import (
     apply,
     infix,
 )
-from bowsim.lean.names import Names
 from bowsim.lean.operations import operation, shows_type
 from bowsim.lean.text import string_literal
 from bowsim.numbers.formats import Float
@@ -43,11 +42,14 @@ from bowsim.translate.tree import (
     Let,
     Literal,
     Local,
+    Op,
     Operation,
     Premise,
     Project,
     Quantifier,
     Static,
+    mentions,
+    walk,
 )
 from bowsim.translate.typerules import (
     PROPOSITION,
@@ -236,11 +238,20 @@ class Printer:
                 body = infix(self.term(last.condition), joint, body, level)
             if isinstance(last.source, Static):
                 bound = f": {self.context.type(last.variable.type).text}"
-            else:
+            elif _can_stand_under_binder(last):
                 bound = f"∈ {self.typed(last.source).at(RELATION + 1)}"
+            else:
+                quantifier = self.context.prelude("ForallIn" if e.universal else "ExistsIn")
+                body = apply(quantifier, self.typed(last.source), self._over(last, body))
+                continue
             variables = " ".join(self.term(clause.variable).text for clause in group)
             body = Term(f"{symbol} {variables} {bound}, {body.text}", OPEN)
         return body
+
+    def _over(self, clause: Clause, body: Term) -> Term:
+        """A function of a clause's variable. With no type, a cast in the body would give it one."""
+        name, t = self.term(clause.variable), self.context.type(clause.variable.type)
+        return Term(f"fun {name.text} : {t.text} => {body.text}", OPEN)
 
     def _comprehension(self, clauses: tuple[Clause, ...], element: Expr) -> Term:
         first, rest = clauses[0], clauses[1:]
@@ -249,8 +260,7 @@ class Printer:
             source = apply("List.finRange", source)
 
         def step(method: str, body: Term) -> Term:
-            function = Term(f"fun {self.term(first.variable).text} => {body.text}", OPEN)
-            return apply(f"{source.at(ATOM)}.{method}", function)
+            return apply(f"{source.at(ATOM)}.{method}", self._over(first, body))
 
         if first.condition:
             source = step("filter", apply("decide", self.term(first.condition)))
@@ -259,9 +269,16 @@ class Printer:
         return source if element == first.variable else step("map", self.typed(element))
 
 
-def closed_term(e: Expr, names: Names) -> str:
-    """An expression with no free variable, as text that shows its own type."""
-    return Printer(Context(names, {})).typed(e).text
+def _can_stand_under_binder(clause: Clause) -> bool:
+    """``∀ x ∈ xs`` puts xs where x is bound. There Lean would take any x in it for the new one, and
+    could not decide the statement while it had a numeral's type still to work out.
+    """
+    return not mentions(clause.source, clause.variable) and all(
+        isinstance(e, Local | Static | Project | Call | Convert)
+        or (isinstance(e, Literal) and e.type == INT and int(e.value) >= 0)
+        or (isinstance(e, Operation) and e.op in (Op.RANGE, Op.LENGTH, Op.ADD, Op.SUBTRACT))
+        for e in walk(clause.source)
+    )
 
 
 def _literal(e: Literal) -> Term:

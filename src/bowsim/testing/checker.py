@@ -67,7 +67,7 @@ def check(
     mark = mark_of(claim)
     if not isinstance(mark, ClaimMark):
         raise ArgumentError(f"{getattr(claim, '__name__', claim)!s:.60} is not marked @claim")
-    space = cases_of(claim, cases or mark.cases, numbers, max_size, sizes)
+    space = cases_of(claim, mark.cases if cases is None else cases, numbers, max_size, sizes)
     untyped = [name for name, t in space.parameters.items() if t == ANYTHING]
     if untyped and space.own is None:
         raise ArgumentError(f"{space.name}: annotate {untyped[0]}, so that values can be drawn")

@@ -38,12 +38,6 @@ class Finding:
         sizes = [(abs(x), x < 0) if type(x) is int else (len(repr(x)), False) for x in tape]
         return self.verdict is not Verdict.FALSE, len(tape), sizes
 
-    def replay(self) -> Source:
-        """A source that makes the same choices again."""
-        source = Source(self.source.tape)
-        source.systematic = self.source.systematic
-        return source
-
 
 def conclude(
     runner: Runner,
@@ -85,13 +79,13 @@ def conclude(
 
 
 def _refuted(report: Report, runner: Runner, finding: Finding) -> Report:
-    trial = runner.run(finding.space, finding.replay(), finding.given)
+    trial = runner.run(finding.space, finding.source.again(), finding.given)
     if trial.verdict is not finding.verdict:
         note = (
             "It failed on a case, and then did not: its result depends on more than its arguments."
         )
         return replace(report, outcome=Outcome.GAVE_UP, enumerated=False, notes=(note,))
-    trial.stand_in = runner.needs_stand_in(finding.space, finding.replay(), finding.given)
+    trial.stand_in = runner.needs_stand_in(finding.space, finding.source.again(), finding.given)
     error = describe_error(trial.error, runner.claim) if trial.error else None
     notes = [_STAND_IN] if trial.stand_in else []
     if trial.reason:

@@ -34,7 +34,7 @@ def every_case(cases: Cases, limit: int) -> list[Source] | None:
                 cases.one(listed)
             if listed.runs_like_this() > limit or len(found) == limit:
                 return None
-            found.append(_replay(listed, None))
+            found.append(listed.again())
             if not listed.advance():
                 return found
     except NotListable:
@@ -55,18 +55,12 @@ def smallest_cases(cases: Cases, limit: int) -> Iterator[Source]:
                 return
             if tuple(listed.tape) not in seen:
                 seen.add(tuple(listed.tape))
-                yield _replay(listed, scope)
+                yield listed.again()
             budget -= 1
             if len(seen) == limit or not budget:
                 return
             more = listed.advance()
         scope += 1 + scope // 2
-
-
-def _replay(listed: Listed, scope: int | None) -> Source:
-    source = Listed(scope)
-    source.tape = list(listed.tape)
-    return source
 
 
 def search(fails: Callable[[Source], bool], seed: int, attempts: int) -> None:

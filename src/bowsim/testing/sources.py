@@ -52,6 +52,10 @@ class Source:
         """A value of a Hypothesis strategy."""
         return self._next(lambda: self._sample(strategy))
 
+    def again(self) -> "Source":
+        """A source that makes the same choices, from the start."""
+        return Source(self.tape)
+
     def _next(self, fresh: Callable[[], T]) -> T:
         if self.place == len(self.tape):
             self.tape.append(fresh())
@@ -106,6 +110,11 @@ class Listed(Source):
         if self._scope is None:
             raise NotListable
         return self.integer(0, self._scope)
+
+    def again(self) -> Source:
+        source = Listed(self._scope)
+        source.tape = list(self.tape)
+        return source
 
     def advance(self) -> bool:
         """Move to the next run, like an odometer. False after the last."""

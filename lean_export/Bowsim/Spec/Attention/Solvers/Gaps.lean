@@ -47,9 +47,10 @@ For each a and b, the distance up from ``square`` to the next squared cosine, if
 Python: `bowsim.attention.solvers.gaps.steps_above`.
 -/
 def stepsAbove (l : Nat) (square : Rat) : List Rat :=
-  (intRange 1 ((l : Int) + 1)).flatMap fun a => (intRange 1 (a + 1)).flatMap fun b =>
-      ([max (wholeRootAbove (square * ((a * b : Int) : Rat))) (a + b - (l : Int))].filter fun k =>
-      decide (k ≤ b)).map fun k => ((k * k : Int) : Rat) / ((a * b : Int) : Rat) - square
+  (intRange 1 ((l : Int) + 1)).flatMap fun a : Int => (intRange 1 (a + 1)).flatMap fun b : Int =>
+      ([max (wholeRootAbove (square * ((a * b : Int) : Rat))) (a + b - (l : Int))].filter fun k :
+      Int => decide (k ≤ b)).map fun k : Int => ((k * k : Int) : Rat) / ((a * b : Int) : Rat) -
+      square
 
 /--
 For each a and b, the distance down from ``square`` to the next squared cosine, if any.
@@ -57,9 +58,9 @@ For each a and b, the distance down from ``square`` to the next squared cosine, 
 Python: `bowsim.attention.solvers.gaps.steps_below`.
 -/
 def stepsBelow (l : Nat) (square : Rat) : List Rat :=
-  (intRange 1 ((l : Int) + 1)).flatMap fun a => (intRange 1 (a + 1)).flatMap fun b =>
-      ([min (wholeRootBelow (square * ((a * b : Int) : Rat))) b].filter fun k =>
-      decide (a + b - (l : Int) ≤ k)).map fun k => square - ((k * k : Int) : Rat) /
+  (intRange 1 ((l : Int) + 1)).flatMap fun a : Int => (intRange 1 (a + 1)).flatMap fun b : Int =>
+      ([min (wholeRootBelow (square * ((a * b : Int) : Rat))) b].filter fun k : Int =>
+      decide (a + b - (l : Int) ≤ k)).map fun k : Int => square - ((k * k : Int) : Rat) /
       ((a * b : Int) : Rat)
 
 /--

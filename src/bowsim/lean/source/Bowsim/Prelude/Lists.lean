@@ -6,6 +6,12 @@ namespace Bowsim
 
 variable {β : Type}
 
+/-- `∀ x ∈ xs, p x`, in a form in which Lean reads `xs` before it binds `x`. -/
+abbrev ForallIn (xs : List β) (p : β → Prop) : Prop := ∀ x ∈ xs, p x
+
+/-- `∃ x ∈ xs, p x`, in a form in which Lean reads `xs` before it binds `x`. -/
+abbrev ExistsIn (xs : List β) (p : β → Prop) : Prop := ∃ x ∈ xs, p x
+
 /-- A place in a list as Python reads it: a negative one counts from the end. -/
 def listPlace (xs : List β) (k : Int) : Nat := (if k < 0 then k + xs.length else k).toNat
 

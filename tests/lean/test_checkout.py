@@ -1,0 +1,90 @@
+"""lean_export/ is what the Python says now, and Lean accepts it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from bowsim.attention.mlp import MLP, AssumedContinuous
+from bowsim.lean.checkout import audit_checkout, checkout_files, lost_status, recorded_status
+from bowsim.lean.sources import CERTIFICATE, PRELUDE, PROOFS, REAL, hand_written, reached
+from bowsim.lean.status import Status, Verdict
+from bowsim.lean.text import KEYWORDS, SOURCE
+from bowsim.library import library_modules
+from bowsim.translate.declarations import Role
+from bowsim.translate.program import translate
+from bowsim.translate.tree import Call, walk
+
+EXPORT = Path(__file__).parents[2] / "lean_export"
+
+
+@pytest.fixture(scope="module")
+def library():
+    return translate(library_modules())
+
+
+def test_the_export_is_not_stale(library):
+    wanted = {EXPORT / path: text for path, text in checkout_files(library).items()}
+    present = {*(EXPORT / "Bowsim").rglob("*.lean"), *filter(Path.exists, wanted)}
+    assert {path: path.read_text("utf-8") for path in present} == wanted, "run `make generate`"
+
+
+@pytest.mark.lean
+@pytest.mark.xdist_group("proofs")
+def test_lean_builds_it_on_three_axioms_and_gives_the_recorded_status(
+    library, toolchain, lean_library
+):
+    found = audit_checkout(toolchain, lean_library, library)
+    assert found.axioms == {}
+    assert found.claims == recorded_status(EXPORT)
+
+
+def test_only_the_arithmetic_of_the_constructions_is_left_unproved():
+    unproved = [n for n, v in recorded_status(EXPORT).items() if not v.theorems or v.formats]
+    assert all(name.startswith("bowsim.constructions.") for name in unproved)
+
+
+def test_every_layer_that_the_library_has_is_proved_continuous(library):
+    status = recorded_status(EXPORT)
+    proved = [
+        claim
+        for claim in library.claims
+        if claim.origin.name.endswith("_is_continuous")
+        and status[claim.origin.qualified].status is Status.PROVED
+    ]
+    built = (e.callee for claim in proved for e in walk(claim.body) if isinstance(e, Call))
+    covered = {f.origin.target for f in built if getattr(f, "role", None) is Role.SUBCLASS}
+    layers = {cls for cls in MLP.__subclasses__() if cls.__module__.startswith("bowsim.")}
+    assert layers - covered == {AssumedContinuous}
+
+
+def test_every_hand_written_file_is_imported():
+    modules = hand_written()
+    assert reached([PRELUDE, PROOFS, CERTIFICATE, REAL], modules).keys() == modules.keys()
+
+
+def test_no_file_holds_sorry_an_axiom_or_native_code():
+    files = [*(SOURCE / "Bowsim").rglob("*.lean"), *(EXPORT / "Bowsim").rglob("*.lean")]
+    banned = re.compile(r"\b(sorry|admit|native_decide|bv_decide)\b|^axiom|\+native", re.MULTILINE)
+    assert len(files) > 50
+    assert [file.name for file in files if banned.search(file.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lost"),
+    [
+        (Verdict(Status.PROVED), Verdict(Status.OPEN), True),
+        (Verdict(Status.PROVED), Verdict(Status.PROVED_FOR_FORMATS, (), ("p2q4",)), True),
+        (Verdict(Status.REFUTED), Verdict(Status.OPEN), True),
+        (Verdict(Status.OPEN), Verdict(Status.PROVED), False),
+        (Verdict(Status.PROVED, ("a",)), Verdict(Status.PROVED, ("b",)), False),
+    ],
+)
+def test_a_claim_that_loses_its_status_is_seen(before, after, lost):
+    assert lost_status({"claim": before}, {"claim": after}) == ["claim"] * lost
+
+
+@pytest.mark.lean
+def test_the_keywords_are_leans_own_token_table(toolchain, lean_library):
+    tokens = toolchain.lake(lean_library, "env", "lean", str(SOURCE / "Tools" / "Keywords.lean"))
+    assert {"end", "fun"} < set(tokens.split()) <= KEYWORDS

@@ -1,0 +1,23 @@
+"""Every claim of the library holds, or is refuted if it is marked false."""
+
+import pytest
+
+from bowsim.core.marks import mark_of
+from bowsim.floats import rounding, theorems
+from bowsim.library import library_modules
+from bowsim.testing import claim_tests
+
+test_the_library = claim_tests(*library_modules())
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        rounding.addition_associates,
+        theorems.float_permutation_equivariant,
+        theorems.preserves_similarity_sooner,
+    ],
+    ids=lambda claim: claim.__name__,
+)
+def test_a_false_claim_is_given_no_counterexample_and_so_is_refuted_by_search(claim):
+    assert mark_of(claim).false and mark_of(claim).examples is None

@@ -1,0 +1,30 @@
+"""What importing bowsim loads, and what it offers."""
+
+import importlib
+import subprocess
+import sys
+import types
+
+import pytest
+
+PUBLIC = "constructions fast files floats similarity.problems solving testing variables".split()
+NAMED = (type, types.FunctionType)
+
+
+@pytest.mark.parametrize("arguments", [["-c", "import bowsim"], ["-m", "bowsim", "--help"]])
+def test_nothing_heavy_is_loaded_at_the_start(arguments):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True, check=True
+    )
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.split("\n")}
+    assert "bowsim" in loaded
+    assert not loaded & {"hypothesis", "jinja2", "matplotlib", "numba", "pydantic", "scipy"}
+
+
+@pytest.mark.parametrize("name", ["bowsim", *(f"bowsim.{name}" for name in PUBLIC)])
+def test_every_public_function_and_class_exists_and_says_what_it_is(name):
+    module = importlib.import_module(name)
+    public = {word: getattr(module, word) for word in module.__all__}
+    assert [
+        word for word, value in public.items() if isinstance(value, NAMED) and not value.__doc__
+    ] == []
