@@ -156,7 +156,7 @@ def test_every_declaration_is_inside_a_namespace_and_so_clashes_with_none_of_mat
     bowsim.export(out=tmp_path, instance=bowsim.embed(["a"]), mathlib=True)
     for file in tmp_path.rglob("*.lean"):
         text = re.sub(r"/-.*?-/", "", file.read_text("utf-8"), flags=re.DOTALL)
-        outside = re.sub(r"^namespace (Bowsim\S*)$.*^end \1$", "", text, flags=re.DOTALL | re.M)
+        outside = re.sub(r"^namespace Bowsim\b.*?^end Bowsim\b", "", text, flags=re.DOTALL | re.M)
         assert not re.search(r"\b(def|theorem|structure|class|abbrev|instance)\b", outside), file
         assert not re.search(r"(def|theorem|abbrev) _root_", text), file
 

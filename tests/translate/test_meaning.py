@@ -57,7 +57,7 @@ def alike_in_camel_case(a_b: int, aB: int) -> int:
 
 @bs.definition
 def guarded(x: int) -> bool:
-    return not x != 0 or 10 // x > 1
+    return not x < 0 or 10 // x < -1
 
 
 @bs.definition
@@ -102,7 +102,7 @@ def test_each_has_its_right_value_in_both(program, lean_library):
 
 
 def test_a_structures_contracts_are_premises_of_a_claim_about_it(program, lean_library):
-    proof = "fun span => Int.sub_nonneg_of_le span.contracts"
+    proof = "fun _ ordered => Int.sub_nonneg_of_le ordered"
     assert run_lean(lean_library, program, [f"example : WidthIsNatural := {proof}"]) == ""
     with pytest.raises(AssertionError, match="is false"):
         broken = "example : Interval := ⟨⟨2, 1⟩, (by decide : IntervalData.IsOrdered _)⟩"

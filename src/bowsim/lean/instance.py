@@ -23,6 +23,8 @@ _TEXT = """\
 the matrix against it.
 -/
 
+set_option maxRecDepth 100000
+
 namespace {namespace}
 open Certificate
 

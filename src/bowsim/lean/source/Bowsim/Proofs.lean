@@ -1,3 +1,4 @@
+import Bowsim.Proofs.Basic
 import Bowsim.Proofs.Blueprint
 import Bowsim.Proofs.Float
 import Bowsim.Proofs.Network
