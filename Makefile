@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint generate sweep bench lean system
+.PHONY: demo test lint generate sweep faults bench lean system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -29,6 +29,10 @@ generate: $(VENV)/.test lean
 # The long searches that `test` leaves out.
 sweep: $(VENV)/.test lean system
 	$(BIN)/pytest -m sweep
+
+# Plant faults in the definitions, and show what catches each.
+faults: $(VENV)/.test
+	$(BIN)/python scripts/plant_faults.py
 
 # Install the peers that the scripts in benchmarks/ compare with.
 bench: $(VENV)/.bench

@@ -3,7 +3,7 @@
 A page's ``python`` blocks share one namespace; one that starts with ``>>>`` is a doctest. In a
 ``console`` block, a ``$`` line that calls bowsim, or shows or writes a file, is run by the shell.
 The lines under it are its stdout, or its stderr where they start with "error:" or "warning:", and
-``...`` in them matches anything.
+``...`` in them matches anything. A block with ``title="NAME"`` is written to that file, and not run.
 """
 
 import doctest
@@ -23,14 +23,15 @@ from bowsim.lean.toolchain import find_toolchain
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^ *(`{3,})(\w*)[^\n]*\n(.*?)^ *\1$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^ *(`{3,})([^\n]*)\n(.*?)^ *\1$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+MESSAGE = re.compile(r"^(?:error|warning):.*\n(?:  .*\n)*", re.MULTILINE)
 IS_RUN = re.compile(r"(bowsim|cat|head|tail|grep|sed|ls|echo|printf)\b|.*[|&] bowsim ")
 NEEDS_LEAN = re.compile(r"^(\$ )?bowsim (.* --build\b|lean install)", re.MULTILINE)
 
 
 def blocks(text):
-    """(language, lines above it, body) of each fenced block."""
+    """(heading, lines above it, body) of each fenced block."""
     return [
         (match[2], text.count("\n", 0, match.start(3)), textwrap.dedent(match[3]))
         for match in BLOCK.finditer(text)
@@ -63,11 +64,11 @@ def run_command(command, shown, place):
         env={**os.environ, "COLUMNS": "100", "NO_COLOR": "1"},
     )
     report = f"{place}: $ {command}\n{done.stdout}{done.stderr}(exit status {done.returncode})"
-    messages = [line for line in lines_of(shown) if line.startswith(("error:", "warning:"))]
-    output = "\n".join(line for line in lines_of(shown) if line not in messages)
+    messages = MESSAGE.findall(shown)
+    output = MESSAGE.sub("", shown)
     assert "Traceback" not in done.stderr, report
     assert matches(output, done.stdout), report
-    assert all(matches(f"...\n{message}\n...", done.stderr) for message in messages), report
+    assert all(matches(f"...\n{message}...", done.stderr) for message in messages), report
     # A refuted claim exits with 1 and no error; an error must be one that the page shows.
     failed = done.returncode > 1 or re.search("^error:", done.stderr, re.MULTILINE)
     assert not failed or any(line.startswith("error:") for line in messages), report
@@ -98,6 +99,8 @@ def run_page(text, name, monkeypatch, with_lean=True):
                 report
             )
             vars(module).update(test.globs)
+        elif title := re.search('title="(.*)"', language):
+            Path(title[1]).write_text(body, "utf-8")
         elif language == "console":
             for command, shown in COMMAND.findall(body):
                 if IS_RUN.match(command) and (with_lean or not NEEDS_LEAN.match(command)):
@@ -128,6 +131,11 @@ def test_every_link_within_the_project_leads_somewhere(page):
     prose = re.sub("`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
     targets = re.findall(r"\]\(([^\s:#)]+)[#)]", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_opens_with_the_example_that_mypy_checks():
+    opening = blocks((ROOT / "README.md").read_text("utf-8"))[0][2]
+    assert (ROOT / "examples" / "first.py").read_text("utf-8").endswith(f'"""\n\n{opening}')
 
 
 @pytest.mark.parametrize(
