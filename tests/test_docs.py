@@ -3,7 +3,7 @@
 A page's ``python`` blocks share one namespace; one that starts with ``>>>`` is a doctest. In a
 ``console`` block, a ``$`` line that calls bowsim, or shows or writes a file, is run by the shell.
 The lines under it are its stdout, or its stderr where they start with "error:" or "warning:", and
-``...`` in them matches anything. A block with ``title="NAME"`` is written to that file, and not run.
+``...`` in them matches anything. A block with ``title="NAME"`` is written to that file.
 """
 
 import doctest

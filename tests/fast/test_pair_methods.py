@@ -92,7 +92,10 @@ def test_every_threshold_over_all_rows_of_four_columns(cosine, least):
 def random_goal(seed):
     """Around the size of a tile, with ties, duplicates and rows of very different weights."""
     choose, numbers = random.Random(seed), np.random.default_rng(seed)
-    count, width = choose.choice([40, 511, 513, 700, 1100]), choose.choice([2, 8, 20, 70, 300, 600])
+    count, width = (
+        choose.choice([40, 511, 513, 700, 1100]),
+        choose.choice([2, 8, 20, 70, 300, 1100]),
+    )
     skewed = 1 / np.arange(1, width + 1)
     density = choose.choice([0.01, 0.1, 0.5, 0.95, skewed, numbers.random((count, 1))])
     rows = numbers.random((count, width)) < density

@@ -158,7 +158,7 @@ def test_every_declaration_is_inside_a_namespace_and_so_clashes_with_none_of_mat
         text = re.sub(r"/-.*?-/", "", file.read_text("utf-8"), flags=re.DOTALL)
         outside = re.sub(r"^namespace Bowsim\b.*?^end Bowsim\b", "", text, flags=re.DOTALL | re.M)
         assert not re.search(r"\b(def|theorem|structure|class|abbrev|instance)\b", outside), file
-        assert not re.search(r"(def|theorem|abbrev) _root_", text), file
+        assert not re.search(r"(def|theorem|abbrev) _root_(?!\.Bowsim)", text), file
 
 
 def test_mathlib_is_required_and_its_bridge_says_that_it_was_not_compiled(tmp_path):

@@ -11,6 +11,7 @@ from bowsim.fast.pairs.workers import Workers
 
 _GUESSES = [Fraction(percent, 100) for percent in (95, 85, 70, 55, 40, 25)]
 _SHARE = 0.75
+_DENSE = 0.25
 
 
 def by_tiles(goal: Goal, worst: Fraction, workers: Workers) -> Integers:
@@ -28,6 +29,8 @@ def by_prefixes(goal: Goal, worst: Fraction, workers: Workers, forced: bool) -> 
     """
     if goal.least or len(goal.rows.words) > MOST_ROWS:  # The index counts in 32 bits.
         return None
+    if not forced and len(goal.rows.words) > _DENSE * len(goal.rows) * goal.rows.columns:
+        return None  # No word is rare.
     keys, spent = None, 0.0
     for bar in _bars(goal, worst):
         lengths = prefixes.prefix_lengths(goal, bar)

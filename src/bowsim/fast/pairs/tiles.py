@@ -43,6 +43,7 @@ from bowsim.fast.pairs.machine import (
 from bowsim.fast.pairs.rows import Integers, Words
 
 _GROUP = 8  # Columns are added eight at a time, so rows are padded with a column of zeros.
+_FEW_COLUMNS = 1024  # So many need no slots: a table of them all stays in the cache.
 _QUERY_WORK = 12  # The work of a query against a tile, besides one for each of its ones.
 _IN_REGISTERS = 7  # How many planes the innermost loop keeps out of memory.
 _HITS, _EARLY, _FILLED, _VECTORS = range(32, 36)  # Vectors that follow the planes.
@@ -76,7 +77,9 @@ class Tiles:
         self.weights = rows.weights[self.ids]
         self.starts = np.append(0, np.cumsum(-(-self.weights // _GROUP) * _GROUP))
         self.columns = rows.columns
-        self.words = np.full(self.starts[-1], rows.columns, np.uint32)
+        # Every tile reads all the words, so on dense rows their width sets the pace.
+        width = np.uint16 if rows.columns <= _FEW_COLUMNS else np.uint32
+        self.words: Words = np.full(self.starts[-1], rows.columns, width)
         _arrange(rows.starts, rows.words, self.ids, self.starts, self.words)
         self.ends = np.append(np.flatnonzero(np.diff(self.weights)) + 1, count)
         self.tiles = [
@@ -91,12 +94,15 @@ class Tiles:
         """Offer the pairs of each tile to the heap."""
         entries = max(self.starts[end] - self.starts[start] for start, end in self.tiles)
         table = _vectors(min(entries, self.columns) + 2)
+        all_fit = self.columns <= min(entries, _FEW_COLUMNS)
         planes = _vectors(_VECTORS)
-        slots = np.zeros(self.columns + 1, np.uint32)
+        slots = np.zeros(0 if all_fit else self.columns + 1, np.uint32)
         rows = self.starts, self.words, self.weights
         queries = *rows, self.ids, self.ends
         for unit in units:
             start, end = self.tiles[unit]
+            if all_fit:
+                table.fill(0)
             _transpose(*rows, start, end, slots, table)
             tile = start, end, slots, table, planes
             query, stop = 0, self.offset or end - 1
@@ -104,7 +110,8 @@ class Tiles:
                 heap.reserve(LANES)
                 query = _scan(*queries, query, stop, *tile, heap.pairs, heap.state)
                 yield
-            _forget(self.words, self.starts[start], self.starts[end], slots)
+            if not all_fit:
+                _forget(self.words, self.starts[start], self.starts[end], slots)
 
 
 def _vectors(count: int) -> Integers:
@@ -131,16 +138,20 @@ def _transpose(
     slots: Words,
     table: Integers,
 ) -> None:
-    """Give each column of the tile a slot in the table. Slot 0 is every other column's."""
+    """Give each column of the tile a slot in the table. Slot 0 is every other column's.
+
+    With no ``slots``, the table is clear and has room for all columns, each under its own number.
+    """
     used = 0
     for lane in range(end - start):
         for entry in range(starts[start + lane], starts[start + lane] + weights[start + lane]):
-            word = np.uint64(at(words, entry))
-            slot = at(slots, word)
-            store(table, used + 1, spread(0))
-            used += slot == 0
-            slot = slot if slot else used
-            slots[word] = slot
+            slot = word = at(words, entry)
+            if len(slots):
+                slot = at(slots, word)
+                store(table, used + 1, spread(0))
+                used += slot == 0
+                slot = slot if slot else used
+                slots[np.uint64(word)] = slot
             table[np.uint64(slot * LANE_WORDS + (lane >> 6))] |= 1 << (lane & 63)
 
 
@@ -228,10 +239,13 @@ def _count(
     for plane in range(_IN_REGISTERS, depth):
         store(planes, plane, ones)
     while entry < stop:
-        ones, twos, a = _add_four(ones, twos, words, entry, slots, table)
-        ones, twos, b = _add_four(ones, twos, words, entry + 4, slots, table)
-        fours, carry = add(fours, a, b)
-        eights, carry = differ(eights, carry), both(eights, carry)
+        ones, twos, fours, a = _add_eight(ones, twos, fours, words, entry, slots, table)
+        b = spread(0)
+        if entry + _GROUP < stop:
+            ones, twos, fours, b = _add_eight(
+                ones, twos, fours, words, entry + _GROUP, slots, table
+            )
+        eights, carry = add(eights, a, b)
         sixteens, carry = differ(sixteens, carry), both(sixteens, carry)
         thirty_twos, carry = differ(thirty_twos, carry), both(thirty_twos, carry)
         sixty_fours, carry = differ(sixty_fours, carry), both(sixty_fours, carry)
@@ -240,7 +254,7 @@ def _count(
                 digits = load(planes, plane)
                 store(planes, plane, differ(digits, carry))
                 carry = both(digits, carry)
-        entry += _GROUP
+        entry += 2 * _GROUP
     store(planes, 0, ones)
     store(planes, 1, twos)
     store(planes, 2, fours)
@@ -251,16 +265,33 @@ def _count(
 
 
 @helper
+def _add_eight(
+    ones: object,
+    twos: object,
+    fours: object,
+    words: Words,
+    entry: int,
+    slots: Words,
+    table: Integers,
+) -> tuple[object, object, object, object]:
+    ones, twos, a = _add_four(ones, twos, words, entry, slots, table)
+    ones, twos, b = _add_four(ones, twos, words, entry + 4, slots, table)
+    fours, carry = add(fours, a, b)
+    return ones, twos, fours, carry
+
+
+@helper
 def _add_four(
     ones: object, twos: object, words: Words, entry: int, slots: Words, table: Integers
 ) -> tuple[object, object, object]:
-    a = load(table, at(slots, at(words, entry)))
-    b = load(table, at(slots, at(words, entry + 1)))
-    c = load(table, at(slots, at(words, entry + 2)))
-    d = load(table, at(slots, at(words, entry + 3)))
-    ones, a = add(ones, a, b)
-    ones, c = add(ones, c, d)
-    twos, carry = add(twos, a, c)
+    i, j = at(words, entry), at(words, entry + 1)
+    k, l = at(words, entry + 2), at(words, entry + 3)
+    if len(slots):
+        i, j, k, l = at(slots, i), at(slots, j), at(slots, k), at(slots, l)
+    # Three columns are added apart from the running sum, so that fewer steps wait for it.
+    odd, a = add(load(table, i), load(table, j), load(table, k))
+    ones, b = add(ones, odd, load(table, l))
+    twos, carry = add(twos, a, b)
     return ones, twos, carry
 
 
