@@ -13,7 +13,8 @@ demo: $(VENV)/.library
 	if [ -z "$$build" ]; then echo "Exported, but not built: Lean is not installed."; fi
 
 # The Lean build, with warnings as errors, and the axiom audit are among the tests.
-test: lint lean system
+test:
+	$(MAKE) --jobs=3 lint lean system
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
 
 lint: $(VENV)/.test

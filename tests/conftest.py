@@ -41,6 +41,22 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """A folder that all workers of this run see."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _lake_cache(shared_folder):
+    """Many tests export the same modules, and Lake compiles each of them once."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LAKE_ARTIFACT_CACHE", "true")
+        patch.setenv("LAKE_CACHE_DIR", str(shared_folder / "lake"))
+        yield
+
+
+@pytest.fixture(scope="session")
 def toolchain():
     """Lean, for a test that needs it."""
     return _toolchain_or_skip()
@@ -57,10 +73,9 @@ def lean_library(toolchain):
 
 
 @pytest.fixture(scope="session")
-def tabulated_library(toolchain, tmp_path_factory):
+def tabulated_library(toolchain, shared_folder):
     """A built package of the library's definitions, with vectors that are quick to evaluate."""
-    run = tmp_path_factory.getbasetemp()
-    package = (run.parent if "PYTEST_XDIST_WORKER" in os.environ else run) / "tabulated"
+    package = shared_folder / "tabulated"
     with FileLock(package.with_suffix(".lock")):
         bowsim.export(out=package, tabulated=True)
         toolchain.lake(package, "build", "--wfail")

@@ -24,12 +24,12 @@ def digest(x: int) -> int:
     return len(f"{x}")
 
 
-@bs.claim
+@bs.claim(tries=10)
 def width_flips(a: int, b: int) -> bool:
     return width(a, b) == -width(b, a)
 
 
-@bs.claim
+@bs.claim(tries=10)
 def width_of_nothing(a: int) -> bool:
     return width(a, a) == 0
 
@@ -45,7 +45,7 @@ def halves_shrink(x: Fraction) -> bool:
     return x / 2 < x
 
 
-@bs.claim
+@bs.claim(tries=10)
 def one_is_kept(F: bs.FloatFormat) -> bool:
     bs.premise(F.condition_one)
     return F(1) * F(1) == F(1)

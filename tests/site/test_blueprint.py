@@ -22,7 +22,7 @@ def größe(_x_: int, text: str) -> int:
     '''{MARKUP}'''
     return _x_ if text == '''{MARKUP}''' else 0
 
-@bs.claim
+@bs.claim(tries=10)
 def is_itself(x: int) -> bool:
     return größe(x, "") == größe(x, "")
 

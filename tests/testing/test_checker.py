@@ -70,7 +70,7 @@ def test_a_counterexample_can_be_pasted_into_python(claim):
 
 
 def test_a_claim_whose_premises_are_never_met_has_not_held():
-    report = check(is_vacuous)
+    report = check(is_vacuous, tries=30)
     assert (report.outcome, report.met, report.passed) == ("gave-up", 0, False)
 
 

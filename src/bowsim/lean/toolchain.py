@@ -55,6 +55,7 @@ class Toolchain:
     def environment(self) -> dict[str, str]:
         """Variables under which Lake finds this Lean and its C compiler before any other."""
         kept = {name: value for name, value in os.environ.items() if name not in _FOREIGN_VARIABLES}
+        kept["LAKE_RESTORE_ARTIFACTS"] = "true"  # if Lake caches, the audit still finds the modules
         return {**kept, "PATH": os.pathsep.join([str(self.folder), *os.get_exec_path()])}
 
     def lake(self, package: Path | str, *arguments: str, stdin: str = "") -> str:
