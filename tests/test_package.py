@@ -7,6 +7,9 @@ import types
 
 import pytest
 
+import bowsim
+from bowsim import constructions
+
 PUBLIC = "constructions fast files floats similarity.problems solving testing variables".split()
 NAMED = (type, types.FunctionType)
 
@@ -28,3 +31,19 @@ def test_every_public_function_and_class_exists_and_says_what_it_is(name):
     assert [
         word for word, value in public.items() if isinstance(value, NAMED) and not value.__doc__
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("make", "shows"),
+    [
+        (lambda: bowsim.find_pairs(["a b", "a c"]), "0.5000"),
+        (lambda: bowsim.solve(["a", "b"], "ov"), "witness      documents 0 and 1"),
+        (lambda: bowsim.precision("ov", 2, 1, formats=["bfloat16"]), "none: survived"),
+        (lambda: constructions.compile_table([([[1]], [[2]])], "p2q4"), "Lemma 10"),
+        (lambda: constructions.saturation(bowsim.FloatFormat(2, 4)), "Lemma 14"),
+    ],
+)
+def test_a_report_shows_in_a_terminal_and_in_a_notebook(make, shows):
+    report = make()
+    assert shows in str(report) and shows in report._repr_html_()
+    assert len(repr(report)) < 600

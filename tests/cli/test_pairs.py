@@ -90,3 +90,14 @@ def test_a_long_search_shows_progress_and_stops_on_ctrl_c(tmp_path):
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [("b.txt", "dog\nfox", []), ("b.jsonl", '{"k":"dog"}\n{"k":"fox"}', ["--other-column", "k"])],
+)
+def test_two_collections_need_not_be_alike(cli, tmp_path, name, content, options):
+    (tmp_path / "a.csv").write_text("id,note\n1,fox\n")
+    (tmp_path / name).write_text(content)
+    done = cli("pairs", "a.csv", name, "--column", "note", "--json", *options, cwd=tmp_path)
+    assert '"first": 0, "second": 1, "inner": 1' in done.stdout, done.stderr

@@ -93,3 +93,9 @@ def test_the_example_tells_five_tokens_their_positions(capsys):
     runpy.run_path(str(EXAMPLES / "positions_from_rounding.py"), run_name="__main__")
     printed = capsys.readouterr().out
     assert printed.startswith("Theorem 1") and printed.endswith("right on 120 of 120 orders\n")
+
+
+def test_rounding_that_merges_two_tokens_is_told(cli, tmp_path):
+    options = "--format", "bfloat16", "--round", "--out", tmp_path / "model.json"
+    done = cli("compile", "-", *options, stdin='[{"input": [[256, 257]], "output": [[1, 2]]}]')
+    assert done.returncode == 1 and "rounding to bfloat16 changes 257 to 256\n" in done.stderr

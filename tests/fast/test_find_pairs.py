@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+import bowsim
 from bowsim import (
     DOUBLES,
     RATIONALS,
@@ -185,3 +186,10 @@ def test_a_small_search_loads_neither_numba_nor_scipy():
         "print({'numba', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_two_embeddings_must_have_the_same_keywords():
+    first = bowsim.embed(["red fox"])
+    with pytest.raises(bowsim.ShapeError, match="SameKeywords"):
+        find_pairs(first, bowsim.embed(["lazy dog"]))
+    assert find_pairs(first, bowsim.embed(["red dog"], keywords=first.K))[0].inner == 1

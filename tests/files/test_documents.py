@@ -24,6 +24,9 @@ SAME_DOCUMENTS = [
     ("a.csv", f"Text\nid,text\n{ROWS}", {}, [3, 4]),
     ("a.csv", f"Text,\nid,text\n{ROWS}", {}, [3, 4]),
     ("a.csv", f"A title,\nid,note\n{ROWS}", {"column": "2"}, [3, 4]),
+    ("a.csv", "id,text\n" + ROWS.replace("\n", "\nid,text\n", 1), {"column": 2}, [2, 4]),
+    ("a.csv", f"By,me\n\nid,note\n{ROWS}", {"column": "note"}, [4, 5]),
+    ("a", json.dumps([{"text": t} for t in TEXTS], indent=1), {}, [2, 5]),
     ("a.csv", f",text\n{ROWS}", {}, [2, 3]),
     ("a.csv", ROWS, {"column": "2", "header": False}, [1, 2]),
     ("a.csv", 'sep=;\nid;text\n1;red fox, naïve\n2;"blue ""jay""; café"', {}, [3, 4]),
@@ -71,6 +74,27 @@ def test_a_cell_may_be_long_empty_or_of_several_lines(tmp_path):
     assert list(documents.lines) == [2, 5, 6]
 
 
+def test_stray_quotation_marks_in_a_tsv_swallow_no_row(tmp_path):
+    (tmp_path / "a.tsv").write_text('id\ttext\n1\t"a\n2\tb\n3\t15"\n')
+    assert read_documents(tmp_path / "a.tsv").texts == ('"a', "b", '15"')
+
+
+def test_lines_that_look_like_a_table_or_json_say_so(tmp_path):
+    for text, resembles in [("id,note\n1,a", "csv"), ('{"text": "a"}', "json"), ("a, b\nc", None)]:
+        (tmp_path / "a.txt").write_text(text)
+        assert read_documents(tmp_path / "a.txt").resembles == resembles
+
+
+def test_a_link_is_followed_once_and_a_broken_one_is_named(tmp_path):
+    for name in ("in/z", "out"):
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "a.txt").write_text(name)
+    for name, target in zip("abcde", ["../out", "../out", "..", "z", "gone"], strict=True):
+        (tmp_path / "in" / name).symlink_to(target)
+    documents = read_documents(tmp_path / "in")
+    assert (documents.texts, documents.skipped) == (("out", "in/z"), (str(tmp_path / "in/e"),))
+
+
 def test_only_a_line_end_ends_a_document(tmp_path):
     (tmp_path / "a.txt").write_text("a\fb\u2028c\x85d\ne", "utf-8")
     assert len(read_documents(tmp_path / "a.txt")) == 2
@@ -86,6 +110,10 @@ def test_only_a_line_end_ends_a_document(tmp_path):
         ("a.csv", "kind,note\ntext,a\nimage,b\n", None, "line 1 has 'kind', 'note'"),
         ("a.csv", "red fox\nblue jay\n", None, "--no-header"),
         ("a.csv", "id;note\n3;a\n4;b", "3", "no column '3'.*'id', 'note'"),
+        ("a.csv", "id,text,note\n1,a\n2,b\n3,c", "2", "header may be line 1 or line 2"),
+        ("a.csv", "text\na; b\nc; d\ne; f", "1", "header may be line 1 or line 2"),
+        ("a.csv", "1;a, b\n2;c, d", "2", "separated by ',' or by ';'"),
+        ("a.csv", "id,type,note\n1,text,a\n2,image,b", "text", "no column 'text'"),
         ("a.csv", "text,text\na,b\n", None, "columns 1 and 2"),
         ("a.csv", "id,text\n1,a\n2,b, c\n", None, "line 3.*2 columns.*has 3"),
         ("a.csv", "id,text\n1,a\nthe end\n", None, "line 3.*2 columns.*has 1"),

@@ -54,12 +54,13 @@ def test_another_legacy_encoding_is_not_guessed_but_can_be_named(text, encoding)
     with pytest.raises(InputError, match="--encoding"):
         decode(text.encode(encoding), "f")
     assert decode(text.encode(encoding), "f", encoding) == text
+    assert decode(text.encode(), "f", encoding) == text
 
 
 @pytest.mark.parametrize(("encoding", "message"), [("ascii", "byte 2"), ("rot13", "no text enc")])
 def test_a_wrong_encoding_is_an_input_error(encoding, message):
     with pytest.raises(InputError, match=message):
-        decode(TEXT.encode(), "f", encoding)
+        decode(TEXT.encode("cp1252"), "f", encoding)
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

@@ -2,13 +2,20 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bowsim.cli.documents import warn
 from bowsim.cli.progress import progress
 from bowsim.core.errors import InputError
+from bowsim.core.exact import exact_value, format_exact
 from bowsim.numbers.formats import FloatFormat
+
+if TYPE_CHECKING:
+    from bowsim.constructions import Table
+
+_CHANGES_SHOWN = 3
 
 
 def compile_command(
@@ -35,17 +42,23 @@ def compile_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Compile a table to transformer weights, or say which theorem forbids it."""
-    from bowsim.constructions import compile_table
+    from bowsim.constructions import Table, compile_table
     from bowsim.files.exact_json import json_text
     from bowsim.files.function_table import read_table
     from bowsim.files.model import write_model
 
     numbers = FloatFormat.named(format)
     rows = [(row.input, row.output) for row in read_table(table)]
+    if str(out) == "-":
+        raise InputError("--out names the model file; the report goes to standard output")
     if out.is_dir():
         raise InputError(f"--out names the model file, and {out} is a folder")
     if table != "-" and out.is_file() and out.samefile(table):
         raise InputError(f"--out would replace the table itself, {table}")
+    if rounding:
+        rounded = Table.of(rows, numbers, rounding=True)
+        if changes := _changes(rows, rounded):
+            warn(f"rounding to {numbers} changes {changes}")
     with progress("Checking the rows") as show:
         result = compile_table(
             rows, numbers, narrow=narrow, positions=positions, rounding=rounding, progress=show
@@ -72,3 +85,12 @@ def compile_command(
         print(f"positions: give every input the last row {', '.join(map(str, marks))}")
     print(f"checked: {len(rows):,} of {len(rows):,} rows match bit for bit in {numbers}")
     print(f"wrote {out}")
+
+
+def _changes(rows: list[tuple[Any, Any]], rounded: "Table") -> str:
+    """The distinct numbers that rounding moved, in words; nothing if there are none."""
+    given = (exact_value(x) for pair in rows for matrix in pair for row in matrix for x in row)
+    moved = [x for x in dict.fromkeys(given) if rounded.format(x) != x]
+    shown = [f"{format_exact(x):.30} to {rounded.format(x)}" for x in moved[:_CHANGES_SHOWN]]
+    more = len(moved) - len(shown)
+    return ", ".join(shown) + f" and {more:,} more" * (more > 0)

@@ -147,6 +147,11 @@ class DocumentOptions:
             header=not self.no_header,
             encoding=self.encoding,
         )
+        if documents.resembles:
+            warn(
+                f"{documents.name} is read as one document a line; if it is {documents.resembles}, "
+                f"give --layout {documents.resembles}"
+            )
         if skipped := documents.skipped:
             warn(f"skipped {_counted(len(skipped), 'binary file')}: {_some(skipped, len(skipped))}")
         if empty := [number for number, text in enumerate(documents) if not text or text.isspace()]:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated
 
@@ -26,6 +27,7 @@ from bowsim.core.errors import InputError
 from bowsim.core.exact import parse_threshold
 from bowsim.fast.pairs.api import find_pairs
 from bowsim.fast.pairs.results import Pair, Pairs
+from bowsim.files.documents import Documents, has_columns
 from bowsim.files.text import STANDARD_INPUT
 
 
@@ -65,6 +67,12 @@ def pairs(
     keywords: KeywordsOption = None,
     vocabulary: VocabularyOption = None,
     column: ColumnOption = None,
+    other_column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The second collection's column.", rich_help_panel="Documents"
+        ),
+    ] = None,
     layout: LayoutOption = None,
     no_header: NoHeaderOption = False,
     encoding: EncodingOption = None,
@@ -80,7 +88,7 @@ def pairs(
             "a cosine lies between 0 and 1, and the threshold does not; for counts, use --by inner"
         )
     options = DocumentOptions(keywords, vocabulary, column, layout, no_header, encoding)
-    corpora = _load(options, [documents] if other is None else [documents, other], cosine)
+    corpora = _load(options, _read(options, documents, other, other_column), cosine)
     with progress("searching") as show:
         found = find_pairs(
             *(corpus.occurrences for corpus in corpora),
@@ -100,10 +108,23 @@ def pairs(
         print(f"no pair has {measure} of {threshold} or {'less' if least else 'more'}")
 
 
-def _load(options: DocumentOptions, paths: list[str], nonzero: bool) -> list[Corpus]:
-    if paths.count(STANDARD_INPUT) > 1:
+def _read(
+    options: DocumentOptions, first: str, second: str | None, other_column: str | None
+) -> list[Documents]:
+    """--column is for both collections, unless only one is a table or the second has its own."""
+    if second is None:
+        if other_column is not None:
+            raise InputError("--other-column needs a second collection")
+        return [options.read(first)]
+    if first == second == STANDARD_INPUT:
         raise InputError("standard input can hold only one of the two collections")
-    collections = [options.read(path) for path in paths]
+    paths, columns = (first, second), [options.column, other_column or options.column]
+    if other_column is None and options.layout is None and any(map(has_columns, paths)):
+        columns = [options.column if has_columns(path) else None for path in paths]
+    return [replace(options, column=c).read(path) for path, c in zip(paths, columns, strict=True)]
+
+
+def _load(options: DocumentOptions, collections: list[Documents], nonzero: bool) -> list[Corpus]:
     total, done = sum(map(len, collections)), 0
     with progress("finding keywords") as show:
 

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from bowsim.cli.documents import warn
-from bowsim.cli.precision_report import as_json, as_text
+from bowsim.cli.precision_json import as_json
 from bowsim.cli.progress import progress
-from bowsim.cli.solve import ProblemOption, warn_of_range, yes_or_no
+from bowsim.cli.solve import ProblemOption, warn_of_range
 from bowsim.solving import study
 from bowsim.solving.plot import picture_kind, plot_precision
 from bowsim.solving.questions import ask
+from bowsim.solving.wording import yes_or_no
 
 
 def precision(
@@ -65,6 +66,6 @@ def precision(
             f"the answer is {yes_or_no(report.yes_instances > 0)} on every instance tried, so "
             "surviving says little; try fewer rows, more columns or another threshold"
         )
-    print(as_json(report) if json else as_text(report), flush=True)
+    print(as_json(report) if json else report, flush=True)
     if plot is not None:
         plot_precision(report, plot)

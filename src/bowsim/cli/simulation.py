@@ -42,6 +42,8 @@ def simulate(model_path: str, input_path: str, formats: Formats, *, trace: bool)
     (height, length), width = shape_of(tokens), stored.W_in.columns.size
     if height != width:
         hint = "; it may be transposed, as tokens are columns" if length == width else ""
+        if height == width - 1:
+            hint += "; a model compiled with --positions takes them as a last row"
         raise InputError(
             f"{source_name(input_path)} is {height} × {length}, but the model takes "
             f"{width} × n, for n tokens{hint}"

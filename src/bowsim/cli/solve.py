@@ -21,16 +21,14 @@ from bowsim.cli.documents import (
 from bowsim.cli.pairs import pair_fields, pair_text
 from bowsim.core.errors import ContractError, InputError, LimitError
 from bowsim.core.exact import format_exact
-from bowsim.numbers.formats import Float
-from bowsim.numbers.reals import Real
 from bowsim.solving import solution
 from bowsim.solving.questions import Question, ask
+from bowsim.solving.wording import verdict_lines
 
 ProblemOption = Annotated[
     str, typer.Option("--problem", metavar="P", help="ov, max-ip, min-ip, msd or lsd.")
 ]
 THRESHOLD_HELP = "An inner product, or for msd and lsd a cosine: 3, 0.7, 7/10. None for ov."
-STABLE_SOFTMAX = "every operation rounded; softmax subtracts each row's maximum"
 
 _MOST_READ = 100_000
 
@@ -74,17 +72,6 @@ def warn_of_range(question: Question) -> None:
         warn(f"{question.problem.name} counts shared keywords; for a cosine, use msd or lsd")
 
 
-def yes_or_no(answer: bool) -> str:
-    """An answer in words."""
-    return "yes" if answer else "no"
-
-
-def short_output(output: Float | Real) -> str:
-    """An output to four digits, or more if it would then look like 1."""
-    short = f"{float(output):.4g}"
-    return repr(float(output)) if short == "1" and output != 1 else short
-
-
 def _load(options: DocumentOptions, path: str, nonzero: bool) -> Corpus:
     documents = options.read(path)
     if len(documents) > _MOST_READ:
@@ -97,18 +84,10 @@ def _load(options: DocumentOptions, path: str, nonzero: bool) -> Corpus:
 
 
 def _text(corpus: Corpus, question: Question, found: solution.Solution) -> str:
-    output = found.output
-    how, said = "certified reals; plain softmax", yes_or_no(bool(found.transformer))
-    if isinstance(output, Float):
-        how = f"{output.numbers.name}, {STABLE_SOFTMAX}"
-    if found.transformer is None:
-        said = f"neither: its output is {short_output(output)}"
     lines = [
         str(question),
         f"size         {len(corpus):,} × {corpus.occurrences.shape[1]:,}, documents × keywords",
-        f"arithmetic   {how}",
-        f"transformer  {said}{'' if found.agrees else ' (wrong)'}",
-        f"exact        {yes_or_no(found.exact)}",
+        *verdict_lines(found),
         f"{'witness' if found.exact else 'nearest'}      {pair_text(corpus, corpus, found.pair)}",
     ]
     return "\n".join(lines).rstrip()

@@ -1,7 +1,7 @@
 """From a table to weights: choose the construction, build it, and check every row."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
@@ -20,6 +20,7 @@ from bowsim.constructions.probes import count_limit
 from bowsim.constructions.size import Size, measure, require_affordable
 from bowsim.constructions.table import Table, as_matrix, as_tokens, show
 from bowsim.constructions.wide import build_wide, estimate_wide
+from bowsim.core.display import preformatted
 from bowsim.core.errors import ContractError, InputError
 from bowsim.fast import forward_many
 from bowsim.floats.weights import Model
@@ -54,15 +55,20 @@ class Construction(Enum):
 class Compilation:
     """A transformer that gave every row of ``table`` its output, bit for bit."""
 
-    transformer: Model[Float]
-    table: Table
+    transformer: Model[Float] = field(repr=False)
+    table: Table = field(repr=False)
     construction: Construction
     size: Size
+
+    def __str__(self) -> str:
+        return f"construction: {self.construction}\nsize: {self.size}"
+
+    _repr_html_ = preformatted
 
 
 def compile_table(
     table: Table | Iterable[Any],
-    format: FloatFormat | None = None,
+    format: FloatFormat | str | None = None,
     *,
     narrow: bool = False,
     positions: bool = False,
@@ -76,6 +82,7 @@ def compile_table(
     Raises ``ImpossibleError`` if a theorem forbids the table, and ``UnsettledError`` if the paper
     leaves it open and no construction here fits. Off the table, the outputs are not promised.
     """
+    format = FloatFormat.named(format) if isinstance(format, str) else format
     if not isinstance(table, Table):
         if format is None:
             raise InputError("rows need a format, as in compile_table(rows, FloatFormat(p=2, q=4))")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bowsim.constructions.gates import require_condition_one
+from bowsim.core.display import preformatted
 from bowsim.numbers.formats import Float, FloatFormat
 
 
@@ -63,6 +64,8 @@ class Saturation:
         rows += [(each.meaning, str(each.exact), str(each.paper)) for each in self.constants]
         left, right = (max(len(row[k]) for row in rows) for k in (0, 2))
         return "\n".join(f"{a:<{left}}  {b:>{right}}  {c:>{right}}" for a, b, c in rows)
+
+    _repr_html_ = preformatted
 
 
 def saturation(format: FloatFormat) -> Saturation:

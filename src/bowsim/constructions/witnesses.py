@@ -8,7 +8,7 @@ from bowsim.constructions.gates import require_condition_one
 from bowsim.constructions.probes import attended_value, comes_last
 from bowsim.constructions.table import as_matrix
 from bowsim.core.dims import Dim
-from bowsim.core.errors import InputError, LimitError
+from bowsim.core.errors import ArgumentError, InputError, LimitError
 from bowsim.core.matrices import Mat
 from bowsim.floats.weights import Model
 from bowsim.numbers.formats import Float, FloatFormat
@@ -52,6 +52,8 @@ def indistinguishable_inputs(format: FloatFormat) -> SimilarInputs:
 
 def positional_collision(offset: Float) -> tuple[Float, Float]:
     """Lemma 6: finite x < y with x ⊕ offset = y ⊕ offset, for any offset but 0."""
+    if not isinstance(offset, Float):
+        raise ArgumentError(f"the offset is a value of a format, such as F(1), not {offset!r:.60}")
     format = offset.numbers
     require_condition_one(format)
     if not offset:

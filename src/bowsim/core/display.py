@@ -66,6 +66,11 @@ def as_html(cells: list[list[str]], caption: str) -> str:
     return _table(["".join(f"<td>{_escaped(x)}</td>" for x in row) for row in cells], caption)
 
 
+def preformatted(value: object) -> str:
+    """HTML that shows a value's text as a terminal would."""
+    return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(str(value))}</pre>'
+
+
 def fields_as_html(fields: dict[str, object], caption: str) -> str:
     """An HTML table of named values, each shown as a notebook would show it."""
     rows = [f"<th>{_escaped(name)}</th><td>{_html(value)}</td>" for name, value in fields.items()]

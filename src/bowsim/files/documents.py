@@ -43,7 +43,8 @@ _SUFFIXES = {
     ".ndjson": Layout.JSON,
 }
 _SYSTEM_FILES = {"desktop.ini", "Thumbs.db", "__MACOSX"}
-_JSON_OBJECT = re.compile(r'\s*\{ *"[^"\n]*" *:')
+_JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*" *:')
+_HEADER = re.compile(r"\w+([,;\t]\w+)+\n")
 _COLOUR_CODE = re.compile("\x1b\\[[0-9;]*[mK]")
 _JSON_SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -52,7 +53,8 @@ _JSON_SPACE = re.compile(r"[\s\ufeff]*")
 class Documents:
     """Texts, numbered from 0. Text i starts at line ``lines[i]`` of the file ``files[i]``.
 
-    ``skipped`` names the files of a folder that hold no text.
+    ``skipped`` names the files of a folder that hold no text. ``resembles`` is set if a file that
+    was read as lines looks like a table or JSON.
     """
 
     name: str
@@ -60,6 +62,7 @@ class Documents:
     files: tuple[str, ...] = field(repr=False)
     lines: Sequence[int] = field(repr=False, hash=False)
     skipped: tuple[str, ...] = ()
+    resembles: Layout | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -75,7 +78,7 @@ class Documents:
 def read_documents(
     path: Path | str,
     *,
-    column: str | None = None,
+    column: str | int | None = None,
     layout: Layout | str | None = None,
     header: bool = True,
     encoding: str | None = None,
@@ -86,7 +89,7 @@ def read_documents(
     1), or the key in JSON objects. ``layout`` overrides what the file's suffix says. Blank lines
     and blank rows are not documents.
     """
-    name = source_name(path)
+    name, column = source_name(path), None if column is None else str(column)
     if layout is not None and layout not in list(Layout):
         raise InputError(f"the layout must be one of {listed([*map(str, Layout)])}, not {layout!r}")
     if path == "":
@@ -96,7 +99,10 @@ def read_documents(
             raise InputError(f"{name} is a folder: each file is one document, and has no columns")
         return _read_folder(Path(path), encoding)
     text = _read_lines(path, encoding)
-    layout = layout or _guess_layout(Path(path).suffix.lower(), text, column)
+    resembles = None
+    if layout is None:
+        layout = _guess_layout(Path(path).suffix.lower(), text, column)
+        resembles = _resemblance(text) if layout == Layout.LINES else None
     found: Iterable[tuple[int, str]]
     if layout == Layout.LINES:
         if column is not None:
@@ -113,7 +119,12 @@ def read_documents(
         texts.append(_uncoloured(document))
     if not texts:
         raise InputError(f"{name} has no documents")
-    return Documents(name, tuple(texts), (name,) * len(texts), lines)
+    return Documents(name, tuple(texts), (name,) * len(texts), lines, resembles=resembles)
+
+
+def has_columns(path: Path | str) -> bool:
+    """Whether a file's suffix says that it is a table or JSON."""
+    return Path(path).suffix.lower() in _SUFFIXES
 
 
 def read_keywords(path: Path | str, *, encoding: str | None = None) -> tuple[str, ...]:
@@ -151,11 +162,17 @@ def _guess_layout(suffix: str, text: str, column: str | None) -> Layout:
     return Layout.LINES if column is None else Layout.CSV
 
 
+def _resemblance(text: str) -> Layout | None:
+    return Layout.JSON if _JSON_OBJECT.match(text) else Layout.CSV if _HEADER.match(text) else None
+
+
 def _read_folder(folder: Path, encoding: str | None) -> Documents:
     name = source_name(folder)
-    paths = sorted(_files_in(folder), key=_name_order)
+    found = sorted(_files_in(folder), key=_name_order)
+    paths = [path for path in found if path.is_file()]
     check_size(sum(path.stat().st_size for path in paths), name)
-    texts, files, skipped = [], [], []
+    texts, files = [], []
+    skipped = [source_name(path) for path in found if not path.is_file()]  # such as a broken link
     for path in paths:
         try:
             texts.append(_uncoloured(read_text(path, encoding=encoding)).rstrip("\n"))
@@ -179,9 +196,18 @@ def _files_in(folder: Path) -> Iterator[Path]:
     def shown(names: list[str]) -> list[str]:
         return [name for name in names if not name.startswith(".") and name not in _SYSTEM_FILES]
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = shown(folders)
-        yield from filter(Path.is_file, (Path(parent, name) for name in shown(names)))
+    top = folder.resolve()
+    seen: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        # A link is followed once, and only if it leads out of the folder and not above it.
+        real = Path(parent).resolve()
+        leads_back = real.is_relative_to(top) or top.is_relative_to(real)
+        if real in seen or (leads_back and real != top / Path(parent).relative_to(folder)):
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(shown(folders))
+        yield from (Path(parent, name) for name in shown(names))
 
 
 class _Numeral(str):

@@ -54,13 +54,8 @@ def read_column(
     try:
         samples = {each: _sample(text, name, each) for each in (_ONE_COLUMN, *separators)}
         layout = _find_layout(samples, name, column, header)
-        try:
-            return list(_cells(_rows(text, name, layout.separator), name, layout))
-        except _QuoteError:
-            if layout.separator != "\t":
-                raise
-            # Many TSV files quote nothing, so a quotation mark in one is just text.
-            return list(_cells(_rows(text, name, "\t", quotes=False), name, layout))
+        quotes = layout.separator != "\t" or not _quotes_nothing(text, name, layout)
+        return list(_cells(_rows(text, name, layout.separator, quotes=quotes), name, layout))
     finally:
         csv.field_size_limit(previous_limit)
 
@@ -106,6 +101,19 @@ def _rows(
         ) from None
 
 
+def _quotes_nothing(text: str, name: str, layout: _Layout) -> bool:
+    """Many TSV files quote nothing. Read as quotes, their marks fail or swallow whole rows."""
+    if '"' not in text:
+        return False
+    try:
+        quoted = sum(row.line >= layout.first_line for row in _rows(text, name, "\t"))
+    except _QuoteError:
+        return True
+    rows = _rows(text, name, "\t", quotes=False)
+    widths = Counter(len(row.cells) for row in rows if row.line >= layout.first_line)
+    return layout.width > 1 and widths.total() == widths[layout.width] > quoted
+
+
 def _sample(text: str, name: str, separator: str) -> list[_Row]:
     with suppress(_QuoteError):
         return list(islice(_rows(text, name, separator), _SAMPLE_ROWS))
@@ -122,6 +130,7 @@ def _find_layout(samples: _Samples, name: str, column: str | None, header: bool)
         # Looked for as a name in any row, a number would be found among the data.
         named = matching(top.cells, column) if header else []
         if places := [int(column) - 1] if 1 <= int(column) <= width else named:
+            _require_one_reading(samples, name, separator, top, places[0] if header else None)
             return _Layout(separator, top.line + 1 if header else 1, width, places[0])
     elif header:
         for wanted in USUAL_COLUMNS if column is None else [column]:
@@ -132,6 +141,26 @@ def _find_layout(samples: _Samples, name: str, column: str | None, header: bool)
         f"{name}: {problem}; line {top.line} has {listed(top.cells)}. Give --column a name or a "
         "number from 1, and add --no-header if that line is already a document"
     )
+
+
+def _require_one_reading(
+    samples: _Samples, name: str, separator: str, top: _Row, below_header: int | None
+) -> None:
+    """With no column name to go by, the separator and the header must be plain from the shape."""
+    for other, rows in samples.items():
+        as_good = _shape(rows)[0] == _shape(samples[separator])[0] > 0
+        if as_good and other != separator != "\t":
+            raise InputError(
+                f"{name}: its cells may be separated by {separator!r} or by {other!r}; "
+                f"say which in a first line, such as sep={other}"
+            )
+    for row in samples[separator] if below_header is not None else ():
+        may_be_header = row.filled > 1 or (len(row.cells) == 1 and below_header == 0)
+        if row.line == top.line - 1 and may_be_header:
+            raise InputError(
+                f"{name}: the header may be line {row.line} or line {top.line}, which differ in "
+                "their number of cells; give --column a name"
+            )
 
 
 def _layout_by_name(samples: _Samples, name: str, wanted: str, *, asked: bool) -> _Layout | None:
@@ -145,7 +174,9 @@ def _layout_by_name(samples: _Samples, name: str, wanted: str, *, asked: bool) -
                 len(above.cells) == len(row.cells) and above.filled >= row.filled
                 for above in rows[:place]
             )
-            if alike_above <= (_TITLE_ROWS if asked or row.filled == 1 else 0):
+            # Directly under a row as full as itself, a row is data. Titles are set apart.
+            apart = asked and place > 0 and not _touches(rows[place - 1], row)
+            if alike_above <= (_TITLE_ROWS if apart or row.filled == 1 else 0):
                 fits = all(below.filled <= len(row.cells) for below in rows[place:])
                 full = all(len(below.cells) >= row.filled for below in rows[place:])
                 rank = (fits and full, row.filled > 1, -row.line)
@@ -165,20 +196,35 @@ def _top_by_shape(samples: _Samples, name: str) -> tuple[str, _Row]:
     """The separator that gives most rows one width above 1, and the first such row but a title."""
     if not samples[_ONE_COLUMN]:
         raise InputError(f"{name} has no documents")
-    best, found = 0.5, (_ONE_COLUMN, samples[_ONE_COLUMN][0])
-    for separator, rows in samples.items():
-        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-        for width, count in widths.most_common(1):
-            table = [row for row in rows if len(row.cells) == width]
-            if count / len(rows) > best:
-                top = next((row for row in table if row.filled > 1), table[0])
-                best, found = count / len(rows), (separator, top)
-    return found
+    # A text seldom holds a tab, so a tab wins a tie.
+    separator = max(samples, key=lambda each: (_shape(samples[each])[0], each == "\t"))
+    share, width = _shape(samples[separator])
+    if not share:
+        return _ONE_COLUMN, samples[_ONE_COLUMN][0]
+    table = [row for row in samples[separator] if len(row.cells) == width]
+    return separator, next((row for row in table if row.filled > 1), table[0])
+
+
+def _shape(rows: list[_Row]) -> tuple[float, int]:
+    """The share of rows that have the commonest width above 1, if most do, and that width."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    width, count = widths.most_common(1)[0] if widths else (1, 0)
+    return (count / len(rows), width) if 2 * count > len(rows) else (0, 1)
+
+
+def _touches(above: _Row, row: _Row) -> bool:
+    """Whether a row as full as this one ends on the line before it."""
+    last_line = above.line + sum(cell.count("\n") for cell in above.cells)
+    return last_line == row.line - 1 and above.filled >= row.filled
 
 
 def _cells(rows: Iterable[_Row], name: str, layout: _Layout) -> Iterator[tuple[int, str]]:
+    header = None
     for row in rows:
         if row.line < layout.first_line:
+            header = row.cells
+            continue
+        if row.cells == header and row.filled > 1:  # as where two files were joined
             continue
         count = len(row.cells)
         if count <= layout.column or (count > layout.width and row.filled > layout.width):

@@ -77,13 +77,16 @@ def invalid_json(error: JSONDecodeError, name: str) -> InputError:
 def decode(data: bytes | bytearray, name: str, encoding: str | None = None) -> str:
     """Text with "\\n" for every line end and no byte-order mark.
 
-    The encoding is that of the byte-order mark; else the one given; else UTF-16 or UTF-8 if the
-    bytes look so; else Windows-1252.
+    The encoding is that of the byte-order mark; else UTF-8 if the bytes are that and not plain
+    ASCII; else the one given; else UTF-16 or UTF-8 if the bytes look so; else Windows-1252.
     """
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise BinaryFileError(f"{name} is {kind}")
     marked = next((known for mark, known in _MARKS.items() if data.startswith(mark)), None)
+    if encoding and not marked and _is_plainly_utf8(data):  # one file of a mixed folder, say
+        _decode_as(encoding, b"\0" * 4, name)  # a name that is no encoding is still an error
+        encoding = None
     if encoding := marked or encoding or _unmarked_utf16(data[:_SAMPLE]):
         text = _decode_as(encoding, data, name)
         _refuse_binary(text, name)
@@ -109,6 +112,14 @@ def _refuse_binary(text: str, name: str) -> None:
     sample = text[:_SAMPLE]
     if len(_CONTROLS.findall(sample)) > 1 + len(sample) // 25:
         raise BinaryFileError(f"{name} is a binary file, not text")
+
+
+def _is_plainly_utf8(data: bytes | bytearray) -> bool:
+    """Text in another encoding is hardly ever valid UTF-8 by chance."""
+    try:
+        return len(data.decode()) < len(data) and b"\0" not in data
+    except UnicodeDecodeError:
+        return False
 
 
 def _unmarked_utf16(sample: bytes | bytearray) -> str | None:

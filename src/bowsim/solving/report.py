@@ -1,10 +1,12 @@
 """What a search for rounding failures found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import takewhile
 
+from bowsim.core.display import preformatted
 from bowsim.numbers.formats import Float, FloatFormat
+from bowsim.solving.wording import precision_text
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,13 @@ class PrecisionReport:
     yes_instances: int
     no_instances: int
     exhaustive: bool
-    formats: tuple[Trial, ...]
-    widths: tuple[Trial, ...]
+    formats: tuple[Trial, ...] = field(repr=False)
+    widths: tuple[Trial, ...] = field(repr=False)
+
+    def __str__(self) -> str:
+        return precision_text(self)
+
+    _repr_html_ = preformatted
 
     @property
     def tried(self) -> int:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bowsim.core.dims import Dim
+from bowsim.core.display import preformatted
 from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.matrices import from_pattern
 from bowsim.core.scalars import Numbers
@@ -19,6 +20,7 @@ from bowsim.numbers.formats import Float, FloatFormat
 from bowsim.numbers.reals import REALS, Real, certify
 from bowsim.solving.limits import require_narrow, require_size
 from bowsim.solving.questions import Threshold, as_answer, as_format, ask
+from bowsim.solving.wording import verdict_lines
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,13 @@ class Solution:
     exact: bool
     output: Real | Float
     pair: Pair
+
+    def __str__(self) -> str:
+        pair = f"documents {self.pair.first} and {self.pair.second}"
+        last = f"{'witness' if self.exact else 'nearest'}      {pair}"
+        return "\n".join([str(ask(self.problem, self.threshold)), *verdict_lines(self), last])
+
+    _repr_html_ = preformatted
 
     @property
     def agrees(self) -> bool:

@@ -28,6 +28,10 @@ def read_patterns(
     collections: Sequence[object], keywords: Iterable[str] | None, vocabulary: int | None
 ) -> tuple[list[Pattern], list[int]]:
     """The same with every column in its place: a pattern for each matrix, or one for all texts."""
+    lists = [each.K.entries for each in collections if isinstance(each, BowEmbedding)]
+    if lists and lists[0] != lists[-1]:
+        detail = "for two embeddings: embed the second with keywords=first.K, or pass the texts"
+        raise ShapeError("SameKeywords", detail)
     parts = [_texts_or_rows(collection) for collection in collections]
     sizes = [part.height if isinstance(part, Pattern) else len(part) for part in parts]
     if 0 in sizes or sum(sizes) < 2:

@@ -8,9 +8,11 @@ from typing import overload
 
 import numpy as np
 
+from bowsim.core import display
 from bowsim.fast.pairs.rows import Integers
 
 _SHOWN = 5
+_ROWS_SHOWN = 20
 _BATCH = 4096
 
 
@@ -75,6 +77,20 @@ class Pairs(Sequence[Pair]):
     def __repr__(self) -> str:
         more = f", and {len(self) - _SHOWN:,} more" if len(self) > _SHOWN else ""
         return f"Pairs([{', '.join(map(repr, self[:_SHOWN]))}{more}])"
+
+    def __str__(self) -> str:
+        return display.as_text(self._cells())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self._cells(), f"{len(self):,} pair{'s' * (len(self) != 1)}")
+
+    def _cells(self) -> list[list[str]]:
+        rows = (
+            [*map(str, (p.first, p.second, p.inner)), "" if p.cosine is None else f"{p.cosine:.4f}"]
+            for p in self[:_ROWS_SHOWN]
+        )
+        more = [["⋮"] * 4] * (len(self) > _ROWS_SHOWN)
+        return [["first", "second", "inner", "cosine"], *rows, *more]
 
     def _column(self, number: int) -> Integers:
         column = self._table[:, number]

@@ -1,18 +1,50 @@
-"""What ``bowsim precision`` prints."""
+"""Solutions and precision reports as text."""
 
-import json
+from __future__ import annotations
+
 from decimal import Context, Decimal
+from typing import TYPE_CHECKING
 
-from bowsim.cli.solve import STABLE_SOFTMAX, short_output, yes_or_no
-from bowsim.core.exact import format_exact
+from bowsim.numbers.formats import Float
+from bowsim.numbers.reals import Real
 from bowsim.solving.questions import ask
-from bowsim.solving.report import Failure, PrecisionReport, Trial
 
+if TYPE_CHECKING:
+    from bowsim.solving.report import Failure, PrecisionReport, Trial
+    from bowsim.solving.solution import Solution
+
+_STABLE_SOFTMAX = "every operation rounded; softmax subtracts each row's maximum"
 _IN_THE_TABLE = 28  # Characters of an instance. A longer one goes below,
 _BELOW = 1024  # and one of more entries than this is only in the JSON.
 
 
-def as_text(report: PrecisionReport) -> str:
+def yes_or_no(answer: bool) -> str:
+    """An answer in words."""
+    return "yes" if answer else "no"
+
+
+def _short_output(output: Float | Real) -> str:
+    """An output to four digits, or more if it would then look like 1."""
+    short = f"{float(output):.4g}"
+    return repr(float(output)) if short == "1" and output != 1 else short
+
+
+def verdict_lines(found: Solution) -> list[str]:
+    """The arithmetic, and the two answers."""
+    output = found.output
+    how, said = "certified reals; plain softmax", yes_or_no(bool(found.transformer))
+    if isinstance(output, Float):
+        how = f"{output.numbers.name}, {_STABLE_SOFTMAX}"
+    if found.transformer is None:
+        said = f"neither: its output is {_short_output(output)}"
+    return [
+        f"arithmetic   {how}",
+        f"transformer  {said}{'' if found.agrees else ' (wrong)'}",
+        f"exact        {yes_or_no(found.exact)}",
+    ]
+
+
+def precision_text(report: PrecisionReport) -> str:
     """What was tried, a table of the formats, and the least width."""
     kinds = f"{report.yes_instances:,} yes, {report.no_instances:,} no"
     tried = f"{report.tried:,} instances near the threshold ({kinds}), which is not all"
@@ -23,7 +55,7 @@ def as_text(report: PrecisionReport) -> str:
         str(ask(report.problem, report.threshold)),
         f"size            {report.rows:,} × {report.columns:,}, documents × keywords",
         f"tried           {tried}",
-        f"arithmetic      {STABLE_SOFTMAX}",
+        f"arithmetic      {_STABLE_SOFTMAX}",
         f"largest weight  {weight:g}",
     ]
     cells = [["format", "mantissa", "wrong", "small instance", "exact", "output"]]
@@ -44,40 +76,13 @@ def as_text(report: PrecisionReport) -> str:
     return "\n\n".join(map("\n".join, [head, table, *below, [_least_width(report)]]))
 
 
-def as_json(report: PrecisionReport) -> str:
-    """Everything in the report. The sweep has counts but no instances."""
-    formats = [
-        _counts(trial)
-        | {"instance": _failure(trial.failure), "small_instance": _failure(trial.small_failure)}
-        for trial in report.formats
-    ]
-    fields = {
-        "version": 1,
-        "problem": report.problem,
-        "rows": report.rows,
-        "columns": report.columns,
-        "threshold": format_exact(report.threshold),
-        "softmax": "stable",
-        "largest_weight": format_exact(report.largest_weight),
-        "tried": report.tried,
-        "yes_instances": report.yes_instances,
-        "no_instances": report.no_instances,
-        "exhaustive": report.exhaustive,
-        "least_mantissa": report.least_mantissa,
-        "survives_from": report.survives_from,
-        "formats": formats,
-        "widths": [_counts(trial) for trial in report.widths],
-    }
-    return json.dumps(fields)
-
-
 def _row(trial: Trial, tried: int) -> list[str]:
     cells = [trial.format.name, str(trial.format.p), f"{trial.wrong:,} of {tried:,}"]
     failure = trial.small_failure
     if failure is None:
         return [*cells, "none: survived", "", ""]
     instance = f"{len(failure.rows)} × {len(failure.rows[0])}: {_place(failure)}"
-    return [*cells, instance, yes_or_no(failure.exact), short_output(failure.output)]
+    return [*cells, instance, yes_or_no(failure.exact), _short_output(failure.output)]
 
 
 def _bits(failure: Failure) -> list[str]:
@@ -100,24 +105,6 @@ def _least_width(report: PrecisionReport) -> str:
         return f"{start} none up to 52{cause}"
     failed = [str(t.format.p) for t in report.widths if t.format.p > least and not t.survived]
     if failed:
-        return f"{start} {least} (but {', '.join(failed)} did not)"
+        safe = f"; all survived from {report.survives_from} on" if report.survives_from else ""
+        return f"{start} {least}, but {', '.join(failed)} did not{safe}"
     return f"{start} {least}{'' if least == 52 else ' (as did all from there to 52)'}"
-
-
-def _counts(trial: Trial) -> dict[str, object]:
-    return {
-        "format": trial.format.name,
-        "mantissa": trial.format.p,
-        "survived": trial.survived,
-        "wrong": trial.wrong,
-        "false_yes": trial.false_yes,
-        "false_no": trial.false_no,
-        "undecided": trial.undecided,
-        "weights_overflow": trial.weights_overflow,
-    }
-
-
-def _failure(failure: Failure | None) -> dict[str, object] | None:
-    if failure is None:
-        return None
-    return {"rows": failure.rows, "exact": failure.exact, "output": str(failure.output)}
