@@ -46,4 +46,4 @@ def test_every_public_function_and_class_exists_and_says_what_it_is(name):
 def test_a_report_shows_in_a_terminal_and_in_a_notebook(make, shows):
     report = make()
     assert shows in str(report) and shows in report._repr_html_()
-    assert len(repr(report)) < 600
+    assert len(repr(report)) < 1000

@@ -40,6 +40,11 @@ def three_is_odd() -> bool:
 
 
 @bs.claim
+def four_is_odd() -> bool:
+    return 4 % 2 == 1
+
+
+@bs.claim
 def halves_shrink(x: Fraction) -> bool:
     bs.premise(x != 0)
     return x / 2 < x
@@ -81,10 +86,11 @@ def test_status_is_what_the_kernel_accepted_and_a_changed_body_breaks_a_proof(ex
     )
     done = export("--build")
     assert done.returncode == 0, done.stderr
-    assert done.stdout.splitlines()[-5:] == [
+    assert done.stdout.splitlines()[-6:] == [
         "proved: spans.width_flips",
         "open: spans.width_of_nothing",
         "open: spans.three_is_odd",
+        "refuted: spans.four_is_odd",
         "refuted: spans.halves_shrink",
         "proved for p2q4 only: spans.one_is_kept",
     ]
@@ -120,6 +126,11 @@ def test_exporting_again_loses_nothing_of_the_users(export, tmp_path):
     assert after["Notes.lean"] == b"mine" and b"my proof" in after["User/Proofs/WidthFlips.lean"]
     assert b"my remark" in after["User/Spec/Spans.lean.edited"]
     assert "WidthFlips.lean is not built" in done.stderr and "Spans.lean.edited" in done.stderr
+
+
+def test_an_export_says_what_it_removes_of_the_last(cli, export, tmp_path):
+    assert "(definitions: 2, claims: 6)" in export("--no-search").stdout
+    assert "Spans.lean was removed" in cli("export", "--out", tmp_path / "out").stderr
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_a_counterexample_is_shrunk():
 @pytest.mark.parametrize("claim", [is_small, has_few_coordinates, doubles_in_any_arithmetic])
 def test_a_counterexample_can_be_pasted_into_python(claim):
     *steps, call = check(claim).code.split("\n")
-    names = {claim.__name__: claim}
+    names = {}
     exec("\n".join(steps), names)
     assert eval(call, names) is False
 
@@ -87,6 +87,15 @@ def test_only_a_claim_over_a_field_is_spared_the_float_formats():
 def test_an_undecided_comparison_is_counted_and_holds_nothing():
     report = check(root_squares_back, tries=20)
     assert (report.outcome, report.met) == ("gave-up", 0) and report.undecided >= 20
+
+
+def test_an_exists_with_no_witness_does_not_hold():
+    @bs.claim
+    def is_even(a: int) -> bs.Statement:
+        return bs.exists(bs.integers(), lambda k: 2 * k == a)
+
+    report = check(is_even, tries=100)
+    assert report.outcome == "gave-up" and "No witness" in report.notes[0]
 
 
 def test_a_claim_may_be_given_its_own_cases():
@@ -133,6 +142,8 @@ def test_the_command_checks_the_librarys_claims_by_name(cli):
         ("x = (", "claims.py:1"),
         ("import bowsim\n1 / 0", "claims.py:2: ZeroDivisionError"),
         ("", "no claim in"),
+        ("import bowsim\n@bowsim.claim\ndef f(x: int) -> bool: return y", "NameError"),
+        ("import bowsim\n" + "@bowsim.claim\ndef f() -> bool: return True\n" * 2, "would replace"),
         ("import bowsim\n@bowsim.claim\ndef f(x): return True", "annotate x"),
         ("import bowsim\n@bowsim.claim\ndef f(x: int) -> bool: pass", "must return its conclusion"),
     ],

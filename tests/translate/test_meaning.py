@@ -1,6 +1,7 @@
 """Places where Python and Lean read the same text differently, each with its right value."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -76,6 +77,26 @@ def width_is_natural(span: Interval) -> bool:
     return width(span.low, span.high) >= 0
 
 
+@bs.definition
+@dataclass(frozen=True)
+class Count:
+    n: int
+
+    def __post_init__(self) -> None:
+        if self.n <= 0:
+            raise ValueError("a count is positive")
+
+
+@bs.claim
+def counts_are_positive(count: Callable[[int], Count], k: int) -> bool:
+    return count(k).n > 0
+
+
+@bs.claim
+def has_a_mantissa(F: bs.FloatFormat) -> bool:
+    return F.p > 0
+
+
 @pytest.fixture(scope="module")
 def program():
     return translate([sys.modules[__name__]])
@@ -107,3 +128,11 @@ def test_a_structures_contracts_are_premises_of_a_claim_about_it(program, lean_l
     with pytest.raises(AssertionError, match="is false"):
         broken = "example : Interval := ⟨⟨2, 1⟩, (by decide : IntervalData.IsOrdered _)⟩"
         run_lean(lean_library, program, [broken])
+
+
+def test_a_claim_says_nothing_of_what_python_cannot_build(program, lean_library):
+    proofs = [
+        "example : CountsArePositive := fun _ k holds => Int.not_le.mp (holds k)",
+        "example : HasAMantissa := fun _ bits => bits.1",
+    ]
+    assert run_lean(lean_library, program, proofs) == ""

@@ -112,8 +112,10 @@ def _instance(options: DocumentOptions, path: str) -> AnyEmbedding:
 
 
 def _print_export(exported: Export, instance: AnyEmbedding | None) -> None:
-    counts = f"definitions: {len(exported.definitions)}, claims: {len(exported.claims)}"
-    print(f"wrote {exported.path} ({counts})")
+    kinds = exported.definitions, exported.claims
+    own = [sum(not name.startswith("bowsim.") for name in names) for names in kinds]
+    definitions, claims = own if any(own) else map(len, kinds)
+    print(f"wrote {exported.path} (definitions: {definitions}, claims: {claims})")
     if instance is not None:
         print(f"instance: {len(instance.D)} × {len(instance.K)} (documents × keywords)")
     for name in exported.trusted:

@@ -70,6 +70,8 @@ def _check_subclasses(cls: Any) -> None:
             _enforce(self)
 
     cls.__post_init__ = python_only(finish) if own is None else wraps(own)(finish)
+    if own is not None:
+        cls.__post_init__.validator = own
 
 
 def _is_unchecked(cls: Any) -> bool:

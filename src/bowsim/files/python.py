@@ -1,5 +1,6 @@
 """Users' Python files, imported for their definitions and claims."""
 
+import ast
 import importlib.util
 import re
 import sys
@@ -12,6 +13,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from bowsim.core.errors import InputError
+
+_MARK = re.compile(r"(\w+\.)?(claim|definition)\b")
 
 
 class _FreshLoader(SourceFileLoader):
@@ -40,7 +43,7 @@ def _load(path: Path, shown: Path) -> ModuleType:
         sys.path.append(str(root))
     try:
         with redirect_stdout(sys.stderr):
-            return _run(path, name)
+            module = _run(path, name)
     except SyntaxError as error:
         place = shown if error.filename in (str(path), None) else error.filename
         raise InputError(f"{place}:{error.lineno or 1}: {error.msg}") from error
@@ -48,6 +51,20 @@ def _load(path: Path, shown: Path) -> ModuleType:
         frames = traceback.extract_tb(error.__traceback__)
         line = next((f":{f.lineno}" for f in reversed(frames) if f.filename == str(path)), "")
         raise InputError(f"{shown}{line}: {type(error).__name__}: {error}") from error
+    _refuse_repeats(path, shown)
+    return module
+
+
+def _refuse_repeats(path: Path, shown: Path) -> None:
+    """Python keeps the second of two claims with one name, and the first would go unchecked."""
+    lines: dict[str, int] = {}
+    for node in ast.parse(path.read_bytes()).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            if node.name in lines:
+                earlier = f"the one at line {lines[node.name]}"
+                raise InputError(f"{shown}:{node.lineno}: {node.name} would replace {earlier}")
+            if any(_MARK.match(ast.unparse(each)) for each in node.decorator_list):
+                lines[node.name] = node.lineno
 
 
 def _place(path: Path) -> tuple[Path, str]:

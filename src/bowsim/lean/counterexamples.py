@@ -46,6 +46,8 @@ def refutation(
         for slot in binder_order(claim)
     )
     case = " ".join(["holds", *(term.at(ATOM) for term in terms)])
+    if not binder_order(claim):  # no argument unfolds it
+        contracts.insert(0, claim)
     unfolding = f"delta {' '.join(map(context.declared, contracts))}; " * bool(contracts)
     lines = [
         f"/-- The counterexample that Python found to `{names.of(claim)}`. -/",

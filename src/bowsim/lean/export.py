@@ -108,8 +108,10 @@ def export(
     names, out = Names(program, own or DEFAULT_NAMESPACE), Path(out)
 
     files = proof_files(out, own) if own and not single_file else []
-    errors: list[str] = []
-    refute = partial(_counterexample, program, seed, progress, errors) if search else lambda _: None
+    warnings: list[str] = []
+    refute = (
+        partial(_counterexample, program, seed, progress, warnings) if search else lambda _: None
+    )
     settled = Settlement() if tabulated else settle(program, names, files, refute)
     if single_file:
         settled.stubs, settled.proofs = {}, []
@@ -122,7 +124,10 @@ def export(
         roots = [f"{LIBRARY}.Spec", *package.roots]
         copies = write_single_file(out, flattened(roots, carried))
     else:
+        before = _users_modules(out)
         copies = write_folder(out, package.files(carried), _MANIFEST, settled.stubs)
+        gone = (path for path in before if not path.exists())
+        warnings += (f"{path} was removed, as its source was not given this time" for path in gone)
 
     lean = {
         d: f"{home if names.home(d) == LIBRARY else own}.{names.public(d)}"
@@ -137,9 +142,15 @@ def export(
         trusted=tuple(d.origin.qualified for d in opaque(program.declarations)),
         refuted=tuple(settled.refutations),
         stubs=tuple(out / path for path in settled.stubs),
-        warnings=(*errors, *settled.warnings, *map(replaced, copies)),
+        warnings=(*warnings, *settled.warnings, *map(replaced, copies)),
         _package=package,
     )
+
+
+def _users_modules(package: Path) -> list[Path]:
+    """The files in a package that were generated from a user's Python or documents."""
+    found = [*package.glob("[!.]*/**/Spec/**/*.lean"), *package.glob(str(module_path(INSTANCE)))]
+    return sorted(path for path in found if not path.is_relative_to(package / LIBRARY / "Spec"))
 
 
 def _own_modules(own: str | None, settled: Settlement) -> dict[str, Module]:
@@ -155,7 +166,7 @@ def _counterexample(
     program: Program,
     seed: int,
     progress: Callable[[float], object] | None,
-    errors: list[str],
+    warnings: list[str],
     claim: Function,
 ) -> Mapping[str, Any] | None:
     from bowsim.testing import check  # Hypothesis is slow to load
@@ -165,7 +176,7 @@ def _counterexample(
         progress(claims.index(claim) / len(claims))
     report = check(claim.origin.target, seed=seed)
     if report.error:  # Lean gives a value where Python raises, so the case may refute nothing
-        errors.append(f"{report.name} raises {report.error} on a case that `bowsim check` shows")
+        warnings.append(f"{report.name} raises {report.error} on a case that `bowsim check` shows")
     return None if report.error else report.counterexample
 
 

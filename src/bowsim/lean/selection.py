@@ -27,7 +27,7 @@ def select(
     sources: Iterable[Any], only: Sequence[Any], *, instance: bool, mathlib: bool
 ) -> Program:
     """The library and the user's definitions; or, given ``only``, those and what they use."""
-    own = [target for source in sources for target in _targets(source)]
+    own = list(dict.fromkeys(target for source in sources for target in _targets(source)))
     library = library_modules()
     if not only:
         return translate([*library, *own])

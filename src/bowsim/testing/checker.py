@@ -93,7 +93,7 @@ def check(
                 run.search(stage, seed, max(1, wanted // share))
     except Finished:
         pass
-    return conclude(run.runner, run.counts, run.finding, mark, seed, enumerated, run.last_undecided)
+    return conclude(run.runner, run.counts, run.finding, mark, seed, enumerated, run.firsts)
 
 
 def _ranges_over_systems(space: Cases, numbers: Numbers[Any] | None) -> bool:
@@ -124,10 +124,10 @@ class _Run:
     goal: int
     progress: Callable[[float], None]
     finding: Finding | None = None
-    last_undecided: Trial | None = None
 
     def __post_init__(self) -> None:
         self.counts = Counter[Verdict]()
+        self.firsts: dict[Verdict, Trial] = {}
 
     def each(self, space: Cases, sources: Iterable[Source], given: Case | None = None) -> None:
         """Try these cases in order. A counterexample ends the run."""
@@ -165,9 +165,7 @@ class _Run:
         if not shrinking or trial.verdict is Verdict.SLOW:
             self.counts[trial.verdict] += 1
             self.progress(min(0.99, self._verdicts() / self.goal))
-        if trial.verdict in (Verdict.SLOW, Verdict.UNDECIDED) and not self.counts[Verdict.SLOW] > 1:
-            slow = self.counts[Verdict.SLOW] and trial.verdict is not Verdict.SLOW
-            self.last_undecided = self.last_undecided if slow else trial
+        self.firsts.setdefault(trial.verdict, trial)
         if self.counts[Verdict.SLOW] >= _MOST_SLOW:
             raise Finished
         if trial.verdict not in (Verdict.FALSE, Verdict.RAISED):

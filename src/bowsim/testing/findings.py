@@ -2,6 +2,7 @@
 
 import inspect
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from bowsim.testing.trial import Runner, Trial, Verdict, describe_error
 FEWEST_MET = 10
 """A search in which fewer cases met the premises, and most did not, has shown too little."""
 
+_UNDECIDED = (Verdict.UNDECIDED, Verdict.NO_WITNESS, Verdict.IRRATIONAL, Verdict.SLOW)
 _STAND_IN = (
     "exp here is the rational stand-in, which has the four laws that Lean assumes of it; "
     "for the true exp alone, annotate with Real."
@@ -46,31 +48,34 @@ def conclude(
     mark: ClaimMark,
     seed: int,
     enumerated: bool,
-    undecided: Trial | None,
+    firsts: Mapping[Verdict, Trial],
 ) -> Report:
-    """The report of a finished run."""
+    """The report of a finished run, given the first trial that had each verdict."""
     report = Report(
         name=runner.claim.__name__,
         outcome=Outcome.HELD,
         seed=seed,
         tried=counts.total(),
         met=counts[Verdict.TRUE] + counts[Verdict.FALSE] + counts[Verdict.RAISED],
-        undecided=counts[Verdict.UNDECIDED] + counts[Verdict.IRRATIONAL] + counts[Verdict.SLOW],
+        undecided=sum(counts[verdict] for verdict in _UNDECIDED),
         enumerated=enumerated,
         expected_false=mark.false,
     )
     if finding is not None:
         return _refuted(report, runner, finding)
-    if counts[Verdict.SLOW] and undecided is not None:
-        note = f"This case was abandoned after {runner.seconds:g} s:"
-        code = _code(runner, undecided, "does not end")
-        return replace(report, outcome=Outcome.GAVE_UP, enumerated=False, notes=(note, code))
+    for verdict, note, result in (
+        (Verdict.SLOW, f"This case was abandoned after {runner.seconds} s:", "does not end"),
+        (Verdict.NO_WITNESS, "No witness of an `exists` was found in this case:", "may be false"),
+    ):
+        if verdict in firsts:
+            notes = note, _code(runner, firsts[verdict], result)
+            return replace(report, outcome=Outcome.GAVE_UP, enumerated=False, notes=notes)
     if report.met >= (1 if enumerated else min(FEWEST_MET, report.tried / 2)) and report.met:
         return replace(report, enumerated=enumerated and not report.undecided)
     if report.undecided:
-        error = undecided.error if undecided else None
-        cause = "no witness of an `exists` was found" if undecided else "a root is irrational"
-        note = f"Too few cases had a verdict: {error or cause}."
+        undecided = firsts.get(Verdict.UNDECIDED)
+        cause = undecided.error if undecided else "a root is irrational"
+        note = f"Too few cases had a verdict: {cause}."
     elif enumerated:
         note = "No case meets the premises, so the claim says nothing."
     else:

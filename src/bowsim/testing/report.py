@@ -52,7 +52,9 @@ class Report:
     def summary(self) -> str:
         """The outcome and the counts, in one line."""
         outcome = str(self.outcome)
-        if self.expected_false:
+        if self.expected_false and self.error:
+            outcome = "raises, but it is marked false"
+        elif self.expected_false:
             outcome += ", as expected" if self.passed else ", but it is marked false"
         cases = f"{self.tried:,} case{'s' * (self.tried != 1)}"
         complete = self.enumerated and self.outcome is not Outcome.REFUTED

@@ -23,7 +23,7 @@ LARGEST_COUNT = 5_000
 """The greatest integer given to code that may count up to it."""
 
 _SMALL_FORMATS = [FloatFormat(p, q) for p, q in ((2, 4), (3, 4), (2, 5), (4, 4), (2, 4))]
-_OTHER_FORMATS = [FloatFormat(p, q) for p, q in ((5, 4), (3, 5), (1, 2), (2, 3), (4, 3))]
+_OTHER_FORMATS = [FloatFormat(p, q) for p, q in ((5, 4), (3, 5), (1, 2), (2, 3), (4, 3), (1, 1))]
 _WIDE_FORMATS = [FloatFormat.named(name) for name in ("float16", "bfloat16", "float32")]
 _EDGES = [2**k for k in (7, 8, 10, 15, 16, 31, 32, 53, 63, 64)] + [10**k for k in (2, 3, 6, 9)]
 _DOUBLES = [0.1, 0.2, 0.3, 1e16, 2.0**53, 5e-324, 1e-200, 1e200, sys.float_info.max]

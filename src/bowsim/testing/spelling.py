@@ -6,6 +6,7 @@ import math
 import sys
 from enum import Enum
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import bowsim
@@ -40,10 +41,11 @@ class Speller:
         return line
 
     def name(self, thing: Any, name: str | None = None) -> str:
-        """The name of a class, function or constant. The user's own are taken to be in scope."""
+        """The name of a class, function or constant. It is imported if it can be."""
         name = name or thing.__qualname__.rpartition("<locals>.")[2]
         module = "bowsim" if getattr(bowsim, name, None) is thing else thing.__module__
-        if module.partition(".")[0] in {"bowsim", *sys.stdlib_module_names} - {"builtins"}:
+        is_known = module.partition(".")[0] in {"bowsim", *sys.stdlib_module_names} - {"builtins"}
+        if is_known or _can_be_imported(module, name.partition(".")[0]):
             self._imports.setdefault(module, set()).add(name.partition(".")[0])
         return name
 
@@ -136,3 +138,10 @@ def _bracket(opening: str, items: list[str], closing: str) -> str:
         return line
     body = "".join(f"    {item},\n".replace("\n", "\n    ", item.count("\n")) for item in items)
     return f"{opening}\n{body}{closing}"
+
+
+def _can_be_imported(module: str, name: str) -> bool:
+    """Whether a user's module has the name, and is called what its file is."""
+    loaded = sys.modules.get(module)
+    file = Path(getattr(loaded, "__file__", None) or "")
+    return hasattr(loaded, name) and file.stem == module.rpartition(".")[2] != "__main__"

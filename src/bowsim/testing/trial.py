@@ -40,6 +40,7 @@ class Verdict(Enum):
     RAISED = auto()
     SKIPPED = auto()  # it does not meet the premises
     UNDECIDED = auto()
+    NO_WITNESS = auto()  # of an `exists`, which may be false there
     IRRATIONAL = auto()  # it needs a square root that fractions lack
     SLOW = auto()
 
@@ -126,6 +127,10 @@ class Runner:
                 raise ArgumentError(
                     f"{cases.name} must return its conclusion, True or False, but returns {error}"
                 ) from None
+            except (NameError, ImportError) as error:  # a slip, which refutes nothing
+                raise ArgumentError(
+                    f"{cases.name} raises {describe_error(error, self.claim)}"
+                ) from None
             except (Exception, SystemExit) as error:
                 trial.verdict, trial.error = Verdict.RAISED, error
             else:
@@ -140,7 +145,7 @@ class Runner:
         )
 
 
-_VERDICTS = {True: Verdict.TRUE, False: Verdict.FALSE, None: Verdict.UNDECIDED}
+_VERDICTS = {True: Verdict.TRUE, False: Verdict.FALSE, None: Verdict.NO_WITNESS}
 
 
 class _NoProposition(Exception):

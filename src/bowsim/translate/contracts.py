@@ -1,11 +1,21 @@
-"""The proposition that a value, and every structure in it, meets its contracts."""
+"""The proposition that a value, and every structure in it or from it, meets its contracts."""
 
 from functools import reduce
 
+from bowsim.core.statements import Domain
 from bowsim.core.types import STATEMENT, Con, Form, Type, Var, is_structure
 from bowsim.translate.coercions import items
 from bowsim.translate.scope import Scope
-from bowsim.translate.tree import Apply, Call, Clause, Expr, Op, Operation, Quantifier, Static
+from bowsim.translate.tree import (
+    Apply,
+    Call,
+    Clause,
+    Expr,
+    Op,
+    Operation,
+    Quantifier,
+    Static,
+)
 from bowsim.translate.typerules import has_head, unify, vector_shape
 
 
@@ -20,6 +30,12 @@ def contracts_hold(scope: Scope, value: Expr) -> Expr | None:
     if has_head(t, Form.SEQUENCE) and _holds_structures(t):
         item = scope.fresh(t.args[0], "item")
         return _each(scope, Clause(item, value), item)
+    if has_head(t, Form.FUNCTION) and _holds_structures(t.args[-1]):
+        *inputs, output = t.args
+        point = tuple(scope.fresh(each, "x") for each in inputs)
+        holds = contracts_hold(scope, Apply(output, value, point))
+        clauses = tuple(Clause(x, Static(Con(Domain, (x.type,)))) for x in point)
+        return Quantifier(STATEMENT, True, clauses, holds) if holds and clauses else holds
     if not (isinstance(t, Con) and is_structure(t)):
         return None
     contracts = scope.body.declarations.contracts(t.head)

@@ -17,7 +17,6 @@ from bowsim.core.types import (
     STATEMENT,
     Con,
     Form,
-    Kind,
     Type,
     Var,
     is_dimension,
@@ -32,6 +31,7 @@ from bowsim.translate.expressions import read
 from bowsim.translate.headers import has_plain_value, structures_in, typed_members, typed_result
 from bowsim.translate.instances import is_generated
 from bowsim.translate.members import attribute
+from bowsim.translate.premises import under_contracts
 from bowsim.translate.refusals import Refusal, UnsupportedError
 from bowsim.translate.scope import Body, Scope
 from bowsim.translate.source import origin_of, outer_names
@@ -44,7 +44,6 @@ from bowsim.translate.tree import (
     Local,
     Op,
     Operation,
-    Premise,
     Static,
 )
 from bowsim.translate.typerules import (
@@ -158,7 +157,7 @@ class Translator:
             declaration.body = function_body(scope, target, declaration.result)
             declaration.result = substitute(declaration.result, scope.body.inferred)
             if role is Role.CLAIM:
-                declaration.body = _under_contracts(scope, declaration.body)
+                declaration.body = under_contracts(scope, declaration.body)
         return declaration
 
     def _scope(self, declaration: Function, target: Any, values: Mapping[str, Expr]) -> Scope:
@@ -256,6 +255,7 @@ class Translator:
 def _validator(cls: type) -> Any:
     """A class's ``__post_init__``, unless it is kept out of Lean. It is one more contract."""
     method = getattr(cls, "__post_init__", None)
+    method = getattr(method, "validator", method)  # the class's own, inside bowsim's hook
     return None if isinstance(mark_of(method), PythonOnlyMark) else method
 
 
@@ -270,14 +270,3 @@ def _is_built_plainly(cls: Any) -> bool:
 
 def _variables(parameters: Mapping[str, Type]) -> dict[str, Expr]:
     return {name: Static(t) if is_static(t) else Local(t, name) for name, t in parameters.items()}
-
-
-def _under_contracts(scope: Scope, conclusion: Expr) -> Expr:
-    """A claim says nothing of an empty dimension, or of a structure that breaks a contract."""
-    for variable in scope.body.declaration.variables:
-        if variable.kind is Kind.DIMENSION:
-            scope.need("NeZero", variable)
-    for value in reversed(list(scope.values.values())):
-        if holds := contracts_hold(scope, value):
-            conclusion = Premise(STATEMENT, holds, conclusion)
-    return conclusion

@@ -154,6 +154,7 @@ Floating-point paper: Lemma 7. Python: `bowsim.constructions.lemmas.output_ignor
 def OutputIgnoresSwap : Prop :=
   ∀ (dIn n dOut : Nat) [NeZero dIn] [NeZero n] [NeZero dOut] (F : FloatFormat)
       (X : Mat (Fp F) dIn n) (Y : Mat (Fp F) dOut n),
+    0 < F.mantissaBits ∧ 0 < F.exponentBits →
     (∀ s t : Fin n, s = t ∨ column X s ≠ column X t) →
     let pi := swapFirstTwo n
     ∀ t : Fin n, outputFor X Y (column X t) = column Y t ∧ outputFor (permute pi X) (permute pi Y)
