@@ -27,7 +27,7 @@ def html_text(text: str) -> Markup:
 
 
 def html_paragraphs(text: str) -> Markup:
-    """Paragraphs. One with a list, an indented line or a session keeps its line breaks."""
+    """Paragraphs. One with a list, an indented line or a doctest keeps its line breaks."""
     return Markup("\n").join(
         Markup('<p class="laid-out">{}</p>' if _LAID_OUT.search(p) else "<p>{}</p>").format(
             html_text(p)

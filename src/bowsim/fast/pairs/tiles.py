@@ -27,12 +27,10 @@ from bowsim.fast.pairs.heap import (
 from bowsim.fast.pairs.machine import (
     LANE_WORDS,
     LANES,
-    add,
     any_lane,
     at,
     both,
     count_ones,
-    differ,
     either,
     helper,
     kernel,
@@ -40,12 +38,11 @@ from bowsim.fast.pairs.machine import (
     spread,
     store,
 )
+from bowsim.fast.pairs.planes import GROUP, count_shared, select
 from bowsim.fast.pairs.rows import Integers, Words
 
-_GROUP = 8  # Columns are added eight at a time, so rows are padded with a column of zeros.
 _FEW_COLUMNS = 1024  # So many need no slots: a table of them all stays in the cache.
 _QUERY_WORK = 12  # The work of a query against a tile, besides one for each of its ones.
-_IN_REGISTERS = 7  # How many planes the innermost loop keeps out of memory.
 _HITS, _EARLY, _FILLED, _VECTORS = range(32, 36)  # Vectors that follow the planes.
 
 
@@ -75,7 +72,7 @@ class Tiles:
             queries, tiled = sorted([sides[0], sides[1] + split], key=len)
             self.ids, self.offset = np.concatenate([queries, tiled]), len(queries)
         self.weights = rows.weights[self.ids]
-        self.starts = np.append(0, np.cumsum(-(-self.weights // _GROUP) * _GROUP))
+        self.starts = np.append(0, np.cumsum(-(-self.weights // GROUP) * GROUP))
         self.columns = rows.columns
         # Every tile reads all the words, so on dense rows their width sets the pace.
         width = np.uint16 if rows.columns <= _FEW_COLUMNS else np.uint32
@@ -207,10 +204,10 @@ def _scan(
                 run += 1
             query = ends[run]
             continue
-        _count(words, starts[query], starts[query + 1], slots, table, planes, depth)
-        hits = _select(planes, depth, tying if early else winning, flip)
+        count_shared(words, starts[query], starts[query + 1], slots, table, planes, depth)
+        hits = select(planes, depth, tying if early else winning, flip)
         if any_early and not early:
-            hits = either(hits, both(_select(planes, depth, tying, flip), load(planes, _EARLY)))
+            hits = either(hits, both(select(planes, depth, tying, flip), load(planes, _EARLY)))
         hits = both(hits, load(planes, _FILLED))
         work += weight + _QUERY_WORK
         if any_lane(hits):
@@ -228,82 +225,6 @@ def _mark(planes: Integers, vector: int, ids: Integers, start: int, end: int, li
     store(planes, vector, spread(0))
     for lane in range(end - start):
         planes[vector * LANE_WORDS + (lane >> 6)] |= (at(ids, start + lane) < limit) << (lane & 63)
-
-
-@helper
-def _count(
-    words: Words, entry: int, stop: int, slots: Words, table: Integers, planes: Integers, depth: int
-) -> None:
-    """Add the query's columns into the planes, with a tree of carry-save adders."""
-    ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = spread(0)
-    for plane in range(_IN_REGISTERS, depth):
-        store(planes, plane, ones)
-    while entry < stop:
-        ones, twos, fours, a = _add_eight(ones, twos, fours, words, entry, slots, table)
-        b = spread(0)
-        if entry + _GROUP < stop:
-            ones, twos, fours, b = _add_eight(
-                ones, twos, fours, words, entry + _GROUP, slots, table
-            )
-        eights, carry = add(eights, a, b)
-        sixteens, carry = differ(sixteens, carry), both(sixteens, carry)
-        thirty_twos, carry = differ(thirty_twos, carry), both(thirty_twos, carry)
-        sixty_fours, carry = differ(sixty_fours, carry), both(sixty_fours, carry)
-        if depth > _IN_REGISTERS and any_lane(carry):
-            for plane in range(_IN_REGISTERS, depth):
-                digits = load(planes, plane)
-                store(planes, plane, differ(digits, carry))
-                carry = both(digits, carry)
-        entry += 2 * _GROUP
-    store(planes, 0, ones)
-    store(planes, 1, twos)
-    store(planes, 2, fours)
-    store(planes, 3, eights)
-    store(planes, 4, sixteens)
-    store(planes, 5, thirty_twos)
-    store(planes, 6, sixty_fours)
-
-
-@helper
-def _add_eight(
-    ones: object,
-    twos: object,
-    fours: object,
-    words: Words,
-    entry: int,
-    slots: Words,
-    table: Integers,
-) -> tuple[object, object, object, object]:
-    ones, twos, a = _add_four(ones, twos, words, entry, slots, table)
-    ones, twos, b = _add_four(ones, twos, words, entry + 4, slots, table)
-    fours, carry = add(fours, a, b)
-    return ones, twos, fours, carry
-
-
-@helper
-def _add_four(
-    ones: object, twos: object, words: Words, entry: int, slots: Words, table: Integers
-) -> tuple[object, object, object]:
-    i, j = at(words, entry), at(words, entry + 1)
-    k, l = at(words, entry + 2), at(words, entry + 3)
-    if len(slots):
-        i, j, k, l = at(slots, i), at(slots, j), at(slots, k), at(slots, l)
-    # Three columns are added apart from the running sum, so that fewer steps wait for it.
-    odd, a = add(load(table, i), load(table, j), load(table, k))
-    ones, b = add(ones, odd, load(table, l))
-    twos, carry = add(twos, a, b)
-    return ones, twos, carry
-
-
-@helper
-def _select(planes: Integers, depth: int, bound: int, flip: int) -> object:
-    """The lanes whose count is ≥ ``bound``, or the others if ``flip`` is −1."""
-    if bound >> depth:
-        return spread(flip)
-    reached = spread(-1)
-    for plane in range(depth):
-        _, reached = add(reached, load(planes, plane), spread((bound >> plane & 1) - 1))
-    return differ(reached, spread(flip))
 
 
 @helper
