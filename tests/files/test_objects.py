@@ -174,8 +174,9 @@ def test_a_faulty_instance_is_refused(path, place, replacement, message):
         load(edited(path, embed(["a", "b"]), place, replacement))
 
 
-def test_layers_nested_without_end_are_refused(path):
-    opening, closing = '{"layer": "compose", "layers": [' * 400, "]}" * 400
+@pytest.mark.parametrize("depth", [1000, 100_000])
+def test_layers_nested_without_end_are_refused(path, depth):
+    opening, closing = '{"layer": "compose", "layers": [' * depth, "]}" * depth
     relu = '{"layer": "relu", "inputs": 1}'
     path.write_text(f'{{"version": 1, "kind": "mlp", "mlp": {opening}{relu}{closing}}}')
     with pytest.raises(InputError, match="too deeply"):

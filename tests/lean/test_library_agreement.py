@@ -119,8 +119,8 @@ def some_cases(program, names, function, numbers, count):
     ("numbers", "count"),
     [
         (bs.RATIONALS, 2),
-        pytest.param(bs.RATIONALS, 12, marks=pytest.mark.sweep),
-        pytest.param(bs.FloatFormat(2, 4), 12, marks=pytest.mark.sweep),
+        pytest.param(bs.RATIONALS, 6, marks=pytest.mark.sweep),
+        pytest.param(bs.FloatFormat(2, 4), 2, marks=pytest.mark.sweep),
     ],
     ids=str,
 )

@@ -11,6 +11,7 @@ from bowsim.lean.modules import OPTIONS, namespaced
 from bowsim.lean.names import Names
 from bowsim.lean.terms import Printer
 from bowsim.lean.toolchain import LeanBuildError, run_lake
+from bowsim.numbers.formats import FloatFormat
 from bowsim.testing.hints import Hints
 from bowsim.testing.scalars import Scalars
 from bowsim.testing.sources import Seeded
@@ -18,6 +19,7 @@ from bowsim.testing.values import Scope, Values
 from bowsim.translate.tree import Apply, Item, Literal, Local, Op, Operation, Project
 from bowsim.translate.typerules import (
     PROPOSITION,
+    arguments_of,
     has_head,
     holds_functions,
     is_static,
@@ -42,6 +44,12 @@ class Case:
         return f"{self.function.origin.name}(**{self.arguments!r}) is {self.result!r} in Python"
 
 
+def _format_in(t):
+    if isinstance(getattr(t, "head", None), FloatFormat):
+        return t.head
+    return next(filter(None, map(_format_in, arguments_of(t))), None)
+
+
 def equations(program, tree, value):
     """Propositions that hold if the tree has this value. A function is compared at some points."""
     t = tree.type
@@ -53,7 +61,7 @@ def equations(program, tree, value):
         yield Operation(PROPOSITION, Op.EQUAL, (tree, value_tree(program, value, t)))
     elif has_head(t, Form.FUNCTION):
         for seed in range(_POINTS):
-            values = Values(Scalars(Seeded(seed), Hints()), Scope())
+            values = Values(Scalars(Seeded(seed), Hints()), Scope(format=_format_in(t)))
             point = [values.of(BOOL if x == PROPOSITION else x) for x in t.args[:-1]]
             trees = (value_tree(program, x, own) for x, own in zip(point, t.args, strict=False))
             yield from equations(program, Apply(t.args[-1], tree, tuple(trees)), value(*point))
