@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bowsim.cli.documents import warn
 from bowsim.cli.progress import progress
 from bowsim.core.errors import BowsimError, InputError
 from bowsim.numbers.formats import FloatFormat
@@ -92,7 +93,7 @@ def _claims(paths: list[Path]) -> list[Callable[..., Any]]:
         raise InputError(f"no claim in {', '.join(map(str, paths))}; mark one with @bowsim.claim")
     for module in modules if paths else ():
         if not claims_in(module):
-            print(f"warning: no claim in {_shown(module.__file__ or '')}", file=sys.stderr)
+            warn(f"no claim in {_shown(module.__file__ or '')}")
     return claims
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -11,9 +11,6 @@ from bowsim.cli.progress import progress
 from bowsim.core.errors import InputError
 from bowsim.core.exact import exact_value, format_exact
 from bowsim.numbers.formats import FloatFormat
-
-if TYPE_CHECKING:
-    from bowsim.constructions import Table
 
 _CHANGES_SHOWN = 3
 
@@ -55,14 +52,11 @@ def compile_command(
         raise InputError(f"--out names the model file, and {out} is a folder")
     if table != "-" and out.is_file() and out.samefile(table):
         raise InputError(f"--out would replace the table itself, {table}")
-    if rounding:
-        rounded = Table.of(rows, numbers, rounding=True)
-        if changes := _changes(rows, rounded):
-            warn(f"rounding to {numbers} changes {changes}")
+    wanted = Table.of(rows, numbers, rounding=rounding)
+    if rounding and (changes := _changes(rows, numbers)):
+        warn(f"rounding to {numbers} changes {changes}")
     with progress("Checking the rows") as show:
-        result = compile_table(
-            rows, numbers, narrow=narrow, positions=positions, rounding=rounding, progress=show
-        )
+        result = compile_table(wanted, narrow=narrow, positions=positions, progress=show)
     write_model(out, result.transformer)
 
     marks = [token[-1] for token in result.table.rows[0].input] if positions else None
@@ -87,10 +81,10 @@ def compile_command(
     print(f"wrote {out}")
 
 
-def _changes(rows: list[tuple[Any, Any]], rounded: "Table") -> str:
+def _changes(rows: list[tuple[Any, Any]], format: FloatFormat) -> str:
     """The distinct numbers that rounding moved, in words; nothing if there are none."""
     given = (exact_value(x) for pair in rows for matrix in pair for row in matrix for x in row)
-    moved = [x for x in dict.fromkeys(given) if rounded.format(x) != x]
-    shown = [f"{format_exact(x):.30} to {rounded.format(x)}" for x in moved[:_CHANGES_SHOWN]]
+    moved = [x for x in dict.fromkeys(given) if format(x) != x]
+    shown = [f"{format_exact(x):.30} to {format(x)}" for x in moved[:_CHANGES_SHOWN]]
     more = len(moved) - len(shown)
     return ", ".join(shown) + f" and {more:,} more" * (more > 0)

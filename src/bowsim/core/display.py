@@ -68,7 +68,7 @@ def as_html(cells: list[list[str]], caption: str) -> str:
 
 def preformatted(value: object) -> str:
     """HTML that shows a value's text as a terminal would."""
-    return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(str(value))}</pre>'
+    return f'<pre class="tex2jax_ignore mathjax_ignore">{_escaped(str(value))}</pre>'
 
 
 def fields_as_html(fields: dict[str, object], caption: str) -> str:

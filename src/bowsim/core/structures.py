@@ -46,8 +46,8 @@ def make_structure(cls: Any) -> None:
     cls.__init__ = initialise
     _check_subclasses(cls)
     if not hasattr(cls, "_repr_html_"):
-        cls._repr_html_ = lambda self: fields_as_html(_values(self), type(self).__name__)
-    cls.__reduce__ = lambda self: (_rebuild, (type(self), _values(self)))
+        cls._repr_html_ = lambda self: fields_as_html(field_values(self), type(self).__name__)
+    cls.__reduce__ = lambda self: (_rebuild, (type(self), field_values(self)))
     for name, member in list(vars(cls).items()):
         if inspect.isfunction(member) and is_exported(name, member):
             setattr(cls, name, checked(inspect.unwrap(member) if mark_of(member) else member, cls))
@@ -120,10 +120,11 @@ def _contracts_within(value: object) -> Iterator[Prop]:
             yield from _contracts_within(item)
     elif is_marked_structure(type(value)):
         yield from (getattr(value, name)() for name in contracts_of(type(value)))
-        yield from _contracts_within(tuple(_values(value).values()))
+        yield from _contracts_within(tuple(field_values(value).values()))
 
 
-def _values(instance: Any) -> dict[str, Any]:
+def field_values(instance: Any) -> dict[str, Any]:
+    """The arguments that build a dataclass instance again."""
     return {f.name: getattr(instance, f.name) for f in dataclasses.fields(instance) if f.init}
 
 
@@ -140,4 +141,4 @@ def _enforce(instance: object) -> None:
         if not isinstance(holds, Statement) and not holds:
             if mark.explain:
                 raise mark.explain(instance)
-            raise ContractError(mark.name, f"for {instance!r:.200}", _values(instance))
+            raise ContractError(mark.name, f"for {instance!r:.200}", field_values(instance))

@@ -21,12 +21,13 @@ from bowsim.similarity import problems, words
 from bowsim.similarity.contracts import require_valid_bow
 from bowsim.similarity.cosine import cosine_squared
 from bowsim.similarity.occurrence import Occurrence
+from bowsim.solving.questions import PROBLEMS
 from bowsim.testing import strategies
 from bowsim.testing.suite import Suite, contract_on, expect, require_callable
 from bowsim.testing.trial import Violation
 
 _Predicate = Callable[[Any, Any], Any]
-_PROBLEMS: dict[str, Callable[..., Any]] = {
+_DECISIONS: dict[str, Callable[..., Any]] = {
     "ov": lambda n, l, t, numbers: problems.ov(n, l, numbers),
     "max-ip": problems.max_ip,
     "min-ip": problems.min_ip,
@@ -130,11 +131,11 @@ def solver_suite(solver: Callable[[NDArray[np.int64], Fraction], object], proble
     the threshold t is on or beside the value of some pair of them; for OV it is 0.
     """
     require_callable(solver, "solver_suite")
-    if problem not in _PROBLEMS:
-        raise InputError(f"unknown problem {problem!r:.40}; choose one of {', '.join(_PROBLEMS)}")
+    if problem not in _DECISIONS:
+        raise InputError(f"unknown problem {problem!r:.40}; choose one of {', '.join(_DECISIONS)}")
 
     def gives(right: bool, E: Mat[Any, Any, Fraction], t: Fraction) -> bool:
-        premise(_PROBLEMS[problem](E.rows, E.columns, t, E.numbers).classify(E) == right)
+        premise(_DECISIONS[problem](E.rows, E.columns, t, E.numbers).classify(E) == right)
         output = solver(E.to_numpy().astype(np.int64), t)
         expect(output == int(right), lambda: f"It gives {output!s:.60}, not {int(right)}.")
         return True
@@ -161,14 +162,14 @@ def _or_words(
 
 @st.composite
 def _near_threshold(draw: st.DrawFn, problem: str) -> dict[str, object]:
-    by_cosine = problem in ("msd", "lsd")
+    by_cosine, least = PROBLEMS[problem].cosine, PROBLEMS[problem].least
     E = draw(strategies.binary_matrices(min_rows=2, max_rows=5, nonzero_rows=by_cosine))
     if problem == "ov":
         return {"E": E, "t": Fraction(0)}
     values = [
         (cosine_squared if by_cosine else inner)(E[i], E[j]) for i in E.rows for j in range(i)
     ]
-    best = max(values) if problem in ("max-ip", "msd") else min(values)
+    best = min(values) if least else max(values)
     if not by_cosine:
         return {"E": E, "t": best + Fraction(draw(st.integers(-2, 2)), 2)}
     # Where the cosine is rational, this is the cosine itself.

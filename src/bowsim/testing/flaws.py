@@ -15,6 +15,7 @@ from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, BowsimError
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers, find_numbers
+from bowsim.core.structures import field_values
 from bowsim.core.vectors import Vec, vec
 from bowsim.numbers.convert import matrix
 from bowsim.similarity.decision import DecisionProblem
@@ -57,9 +58,9 @@ def nearly_valid(
 @st.composite
 def _refused(draw: st.DrawFn, valid: st.SearchStrategy[Any]) -> Flawed:
     instance = draw(valid)
-    fields = _fields(instance)
+    fields = field_values(instance)
     changes = [(name, *change) for name, value in fields.items() for change in _changes(value)]
-    changes += _transplants(fields, _fields(draw(valid)))
+    changes += _transplants(fields, field_values(draw(valid)))
     for name, flaw, change in draw(st.permutations(changes)):
         try:
             flawed = Flawed(type(instance), {**fields, name: change()}, f"{name} {flaw}")
@@ -70,10 +71,6 @@ def _refused(draw: st.DrawFn, valid: st.SearchStrategy[Any]) -> Flawed:
         except (BowsimError, ValueError, AssertionError):
             return flawed
     return reject()
-
-
-def _fields(instance: Any) -> dict[str, Any]:
-    return {f.name: getattr(instance, f.name) for f in dataclasses.fields(instance) if f.init}
 
 
 def _transplants(
@@ -113,7 +110,7 @@ def _changes(value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
     elif isinstance(value, tuple) and value:
         yield "lacks its last item", lambda: value[:-1]
     elif dataclasses.is_dataclass(value) and not isinstance(value, type | Numbers):
-        for name, part in _fields(value).items():
+        for name, part in field_values(value).items():
             for flaw, change in _changes(part):
                 yield f"has a {name} that {flaw}", partial(_with_field, value, name, change)
 
@@ -142,12 +139,12 @@ def _with_step(f: MLP[Any, Any, Any]) -> Flawed:
 
 
 def _with_both_answers(problem: DecisionProblem[Any, Any, Any]) -> Flawed:
-    fields = {**_fields(problem), "Valid": lambda _: True, "No": problem.Yes}
+    fields = {**field_values(problem), "Valid": lambda _: True, "No": problem.Yes}
     return Flawed(DecisionProblem, fields, "No is Yes, so a matrix has both answers or neither")
 
 
 def _with_numbers(doc: Occurrence[Any, Any]) -> Flawed:
-    fields = {**_fields(doc), "Occurs": lambda D, k: int(doc.Occurs(D, k))}
+    fields = {**field_values(doc), "Occurs": lambda D, k: int(doc.Occurs(D, k))}
     return Flawed(Occurrence, fields, "Occurs gives 1 and 0 for True and False")
 
 
