@@ -2,10 +2,20 @@
 
 import math
 
-from bowsim.fast.kernels.compiling import kernel, writes
+from bowsim.fast.kernels.compiling import inlined, kernel, writes
 from bowsim.fast.kernels.exponential import float64_exp, narrow_exp
-from bowsim.fast.kernels.lanes import WIDTH, count, larger, load, repeated, store, where
+from bowsim.fast.kernels.lanes import WIDTH, Lanes, count, larger, load, repeated, store, where
 from bowsim.fast.kernels.rounding import RULE, TALLY, UNDERFLOWS, Array, Rule, Tally, plus, settled
+
+
+@inlined
+def column_maxima(scores: Array, j: int) -> Lanes:
+    """The maximum of each of the columns from j on, one to a lane; NaN where a column has one."""
+    top = repeated(-math.inf)
+    for i in range(scores.shape[0]):
+        x = load(scores, (i, j))
+        top = where(x != x, x, larger(x, top))
+    return top
 
 
 @kernel(writes(2), RULE, TALLY)
@@ -13,10 +23,7 @@ def exponentiate(scores: Array, rule: Rule, tally: Tally) -> int:
     """In place, exp(x ⊖ the column's maximum). Returns how many are left as negative arguments."""
     undecided = 0
     for j in range(0, scores.shape[1], WIDTH):
-        top = repeated(-math.inf)
-        for i in range(scores.shape[0]):
-            x = load(scores, (i, j))
-            top = where(x != x, x, larger(x, top))
+        top = column_maxima(scores, j)
         for i in range(scores.shape[0]):
             x = plus(load(scores, (i, j)), -top, rule, tally)
             y = narrow_exp(x, rule) if rule[2] else float64_exp(x)

@@ -6,8 +6,6 @@ float64 operation's own error, which is found exactly, then says on which side t
 Here the third member of a rule is 2^−p.
 """
 
-import math
-
 from numba import types
 
 from bowsim.fast.kernels.compiling import inlined, kernel, reads, writes
@@ -27,6 +25,7 @@ from bowsim.fast.kernels.lanes import (
     where,
 )
 from bowsim.fast.kernels.rounding import RULE, Array, Rule
+from bowsim.fast.kernels.softmax import column_maxima
 
 
 @inlined
@@ -68,10 +67,7 @@ def exponentiate(scores: Array, rule: Rule) -> int:
     """In place, exp(x ⊖ the column's maximum). Returns how many are left as negative arguments."""
     undecided = 0
     for j in range(0, scores.shape[1], WIDTH):
-        top = repeated(-math.inf)
-        for i in range(scores.shape[0]):
-            x = load(scores, (i, j))
-            top = where(x != x, x, larger(x, top))
+        top = column_maxima(scores, j)
         for i in range(scores.shape[0]):
             x = _plus(load(scores, (i, j)), -top, rule)
             y = float64_exp(x)
