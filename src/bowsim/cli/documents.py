@@ -48,7 +48,8 @@ ColumnOption = Annotated[
     _option("--column", "NAME", "The table's column (a name, or a number from 1) or the JSON key."),
 ]
 LayoutOption = Annotated[
-    Layout | None, _option("--layout", None, "How the file holds documents, whatever its suffix.")
+    Layout | None,
+    _option("--layout", "|".join(Layout), "How the file holds documents, whatever its suffix."),
 ]
 NoHeaderOption = Annotated[
     bool, _option("--no-header", None, "The table's first row is already a document.")

@@ -1,71 +1,77 @@
-"""The ``bowsim`` command: registers the subcommands and turns errors into exit statuses."""
+"""The ``bowsim`` command: turns every way of ending into a message and an exit status.
+
+Nothing slow is imported here, so that Ctrl-C is handled from the first moment.
+"""
 
 import io
 import os
+import signal
 import sys
-from importlib.metadata import version
-from typing import Annotated
 
-import typer
-
-from bowsim.cli.blueprint import blueprint_command
-from bowsim.cli.check import check_command
-from bowsim.cli.compile import compile_command
-from bowsim.cli.export import export_command
-from bowsim.cli.lean import lean_app
-from bowsim.cli.pairs import pairs
-from bowsim.cli.precision import precision
-from bowsim.cli.run import run
-from bowsim.cli.solve import solve
-from bowsim.core.errors import BowsimError
-
+_BAD_INPUT = 2
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command("export")(export_command)
-app.command()(run)
-app.command()(pairs)
-app.command()(solve)
-app.command()(precision)
-app.command("compile")(compile_command)
-app.command("check")(check_command)
-app.command("blueprint")(blueprint_command)
-app.add_typer(lean_app, name="lean")
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"bowsim {version('bowsim')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """One typed definition, three meanings: exact, rounded bit for bit, and in Lean."""
-
 
 def main() -> None:
-    """Run the command line. A user's mistake ends in a message, never a traceback."""
+    """Run the command line. No input ends in a traceback."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        sys.unraisablehook = lambda _: os._exit(_INTERRUPTED)  # It fell where none can catch it.
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        _run()
+    except BaseException as error:
+        # A library that is interrupted as it loads may raise any error in place of Ctrl-C's.
+        if interrupted:
+            sys.exit(_INTERRUPTED)
+        # Typer turns a closed pipe into an exit.
+        if isinstance(error, BrokenPipeError) or (
+            isinstance(error, SystemExit) and isinstance(error.__context__, BrokenPipeError)
+        ):
+            _discard(1, 2)
+            sys.exit(_BROKEN_PIPE)
+        raise
+
+
+def _run() -> None:
+    from bowsim.cli.app import application
+    from bowsim.core.display import printable
+    from bowsim.core.errors import BowsimError
+
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter that we print.
         sys.stdout.reconfigure(errors="backslashreplace")
+    status = _BAD_INPUT
     try:
-        app(prog_name="bowsim")
+        try:
+            application(sys.argv[1] if sys.argv[1:] else None)(prog_name="bowsim")
+        finally:
+            if sys.stdout is not None:
+                sys.stdout.flush()
+        return
     except BowsimError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
+        message, status = str(error), error.exit_status
     except BrokenPipeError:
-        # Python flushes stdout on exit, and would report the closed pipe again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(_BROKEN_PIPE)
+        raise
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
-        sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+        place = f"{printable(error.filename)}: " if error.filename else ""
+        message = f"{place}{error.strerror or error}"
+        _discard(1)
+    except MemoryError:
+        message = "there is not enough memory for this input; use a part of it"
+    except RecursionError:
+        message = "the input is nested too deeply"
+    print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    sys.exit(status)
+
+
+def _discard(*descriptors: int) -> None:
+    """Python flushes its streams on exit, and would report a closed pipe or full disk again."""
+    for descriptor in descriptors:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

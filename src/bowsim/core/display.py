@@ -1,9 +1,11 @@
 """Numbers, users' values and grids of them as text, for a terminal and for a notebook."""
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from html import escape
+from itertools import islice
 
 from bowsim.core.scalars import Numbers, find_numbers
 from bowsim.core.variables import S, T
@@ -11,6 +13,8 @@ from bowsim.core.variables import S, T
 _EDGE = 8
 _WIDTH = 60
 _LITERAL_BITS = 10_000
+# Control codes, line separators, overrides of the writing direction, and halves of surrogate pairs.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def number(x: S, numbers: Numbers[S]) -> str:
@@ -37,9 +41,27 @@ def brief(value: object) -> str:
     return shortened(repr(value[: 2 * _WIDTH] if isinstance(value, str) else value))
 
 
-def shortened(text: str) -> str:
-    """The start of a long text."""
-    return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…"
+def printable(value: object) -> str:
+    """A user's text or path on one line, with whatever would drive a terminal spelled out."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
+def shortened(text: str, width: int = _WIDTH) -> str:
+    """The start of a long text, in at most ``width`` characters."""
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def some(names: Iterable[str], count: int | None = None, *, most: int = 10) -> str:
+    """The first few names, and how many more there are. ``count`` spares listing them all."""
+    names = iter(names)
+    shown = list(islice(names, most))
+    more = sum(1 for _ in names) if count is None else count - len(shown)
+    return ", ".join(shown) + f" and {more:,} more" * (more > 0)
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row" and "2,000 rows"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def listed(items: Sequence[T], show: Callable[[T], str]) -> list[str]:
@@ -55,10 +77,11 @@ def grid(height: int, width: int, cell: Callable[[int, int], str]) -> list[list[
     ]
 
 
-def as_text(cells: list[list[str]]) -> str:
-    """Right-aligned columns."""
+def as_text(cells: Sequence[Sequence[str]], align: str = ">") -> str:
+    """Aligned columns. ``align`` has "<" or ">" for each, and its last goes for all the rest."""
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)
+    specs = list(map("{}{}".format, align.ljust(len(widths), align[-1]), widths))
+    return "\n".join("  ".join(map(format, row, specs)).rstrip() for row in cells)
 
 
 def as_html(cells: list[list[str]], caption: str) -> str:
