@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 from bowsim.fast import arithmetic as driver
+from bowsim.fast import jit
 from bowsim.fast.arithmetic import Arithmetic
-from bowsim.fast.kernels import compiling, softmax, tiles
+from bowsim.fast.kernels import softmax, tiles
 from bowsim.fast.weights import compressed
 from bowsim.numbers.formats import FloatFormat, Overflow
 
@@ -130,7 +131,7 @@ def test_every_sum_and_product_in_sixteen_bits_agrees_with_ml_dtypes(name):
         values = np.arange(1 << 16, dtype=np.uint16).view(dtype)
         values = values[np.isfinite(values)]
         x, ones = values.astype(float), np.ones(len(values))
-        for rows in compiling.cut(len(x) // 2, 64):
+        for rows in jit.cut(len(x) // 2, 64):
             column = values[rows, None]
             products = arithmetic.product(x[rows, None], x[None])
             assert (products == (column * values).astype(float)).all()
@@ -250,14 +251,14 @@ def test_attention_in_pieces_is_the_product_of_the_whole_softmax(F, inputs, n):
     K, Q, V = map(arithmetic.round, np.random.default_rng(5).normal(size=(3, 5, inputs * n)))
     expected = [
         arithmetic.product(V[:, s], arithmetic.softmax(arithmetic.product(K[:, s].T, Q[:, s])))
-        for s in compiling.cut(inputs * n, n)
+        for s in jit.cut(inputs * n, n)
     ]
     assert_same_bits(arithmetic.attention(K, Q, V, n), np.hstack(expected))
 
 
 @pytest.mark.parametrize("count", [False, True])
 def test_bits_and_counts_do_not_depend_on_the_number_of_threads(count, monkeypatch):
-    monkeypatch.setattr(compiling, "WORK_FOR_A_THREAD", 1)
+    monkeypatch.setattr(jit, "WORK_FOR_A_THREAD", 1)
     F = FloatFormat.named("float8_e4m3")
     x = Arithmetic(F).round(np.random.default_rng(6).normal(size=(45, 270)) * 2.5)
 

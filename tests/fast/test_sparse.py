@@ -176,7 +176,7 @@ def test_rows_in_several_blocks_and_threads_give_the_same_bits(monkeypatch):
     model = random_model(rng, F, n=140)
     E = matrix(entries(rng, (140, 3)), F)
     monkeypatch.setattr("bowsim.fast.sparse.evaluator._BLOCK_ENTRIES", 500)
-    monkeypatch.setattr("bowsim.fast.kernels.compiling.WORK_FOR_A_THREAD", 1)
+    monkeypatch.setattr("bowsim.fast.jit.WORK_FOR_A_THREAD", 1)
     assert fast.evaluate(model, E, method="kernel", threads=2) == model(E)
 
 

@@ -10,9 +10,10 @@ from typing import TypeVar
 
 import numpy as np
 
+from bowsim.fast import jit
 from bowsim.fast.choice import flushes_subnormals
-from bowsim.fast.kernels import compiling, product, rounding, softmax, tiles
-from bowsim.fast.kernels.compiling import cut, share
+from bowsim.fast.jit import cut, share
+from bowsim.fast.kernels import product, rounding, softmax, tiles
 from bowsim.fast.kernels.lanes import WIDTH
 from bowsim.fast.weights import Array, SparseRows, Weights, height
 from bowsim.numbers.formats import FloatFormat, Overflow
@@ -84,7 +85,7 @@ class Arithmetic:
         if isinstance(left, SparseRows):
             self._sparse(left, right, out)
             return out
-        threads = compiling.threads_for(left.size * right.shape[1], self.threads)
+        threads = jit.threads_for(left.size * right.shape[1], self.threads)
         if threads == 1:
             self._dense(left[None], right[None], out[None])
         else:
@@ -97,7 +98,7 @@ class Arithmetic:
 
     def softmax(self, scores: Array) -> Array:
         """In place, Eq. 7 on each column."""
-        threads = compiling.threads_for(scores.size * _EXP_WORK, self.threads)
+        threads = jit.threads_for(scores.size * _EXP_WORK, self.threads)
         parts = [scores[:, columns] for columns in share(scores.shape[1], threads, WIDTH)]
         self._spread(Arithmetic._softmax, parts, threads)
         return scores
@@ -125,7 +126,7 @@ class Arithmetic:
             (inputs, tokens) for inputs in cut(len(K), together) for tokens in cut(n, _QUERIES)
         ]
         work = n * (keys.size + values.size + _EXP_WORK * keys.shape[1])
-        self._spread(attend, tasks, compiling.threads_for(work, self.threads))
+        self._spread(attend, tasks, jit.threads_for(work, self.threads))
         return self._narrowed(out)
 
     def zero_heads_do_nothing(self, n: int) -> bool:
@@ -163,7 +164,7 @@ class Arithmetic:
                 starts, *left[1:], right, infinite_above, out[rows], own._sums, own.tally
             )
 
-        threads = compiling.threads_for(len(left.values) * right.shape[1], self.threads)
+        threads = jit.threads_for(len(left.values) * right.shape[1], self.threads)
         self._spread(multiply, share(len(out), threads), threads)
 
     def _softmax(self, scores: Array) -> None:
@@ -195,4 +196,4 @@ class Arithmetic:
             job(own, task)
             return own.tally
 
-        self.tally += sum(compiling.spread(alone, tasks, threads))
+        self.tally += sum(jit.spread(alone, tasks, threads))

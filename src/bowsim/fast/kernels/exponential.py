@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from bowsim.fast.kernels.compiling import inlined
+from bowsim.fast.jit import inlined
 from bowsim.fast.kernels.lanes import Lanes, as_exponent, fused, larger, repeated, where
 from bowsim.fast.kernels.rounding import Rule, nearest
 

@@ -8,15 +8,15 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from bowsim.fast.kernels.compiling import kernel, reads, writes
+from bowsim.fast.jit import kernel, reads, strided, writes
 from bowsim.fast.kernels.lanes import WIDTH, count, load, repeated, store, where
 from bowsim.fast.kernels.rounding import RULE, TALLY, Array, Rule, Tally, plus, settled
 
-_INDICES = reads(1, types.int64)
+_INDICES = strided(1, types.int64)
 
 
 def _dense_for(element: Any) -> Callable[..., None]:
-    @kernel(reads(3, element), reads(3, element), writes(3), types.boolean, RULE, TALLY)
+    @kernel(strided(3, element), reads(3, element), writes(3), types.boolean, RULE, TALLY)
     def dense_product(
         left: Array, right: Array, out: Array, mend: bool, rule: Rule, tally: Tally
     ) -> None:
@@ -41,7 +41,7 @@ dense_product = _dense_for(types.float64)
 dense_product_in_float32 = _dense_for(types.float32)
 
 
-@kernel(_INDICES, _INDICES, reads(1), reads(2), reads(2), writes(2), RULE, TALLY)
+@kernel(_INDICES, _INDICES, strided(1), reads(2), reads(2), writes(2), RULE, TALLY)
 def sparse_product(
     starts: NDArray[np.int64],
     columns: NDArray[np.int64],

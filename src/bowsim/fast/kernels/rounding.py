@@ -14,7 +14,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from bowsim.fast.kernels.compiling import inlined, kernel, reads, writes
+from bowsim.fast.jit import inlined, kernel, reads, strided, writes
 from bowsim.fast.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -74,7 +74,7 @@ def plus(a: Lanes, b: Lanes, rule: Rule, tally: Tally) -> Lanes:
     return where(past, copysign(rule[4], y), y)
 
 
-@kernel(writes(2), reads(1), types.boolean, reads(2), RULE, TALLY)
+@kernel(writes(2), strided(1), types.boolean, reads(2), RULE, TALLY)
 def finish(
     values: Array, bias: Array, relu: bool, residual: Array, rule: Rule, tally: Tally
 ) -> None:

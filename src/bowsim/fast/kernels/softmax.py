@@ -2,7 +2,7 @@
 
 import math
 
-from bowsim.fast.kernels.compiling import inlined, kernel, writes
+from bowsim.fast.jit import inlined, kernel, writes
 from bowsim.fast.kernels.exponential import float64_exp, narrow_exp
 from bowsim.fast.kernels.lanes import WIDTH, Lanes, count, larger, load, repeated, store, where
 from bowsim.fast.kernels.rounding import RULE, TALLY, UNDERFLOWS, Array, Rule, Tally, plus, settled

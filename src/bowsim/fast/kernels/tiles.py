@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 
-from bowsim.fast.kernels.compiling import inlined, kernel, reads, writes
+from bowsim.fast.jit import inlined, kernel, reads, strided, writes
 from bowsim.fast.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -96,7 +96,7 @@ def _least_size(values: Any, scratch: Any) -> float:
 
 def _kernel_for(element: Any) -> Callable[..., bool]:
     @kernel(
-        *(reads(3), reads(3), writes(3)),
+        *(strided(3), reads(3), writes(3)),
         *(types.Array(element, dimensions, "C") for dimensions in (4, 1, 2)),
         *(element, element, element),
     )

@@ -8,7 +8,7 @@ Here the third member of a rule is 2^−p.
 
 from numba import types
 
-from bowsim.fast.kernels.compiling import inlined, kernel, reads, writes
+from bowsim.fast.jit import inlined, kernel, reads, strided, writes
 from bowsim.fast.kernels.exponential import float64_exp
 from bowsim.fast.kernels.lanes import (
     WIDTH,
@@ -46,7 +46,7 @@ def _plus(a: Lanes, b: Lanes, rule: Rule) -> Lanes:
     return _rounded(x, (a - (x - part)) + (b - part), rule)
 
 
-@kernel(reads(3), reads(3), writes(3), types.boolean, RULE)
+@kernel(strided(3), reads(3), writes(3), types.boolean, RULE)
 def product(left: Array, right: Array, out: Array, finite: bool, rule: Rule) -> None:
     """out[s] = left[s] ⊗ right[s]. If ``right`` is ``finite``, zeros on the left are skipped."""
     for s in range(out.shape[0]):

@@ -1,0 +1,1 @@
+"""Networks whose layers are data, and the arithmetic that hardware runs them in."""
