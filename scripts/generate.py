@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from bowsim.files.atomic import write_atomically
-from bowsim.lean.checkout import (
+from bowsim.lean.package.status import (
     STATUS_FILE,
     audit_checkout,
     checkout_files,

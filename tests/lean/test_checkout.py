@@ -6,9 +6,15 @@ from pathlib import Path
 import pytest
 
 from bowsim.attention.mlp import MLP, AssumedContinuous
-from bowsim.lean.checkout import audit_checkout, checkout_files, lost_status, recorded_status
+from bowsim.lean.package.status import (
+    Status,
+    Verdict,
+    audit_checkout,
+    checkout_files,
+    lost_status,
+    recorded_status,
+)
 from bowsim.lean.sources import CERTIFICATE, PRELUDE, PROOFS, REAL, hand_written, reached
-from bowsim.lean.status import Status, Verdict
 from bowsim.lean.text import KEYWORDS, SOURCE
 from bowsim.library import library_modules
 from bowsim.translate.declarations import Role

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from bowsim.lean.install import install_toolchain
 from bowsim.lean.toolchain import (
     LeanBuildError,
     LeanUnavailableError,
     cache_prefix,
     find_toolchain,
+    install_toolchain,
     run_lake,
 )
 

@@ -21,9 +21,9 @@ from bowsim.cli.documents import (
 )
 from bowsim.cli.progress import progress
 from bowsim.core.errors import InputError
-from bowsim.lean.export import Export, export
-from bowsim.lean.instance import AnyEmbedding, require_certifiable
-from bowsim.lean.status import Audit, Status, Verdict
+from bowsim.lean.package.export import Export, export
+from bowsim.lean.package.instance import AnyEmbedding, require_certifiable
+from bowsim.lean.package.status import Audit, Status, Verdict
 from bowsim.lean.toolchain import LEAN_VERSION
 from bowsim.numbers.rationals import RATIONALS
 

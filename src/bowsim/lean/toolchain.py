@@ -1,13 +1,15 @@
-"""Finding the right Lean, and running Lake with it."""
+"""Finding the right Lean or installing it, and running Lake with it."""
 
 import os
 import re
 import shutil
 import subprocess
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 from bowsim.core.errors import BowsimError
 
@@ -96,11 +98,8 @@ def run_lake(package: Path | str, *arguments: str, stdin: str = "") -> str:
 
 def cache_prefix() -> Path:
     """Where bowsim installs Lean."""
-    if configured := os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"):
-        cache = Path(configured).absolute()
-    else:
-        cache = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return cache / "bowsim" / f"lean-{LEAN_VERSION}"
+    cache = user_cache_path("bowsim", appauthor=False, opinion=False)
+    return cache.absolute() / f"lean-{LEAN_VERSION}"
 
 
 def unfinished_mark() -> Path:
@@ -146,3 +145,60 @@ def _candidates() -> Iterator[Path]:
     yield elan_home() / "toolchains" / ELAN_TOOLCHAIN.replace("/", "--").replace(":", "---") / "bin"
     if not unfinished_mark().exists():
         yield cache_prefix() / "bin"
+
+
+_CONDAS = ("micromamba", "mamba", "conda")
+_STDERR = 2
+
+
+def install_toolchain(report: Callable[[str], object] = lambda _: None) -> Toolchain:
+    """Find Lean, or install it with the first installer that succeeds, telling ``report`` which."""
+    if toolchain := find_toolchain():
+        return toolchain
+    elan = shutil.which("elan") or shutil.which("elan", path=elan_home() / "bin")
+    installers = [(elan, _with_elan), *((shutil.which(name), _with_conda) for name in _CONDAS)]
+    failed = []
+    for program, install in installers:
+        if program is not None:
+            report(f"installing Lean {LEAN_VERSION} with {program}")
+            install(program)
+            if toolchain := find_toolchain():
+                return toolchain
+            failed.append(program)
+    cause = (
+        f"could not be installed with {' or '.join(failed)}"
+        if failed
+        else "was not found, and neither was elan, micromamba, mamba or conda"
+    )
+    raise LeanUnavailableError(
+        f"Lean {LEAN_VERSION} {cause}. Get elan from https://github.com/leanprover/elan, "
+        "then run `bowsim lean install` again"
+    )
+
+
+def _with_elan(elan: str) -> None:
+    _succeeds(elan, "toolchain", "install", ELAN_TOOLCHAIN)
+
+
+def _with_conda(conda: str) -> None:
+    prefix, mark = cache_prefix(), unfinished_mark()
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(prefix.with_name(f"{prefix.name}.lock")):
+        if find_toolchain():  # installed by the process that held the lock
+            return
+        mark.touch()
+        if prefix.exists():
+            shutil.rmtree(prefix)
+        source = ("--override-channels", "--channel", "conda-forge", f"lean4={LEAN_VERSION}")
+        created = _succeeds(conda, "create", "--yes", "--prefix", str(prefix), *source)
+        if created and holds_lean(prefix / "bin"):
+            mark.unlink()
+
+
+def _succeeds(*command: str) -> bool:
+    """Run an installer, with its progress on stderr."""
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=_STDERR, check=False)
+    except OSError:
+        return False
+    return done.returncode == 0

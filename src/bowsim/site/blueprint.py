@@ -9,8 +9,8 @@ from bowsim.core.errors import ArgumentError, InputError
 from bowsim.files.folder import replaced, write_folder
 from bowsim.files.python import load_modules
 from bowsim.lean.names import DEFAULT_NAMESPACE
-from bowsim.lean.selection import require_namespace
-from bowsim.lean.status import Status, Verdict
+from bowsim.lean.package.selection import require_namespace
+from bowsim.lean.package.status import Status, Verdict
 from bowsim.lean.toolchain import LEAN_VERSION, Toolchain, find_toolchain
 from bowsim.library import library_modules
 
@@ -80,7 +80,7 @@ def _status(
     package: Path | str | None,
     announce: Callable[[str], object],
 ) -> Mapping[str, Verdict]:
-    from bowsim.lean.survey import fresh_status, library_status, package_status
+    from bowsim.lean.package.export import fresh_status, library_status, package_status
     from bowsim.translate.program import exportable
 
     exported = [module for module in own if any(exportable(module))]

@@ -1,14 +1,19 @@
-"""The modules of an export, and the files of the Lake package that holds them."""
+"""An export's modules, as the files of a Lake package or as one file."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from bowsim.lean.lakefile import Target, lake_files
+from bowsim.core.errors import InputError
+from bowsim.files.atomic import write_atomically
+from bowsim.files.folder import digest, keep_copy
 from bowsim.lean.modules import spec_modules
 from bowsim.lean.names import LIBRARY, Names
 from bowsim.lean.sources import (
     CERTIFICATE,
+    GENERATED,
     INSTANCE,
     PRELUDE,
     PROOFS,
@@ -19,8 +24,47 @@ from bowsim.lean.sources import (
     reached,
 )
 from bowsim.lean.text import comment
+from bowsim.lean.toolchain import ELAN_TOOLCHAIN, LEAN_VERSION
 from bowsim.translate.declarations import Declaration, Function, Role
 from bowsim.translate.program import Program
+
+_MATHLIB = f'[[require]]\nname = "mathlib"\nscope = "leanprover-community"\nrev = "v{LEAN_VERSION}"'
+
+
+@dataclass(frozen=True)
+class Target:
+    """A Lean library: a root module and all below it. ``lake build`` builds the default ones."""
+
+    name: str
+    root: str
+    default: bool = False
+    source: str | None = None
+
+
+def lake_files(targets: Iterable[Target], *, mathlib: bool = False) -> dict[PurePosixPath, str]:
+    """The lakefile, and the file that names the version of Lean."""
+    targets = list(targets)
+    defaults = _toml([target.name for target in targets if target.default])
+    tables = [
+        f'# {GENERATED}\nname = "bowsim"\ndefaultTargets = {defaults}',
+        "[leanOptions]\nautoImplicit = false",
+        *[_MATHLIB] * mathlib,
+        *map(_library, targets),
+    ]
+    return {
+        PurePosixPath("lakefile.toml"): "\n\n".join(tables) + "\n",
+        PurePosixPath("lean-toolchain"): f"{ELAN_TOOLCHAIN}\n",
+    }
+
+
+def _library(target: Target) -> str:
+    keys = {"name": target.name, "srcDir": target.source, "roots": [target.root]}
+    lines = (f"{key} = {_toml(value)}" for key, value in keys.items() if value)
+    return "\n".join(["[[lean_lib]]", *lines])
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -90,3 +134,34 @@ def _trusted(declarations: list[Declaration], names: Names) -> str:
     lines = [f"* `{names.of(d)}`, from `{d.origin.qualified}`" for d in opaque(declarations)]
     about = "# Trusted\n\nThese are opaque: Lean has their types, and not their bodies.\n"
     return comment("\n".join([about, *lines]), "/-!") if lines else ""
+
+
+_FLOATS = f"{PRELUDE}.Float"
+_SIGNED = re.compile(rb"-- bowsim file 1, sha256 (\w+)\r?\n(.*)", re.DOTALL)
+
+
+def flattened(roots: list[str], modules: Mapping[str, Module]) -> Module:
+    """The roots and all that they import, each in a section. Unused floats are left out."""
+    parts = reached(roots, modules)
+    bodies = (module.body for name, module in parts.items() if not name.startswith(PRELUDE))
+    if not any(re.search(r"\b(Fp|FloatFormat)\b", body) for body in bodies):
+        parts = {name: module for name, module in parts.items() if not name.startswith(_FLOATS)}
+    outside = (name for module in parts.values() for name in module.imports if name not in modules)
+    sections = (f"section\n\n{module.body}\n\nend" for module in parts.values() if module.body)
+    return Module.of(outside, *sections)
+
+
+def write_single_file(path: Path, module: Module) -> list[Path]:
+    """Write the file under its digest, and return the copy that is kept of an edited one."""
+    text, copies = module.text(GENERATED), []
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, where a file must be written")
+    if path.exists():
+        old = path.read_bytes()
+        if signed := _SIGNED.search(old):
+            edited = signed.start() > 0 or signed[1].decode() != digest(signed[2])
+            copies = [keep_copy(path)] if edited else []
+        else:
+            raise InputError(f"bowsim did not write {path}, and leaves it as it is")
+    write_atomically(path, f"-- bowsim file 1, sha256 {digest(text.encode())}\n{text}")
+    return copies
