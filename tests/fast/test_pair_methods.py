@@ -1,10 +1,10 @@
 """Every method of pair search, forced, against the definitions and against each other."""
 
 import random
-import threading
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, product, repeat
+from threading import Barrier, Semaphore
 
 import numpy as np
 import pytest
@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bowsim import RATIONALS, LimitError, cosine_squared, inner, vector
+from bowsim.fast import jit
 from bowsim.fast.pairs import goal as goals
 from bowsim.fast.pairs import prefixes, tiles, workers
 from bowsim.fast.pairs.goal import Goal, neighbours
@@ -60,7 +61,7 @@ def from_sets(sets):
 
 @pytest.fixture
 def eager_threads(monkeypatch):
-    monkeypatch.setattr(workers, "_WORK_FOR_A_THREAD", 1)
+    monkeypatch.setattr(jit, "WORK_FOR_A_THREAD", 1)
 
 
 @pytest.mark.parametrize(("cosine", "least"), OBJECTIVES)
@@ -206,16 +207,25 @@ def test_the_method_follows_the_data(monkeypatch):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_an_interrupt_ends_the_search_and_its_threads(threads, eager_threads):
-
+def test_an_interrupt_ends_the_search_on_every_thread(threads, eager_threads, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    before = threading.active_count()
-    rows = dense(np.random.default_rng(3).random((20_000, 64)) < 0.5)
+    ended = Semaphore(0)
+
+    def endless(self, units, heap):
+        started.wait()
+        try:
+            yield from repeat(None)
+        finally:
+            ended.release()
+
+    started = Barrier(threads)
+    monkeypatch.setattr(tiles.Tiles, "run", endless)
+    rows = dense(np.random.default_rng(3).random((3000, 64)) < 0.5)
     with pytest.raises(KeyboardInterrupt):
         search(Goal(rows, None, True, False, 1, None), threads, interrupt)
-    assert threading.active_count() == before
+    assert all(ended.acquire(timeout=30) for _ in range(threads))
 
 
 def test_progress_rises_within_zero_and_one():

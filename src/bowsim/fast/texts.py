@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
 from typing import Any, Generic, overload
 
+from bowsim.core.display import shortened
 from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.marks import contract
 from bowsim.core.matrices import from_pattern
@@ -115,8 +116,6 @@ def _parts(instance: Any) -> tuple[Any, Any, Any, Any]:
 
 
 def _abridged(items: Vec[Any, Any]) -> str:
-    shown = [
-        repr(item) if len(repr(item)) <= 50 else f"{item!r:.49}…" for item in items.entries[:8]
-    ]
+    shown = [shortened(repr(item), 50) for item in items.entries[:8]]
     more = len(items) - len(shown)
     return f"[{', '.join(shown)}{f', … {more:,} more' if more else ''}]"

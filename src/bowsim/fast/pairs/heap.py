@@ -10,8 +10,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from bowsim.fast.jit import inlined
 from bowsim.fast.pairs.goal import Goal
-from bowsim.fast.pairs.machine import compare_products, helper
+from bowsim.fast.pairs.machine import compare_products
 from bowsim.fast.pairs.rows import Integers
 
 SQUARE, SCALE, FIRST, SECOND, SIZE, WANTED, SIGN, COSINE, WORK = range(9)
@@ -52,13 +53,13 @@ class Heap:
             self.state[:SIZE] = bar
 
 
-@helper
+@inlined
 def lacks_room(pairs: Integers, state: Integers, room: int) -> bool:
     """Whether the heap must grow before ``room`` more pairs are offered."""
     return bool(len(pairs) < state[WANTED] and len(pairs) < state[SIZE] + room)
 
 
-@helper
+@inlined
 def passes(state: Integers, inner: int, scale: int, first: int, second: int) -> bool:
     """Whether a pair passes the bar."""
     lead = state[SIGN] * compare_products(inner * inner, state[SCALE], state[SQUARE], scale)
@@ -66,7 +67,7 @@ def passes(state: Integers, inner: int, scale: int, first: int, second: int) -> 
     return bool(lead > 0 or (lead == 0 and earlier))
 
 
-@helper
+@inlined
 def least_inner(state: Integers, scale: int, strictly: int) -> int:
     """The least inner product whose score at this scale is ≥ the bar's, or > if ``strictly``."""
     inner = int(math.sqrt(state[SQUARE] / state[SCALE] * scale))  # Rounding never overshoots.
@@ -75,7 +76,7 @@ def least_inner(state: Integers, scale: int, strictly: int) -> int:
     return inner
 
 
-@helper
+@inlined
 def keep(pairs: Integers, state: Integers, inner: int, scale: int, first: int, second: int) -> None:
     """Keep a pair that passes the bar. Pairs are listed until enough are, and then form a heap."""
     size, wanted, sign = state[SIZE], state[WANTED], state[SIGN]
@@ -99,7 +100,7 @@ def keep(pairs: Integers, state: Integers, inner: int, scale: int, first: int, s
         state[SECOND] = pairs[0, 3]
 
 
-@helper
+@inlined
 def _sink(pairs: Integers, place: int, size: int, sign: int) -> None:
     while 2 * place + 1 < size:
         child = 2 * place + 1
@@ -112,7 +113,7 @@ def _sink(pairs: Integers, place: int, size: int, sign: int) -> None:
         place = child
 
 
-@helper
+@inlined
 def _is_worse(pairs: Integers, a: int, b: int, sign: int) -> bool:
     square_a, square_b = pairs[a, 0] * pairs[a, 0], pairs[b, 0] * pairs[b, 0]
     lead = sign * compare_products(square_a, pairs[b, 1], square_b, pairs[a, 1])

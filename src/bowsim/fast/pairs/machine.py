@@ -4,14 +4,11 @@ Each has a form in LLVM's portable instructions, which it lowers to what the pro
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 LANES = 512
 LANE_WORDS = LANES // 64
@@ -19,26 +16,6 @@ LANE_NUMBERS = LANES // 32
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, LANE_WORDS)
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "_nrt": False,  # Kernels allocate nothing, so they need not count references.
-}
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, cached on disk if there is somewhere to write."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:
-        return cast(Function, numba.njit(**_OPTIONS)(function))
-
-
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options)(function))
 
 
 class _Lanes(types.Type):

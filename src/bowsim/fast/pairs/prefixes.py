@@ -11,6 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from bowsim.fast.jit import kernel
 from bowsim.fast.pairs.goal import Goal
 from bowsim.fast.pairs.heap import (
     COSINE,
@@ -24,7 +25,7 @@ from bowsim.fast.pairs.heap import (
     lacks_room,
     passes,
 )
-from bowsim.fast.pairs.machine import LANE_NUMBERS, at, count_ones, insert, kernel, spread, store
+from bowsim.fast.pairs.machine import LANE_NUMBERS, at, count_ones, insert, spread, store
 from bowsim.fast.pairs.rows import Integers, Rows, Words
 
 _UNIT_ROWS = 4096
@@ -102,7 +103,7 @@ class Prefixes:
                 yield
 
 
-@kernel
+@kernel()
 def _make_keys(words: Words, bits: int, keys: Words) -> None:
     for entry in range(len(words)):
         keys[words[entry]] += 1
@@ -111,7 +112,7 @@ def _make_keys(words: Words, bits: int, keys: Words) -> None:
         keys[word] = (min(count, _GREATEST_KEY >> bits) << bits | word) if count > 1 else 0
 
 
-@kernel
+@kernel()
 def _choose(
     starts: Integers,
     words: Words,
@@ -156,7 +157,7 @@ def _choose(
     return -1
 
 
-@kernel
+@kernel()
 def _invert(
     signatures: Integers,
     places: Integers,
@@ -193,7 +194,7 @@ def _invert(
         row -= 1
 
 
-@kernel
+@kernel()
 def _probe(
     starts: Integers,
     words: Words,

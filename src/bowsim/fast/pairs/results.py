@@ -82,7 +82,7 @@ class Pairs(Sequence[Pair]):
         return display.as_text(self._cells())
 
     def _repr_html_(self) -> str:
-        return display.as_html(self._cells(), f"{len(self):,} pair{'s' * (len(self) != 1)}")
+        return display.as_html(self._cells(), display.counted(len(self), "pair"))
 
     def _cells(self) -> list[list[str]]:
         rows = (

@@ -11,6 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from bowsim.fast.jit import inlined, kernel
 from bowsim.fast.pairs.goal import Goal
 from bowsim.fast.pairs.heap import (
     COSINE,
@@ -27,20 +28,21 @@ from bowsim.fast.pairs.heap import (
 from bowsim.fast.pairs.machine import (
     LANE_WORDS,
     LANES,
+    add,
     any_lane,
     at,
     both,
     count_ones,
+    differ,
     either,
-    helper,
-    kernel,
     load,
     spread,
     store,
 )
-from bowsim.fast.pairs.planes import GROUP, count_shared, select
 from bowsim.fast.pairs.rows import Integers, Words
 
+_GROUP = 8  # Columns are added eight at a time, so rows are padded with a column of zeros.
+_IN_REGISTERS = 7  # How many planes the innermost loop keeps out of memory.
 _FEW_COLUMNS = 1024  # So many need no slots: a table of them all stays in the cache.
 _QUERY_WORK = 12  # The work of a query against a tile, besides one for each of its ones.
 _HITS, _EARLY, _FILLED, _VECTORS = range(32, 36)  # Vectors that follow the planes.
@@ -72,7 +74,7 @@ class Tiles:
             queries, tiled = sorted([sides[0], sides[1] + split], key=len)
             self.ids, self.offset = np.concatenate([queries, tiled]), len(queries)
         self.weights = rows.weights[self.ids]
-        self.starts = np.append(0, np.cumsum(-(-self.weights // GROUP) * GROUP))
+        self.starts = np.append(0, np.cumsum(-(-self.weights // _GROUP) * _GROUP))
         self.columns = rows.columns
         # Every tile reads all the words, so on dense rows their width sets the pace.
         width = np.uint16 if rows.columns <= _FEW_COLUMNS else np.uint32
@@ -117,7 +119,7 @@ def _vectors(count: int) -> Integers:
     return words[-words.ctypes.data % 64 // 8 :]
 
 
-@kernel
+@kernel()
 def _arrange(starts: Integers, words: Words, ids: Integers, places: Integers, out: Words) -> None:
     for row in range(len(ids)):
         start, place = starts[ids[row]], places[row]
@@ -125,7 +127,7 @@ def _arrange(starts: Integers, words: Words, ids: Integers, places: Integers, ou
             out[np.uint64(place + entry)] = at(words, start + entry)
 
 
-@kernel
+@kernel()
 def _transpose(
     starts: Integers,
     words: Words,
@@ -152,13 +154,13 @@ def _transpose(
             table[np.uint64(slot * LANE_WORDS + (lane >> 6))] |= 1 << (lane & 63)
 
 
-@kernel
+@kernel()
 def _forget(words: Words, start: int, end: int, slots: Words) -> None:
     for entry in range(start, end):
         slots[np.uint64(at(words, entry))] = 0
 
 
-@kernel
+@kernel()
 def _scan(
     starts: Integers,
     words: Words,
@@ -204,10 +206,10 @@ def _scan(
                 run += 1
             query = ends[run]
             continue
-        count_shared(words, starts[query], starts[query + 1], slots, table, planes, depth)
-        hits = select(planes, depth, tying if early else winning, flip)
+        _count_shared(words, starts[query], starts[query + 1], slots, table, planes, depth)
+        hits = _select(planes, depth, tying if early else winning, flip)
         if any_early and not early:
-            hits = either(hits, both(select(planes, depth, tying, flip), load(planes, _EARLY)))
+            hits = either(hits, both(_select(planes, depth, tying, flip), load(planes, _EARLY)))
         hits = both(hits, load(planes, _FILLED))
         work += weight + _QUERY_WORK
         if any_lane(hits):
@@ -219,7 +221,7 @@ def _scan(
     return query
 
 
-@helper
+@inlined
 def _mark(planes: Integers, vector: int, ids: Integers, start: int, end: int, limit: int) -> None:
     """Set the lanes whose rows come before ``limit``."""
     store(planes, vector, spread(0))
@@ -227,7 +229,7 @@ def _mark(planes: Integers, vector: int, ids: Integers, start: int, end: int, li
         planes[vector * LANE_WORDS + (lane >> 6)] |= (at(ids, start + lane) < limit) << (lane & 63)
 
 
-@helper
+@inlined
 def _offer(
     planes: Integers,
     depth: int,
@@ -257,3 +259,79 @@ def _offer(
                 keep(pairs, state, inner, scale, first, second)
                 kept = True
     return kept
+
+
+@inlined
+def _count_shared(
+    words: Words, entry: int, stop: int, slots: Words, table: Integers, planes: Integers, depth: int
+) -> None:
+    """Add the query's columns into the planes, with a tree of carry-save adders."""
+    ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = spread(0)
+    for plane in range(_IN_REGISTERS, depth):
+        store(planes, plane, ones)
+    while entry < stop:
+        ones, twos, fours, a = _add_eight(ones, twos, fours, words, entry, slots, table)
+        b = spread(0)
+        if entry + _GROUP < stop:
+            ones, twos, fours, b = _add_eight(
+                ones, twos, fours, words, entry + _GROUP, slots, table
+            )
+        eights, carry = add(eights, a, b)
+        sixteens, carry = differ(sixteens, carry), both(sixteens, carry)
+        thirty_twos, carry = differ(thirty_twos, carry), both(thirty_twos, carry)
+        sixty_fours, carry = differ(sixty_fours, carry), both(sixty_fours, carry)
+        if depth > _IN_REGISTERS and any_lane(carry):
+            for plane in range(_IN_REGISTERS, depth):
+                digits = load(planes, plane)
+                store(planes, plane, differ(digits, carry))
+                carry = both(digits, carry)
+        entry += 2 * _GROUP
+    store(planes, 0, ones)
+    store(planes, 1, twos)
+    store(planes, 2, fours)
+    store(planes, 3, eights)
+    store(planes, 4, sixteens)
+    store(planes, 5, thirty_twos)
+    store(planes, 6, sixty_fours)
+
+
+@inlined
+def _add_eight(
+    ones: object,
+    twos: object,
+    fours: object,
+    words: Words,
+    entry: int,
+    slots: Words,
+    table: Integers,
+) -> tuple[object, object, object, object]:
+    ones, twos, a = _add_four(ones, twos, words, entry, slots, table)
+    ones, twos, b = _add_four(ones, twos, words, entry + 4, slots, table)
+    fours, carry = add(fours, a, b)
+    return ones, twos, fours, carry
+
+
+@inlined
+def _add_four(
+    ones: object, twos: object, words: Words, entry: int, slots: Words, table: Integers
+) -> tuple[object, object, object]:
+    i, j = at(words, entry), at(words, entry + 1)
+    k, l = at(words, entry + 2), at(words, entry + 3)
+    if len(slots):
+        i, j, k, l = at(slots, i), at(slots, j), at(slots, k), at(slots, l)
+    # Three columns are added apart from the running sum, so that fewer steps wait for it.
+    odd, a = add(load(table, i), load(table, j), load(table, k))
+    ones, b = add(ones, odd, load(table, l))
+    twos, carry = add(twos, a, b)
+    return ones, twos, carry
+
+
+@inlined
+def _select(planes: Integers, depth: int, bound: int, flip: int) -> object:
+    """The lanes whose count is ≥ ``bound``, or the others if ``flip`` is −1."""
+    if bound >> depth:
+        return spread(flip)
+    reached = spread(-1)
+    for plane in range(depth):
+        _, reached = add(reached, load(planes, plane), spread((bound >> plane & 1) - 1))
+    return differ(reached, spread(flip))

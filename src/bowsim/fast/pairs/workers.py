@@ -1,22 +1,21 @@
 """Run a method's units of work on several threads, with progress, until done or interrupted."""
 
-import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from threading import Event, Lock, get_ident
 from typing import Protocol
 
 import numpy as np
 
+from bowsim.fast.jit import spread, threads_for
 from bowsim.fast.pairs.goal import MOST_PAIRS, Goal
 from bowsim.fast.pairs.heap import SIZE, WORK, Heap
 from bowsim.fast.pairs.rows import Integers
 
 Progress = Callable[[float], object]
-
-_WORK_FOR_A_THREAD = 2_000_000
-_SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class Method(Protocol):
@@ -33,7 +32,7 @@ class Method(Protocol):
 class Workers:
     """How many threads to use, and whom to tell what fraction is done."""
 
-    threads: int
+    threads: int | None
     progress: Progress | None
 
     def search(
@@ -41,64 +40,43 @@ class Workers:
     ) -> Integers | None:
         """The best pairs that reach ``worst``, or None if the work outgrows the budget."""
         total = sum(method.costs)
-        threads = max(1, min(self.threads, len(method.costs), int(total // _WORK_FOR_A_THREAD)))
-        run = _Run(goal, method, [Heap(goal, worst) for _ in range(threads)], budget)
+        threads = min(threads_for(int(total), self.threads), len(method.costs))
+        heaps = [Heap(goal, worst) for _ in range(threads)]
+        bar: list[int] = heaps[0].state[:SIZE].tolist()
+        waiting, lock, caller = deque(range(len(method.costs))), Lock(), get_ident()
+        done, spent = 0.0, 0.0
 
-        def report() -> None:
-            if self.progress is not None:
-                self.progress(min(run.done / max(total, 1), 1.0))
+        def units() -> Iterator[int]:
+            nonlocal done
+            with suppress(IndexError):
+                while True:
+                    yield (unit := waiting.popleft())
+                    with lock:
+                        done += method.costs[unit]
 
-        if threads == 1:
-            run.work(run.heaps[0], report)
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                try:
-                    pending = {pool.submit(run.work, heap, lambda: None) for heap in run.heaps}
-                    while pending:
-                        ended, pending = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
-                        for future in ended:
-                            future.result()
-                        report()
-                finally:
-                    run.stopped = True
-        if run.spent > budget:
+        def work(heap: Heap) -> None:
+            nonlocal spent
+            try:
+                for _ in method.run(units(), heap):
+                    with lock:
+                        heap.share(bar)
+                        spent += int(heap.state[WORK])
+                    heap.state[WORK] = 0
+                    if goal.wanted > MOST_PAIRS:
+                        goal.require_room(sum(map(len, heaps)))
+                    if spent > budget or stopped.is_set():
+                        return
+                    if self.progress is not None and get_ident() == caller:
+                        self.progress(min(done / max(total, 1), 1.0))
+            except BaseException:
+                stopped.set()
+                raise
+
+        stopped = Event()
+        spread(work, heaps, threads)
+        if spent > budget:
             return None
-        found = [heap.pairs[: len(heap)] for heap in run.heaps]
+        found = [heap.pairs[: len(heap)] for heap in heaps]
         pairs = found[0] if threads == 1 else np.concatenate(found)
-        del found, run.heaps
+        del found, heaps[:]
         return goal.best(pairs)
-
-
-class _Run:
-    """What the threads of one search share."""
-
-    def __init__(self, goal: Goal, method: Method, heaps: list[Heap], budget: float) -> None:
-        self.goal, self.method, self.heaps, self.budget = goal, method, heaps, budget
-        self.bar: list[int] = heaps[0].state[:SIZE].tolist()
-        self.waiting = iter(range(len(method.costs)))
-        self.lock = threading.Lock()
-        self.done = 0.0
-        self.spent = 0
-        self.stopped = False
-
-    def work(self, heap: Heap, report: Callable[[], None]) -> None:
-        for _ in self.method.run(self._units(), heap):
-            with self.lock:
-                heap.share(self.bar)
-                self.spent += int(heap.state[WORK])
-            heap.state[WORK] = 0
-            if self.goal.wanted > MOST_PAIRS:
-                self.goal.require_room(sum(map(len, self.heaps)))
-            if self.stopped or self.spent > self.budget:
-                return
-            report()
-
-    def _units(self) -> Iterator[int]:
-        while True:
-            with self.lock:
-                unit = next(self.waiting, None)
-            if unit is None:
-                return
-            yield unit
-            with self.lock:
-                self.done += self.method.costs[unit]
