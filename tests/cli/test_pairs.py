@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -71,6 +72,12 @@ def test_bad_input_exits_with_2_and_names_the_cause(cli, folder, arguments, mess
     done = cli("pairs", *arguments, cwd=folder)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_help_spells_options_as_they_are_typed(cli):
+    shown = cli("pairs", "--help").stdout
+    assert "DOCUMENTS [OTHER]" in shown
+    assert not {"<", "{", "[["} & {*shown, *map("".join, pairwise(shown))}
 
 
 @pytest.mark.sweep

@@ -1,12 +1,17 @@
 """``find_pairs`` on the inputs that users have."""
 
+import math
 import pickle
 import subprocess
 import sys
 from decimal import Decimal
 from fractions import Fraction
+from itertools import combinations_with_replacement
 
+import ml_dtypes
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
@@ -45,6 +50,16 @@ SPARSE_KINDS = ["csr_matrix", "csr_array", "csc_array", "coo_array", "lil_array"
         lambda: iter(TEXTS),
         lambda: np.array(TEXTS),
         lambda: np.array(TEXTS, object),
+        lambda: np.array(TEXTS)[:, None],
+        lambda: pd.Series(TEXTS, index=[9, 8, 7, 6]),
+        lambda: pd.DataFrame({"review": TEXTS}),
+        lambda: pa.array(TEXTS),
+        lambda: pa.chunked_array([TEXTS[:1], TEXTS[1:]]),
+        lambda: pa.table({"review": TEXTS}),
+        lambda: pd.DataFrame(ROWS),
+        lambda: np.array(ROWS, ml_dtypes.bfloat16),
+        lambda: np.array(ROWS, ml_dtypes.float8_e4m3fn),
+        lambda: np.array(ROWS, ml_dtypes.uint4),
         lambda: ROWS,
         lambda: [[Fraction(entry) for entry in row] for row in ROWS],
         lambda: np.array(ROWS, bool),
@@ -76,6 +91,58 @@ def test_the_best_the_top_and_all_past_a_threshold():
 def test_a_threshold_means_what_it_prints_as(threshold):
     rows = [[1] * 10 + [0] * 9, [0] * 9 + [1] * 10]
     assert find_pairs(rows, threshold=threshold)[0].cosine_squared == Fraction(1, 100)
+
+
+def overlapping(first, second, shared):
+    """Two rows of these weights."""
+    return [
+        [1] * first + [0] * (second - shared),
+        [0] * (first - shared) + [1] * second,
+    ]
+
+
+@pytest.mark.parametrize("least", [False, True])
+@pytest.mark.parametrize("kind", [float, np.float32])
+def test_a_float_threshold_admits_the_value_that_it_was_rounded_from(kind, least):
+    for first, second in combinations_with_replacement(range(1, 13), 2):
+        for shared in range(1, first + 1):
+            rows = overlapping(first, second, shared)
+            cosine = kind(find_pairs(rows)[0].cosine)
+            assert find_pairs(rows, threshold=cosine, least=least), (first, second, shared)
+    assert find_pairs(overlapping(6, 6, 5), threshold=kind(5 / 6), least=least)
+
+
+def test_a_float_threshold_admits_nothing_else():
+    half, five_sixths = overlapping(2, 2, 1), overlapping(6, 6, 5)
+    assert not find_pairs(half, threshold=math.nextafter(0.5, 1))
+    assert not find_pairs(five_sixths, threshold=0.833333333334)
+    assert not find_pairs(five_sixths, threshold=str(5 / 6))
+
+
+@pytest.mark.parametrize("sizes", [[11_000], [8000, 7000]])
+def test_too_many_equal_rows_are_refused_with_no_search(sizes, monkeypatch):
+    monkeypatch.setattr("bowsim.fast.pairs.workers.Workers.search", None)
+    with pytest.raises(LimitError, match="50,000,000 pairs"):
+        find_pairs(*(["the same line"] * size for size in sizes), threshold=0.8)
+
+
+@pytest.mark.sweep
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+def test_the_largest_answer_and_a_refusal_both_fit_in_three_gigabytes():
+    code = """
+import resource, bowsim
+resource.setrlimit(resource.RLIMIT_AS, (3 * 10**9,) * 2)
+lines = [f"a b c d e f g h i {number}" for number in range(11_000)]
+print(len(bowsim.find_pairs(lines[:10_000], threshold=0.8, threads=2)))
+try:
+    bowsim.find_pairs(lines, threshold=0.8, threads=2)
+except bowsim.LimitError:
+    print("refused")
+"""
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [
+        b"49995000",
+        b"refused",
+    ]
 
 
 def test_one_letter_words_count_and_a_duplicate_meets_threshold_one():
@@ -151,6 +218,8 @@ def test_unused_columns_cost_nothing():
         ([[[1, 0], [1]]], {}, InputError, "same length"),
         ([[1, 0]], {}, InputError, "2 dimensions"),
         ([[["a"], ["b"]]], {}, InputError, "0 and 1"),
+        ([pd.DataFrame({"id": range(4), "text": TEXTS})], {}, ArgumentError, "one column"),
+        ([np.array([[1, 0], [2, 1]], ml_dtypes.bfloat16)], {}, ContractError, "row 1, column 0"),
         ([TEXTS, ROWS], {}, ArgumentError, "both be texts"),
         ([ROWS, [[1]]], {}, ShapeError, "5 and 1 columns"),
         ([ROWS], {"vocabulary": 2}, InputError, "apply to texts"),

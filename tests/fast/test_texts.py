@@ -6,6 +6,8 @@ import sys
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -106,6 +108,22 @@ def test_texts_may_come_from_an_array_or_a_generator():
     assert embed(np.array(["a b", "b"]), vocabulary=np.int64(1)) == embed(iter(["a b", "b"]), ["b"])
 
 
+@pytest.mark.parametrize("table", [pd.DataFrame, pa.table])
+def test_a_table_of_one_column_is_its_rows_and_a_wider_one_is_refused(table):
+    reviews = ["cold soup", "kind staff"]
+    narrow, wide = table({"review": reviews}), table({"review": reviews, "stars": ["1", "5"]})
+    assert embed(narrow) == embed(narrow["review"]) == embed(reviews)
+    assert list(embed(["soup"], keywords=narrow).K) == reviews
+    for arguments in [wide], [reviews, wide]:
+        with pytest.raises(ArgumentError, match="table of 2 × 2 cells; pass one column"):
+            embed(*arguments)
+
+
+@pytest.mark.parametrize("numbers", [FloatFormat(10, 5), RATIONALS, DOUBLES, FloatFormat(2, 4)])
+def test_a_number_system_may_be_named(numbers):
+    assert embed(["a b"], numbers=numbers.name).E.numbers == numbers
+
+
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
@@ -114,6 +132,7 @@ def test_texts_may_come_from_an_array_or_a_generator():
         ({"texts": ["a"], "keywords": {"a", "b"}}, ArgumentError, "list of strings"),
         ({"texts": ["a"], "vocabulary": ["a"]}, ArgumentError, "goes in keywords"),
         ({"texts": ["a"], "numbers": float}, ArgumentError, "number system"),
+        ({"texts": ["a"], "numbers": "float17"}, InputError, "did you mean float16"),
         ({"texts": []}, ShapeError, r"Texts\(0\)"),
         ({"texts": ["a"], "keywords": []}, ShapeError, r"Keywords\(0\)"),
         ({"texts": ["?"]}, InputError, "no word"),

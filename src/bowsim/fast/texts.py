@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
 from typing import Any, Generic, overload
 
+import numpy as np
+
 from bowsim.core.display import shortened
 from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.marks import contract
@@ -14,7 +16,10 @@ from bowsim.core.variables import Doc, Kw, L, N, S
 from bowsim.core.vectors import Vec
 from bowsim.fast import contracts
 from bowsim.fast.embedding import Occurrences, find_occurrences
+from bowsim.numbers.doubles import DOUBLES
+from bowsim.numbers.formats import FloatFormat
 from bowsim.numbers.rationals import RATIONALS
+from bowsim.numbers.reals import REALS
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.similarity.occurrence import KeywordList
 from bowsim.similarity.texts import WORD_OCCURRENCE, Keywords, Texts
@@ -56,18 +61,30 @@ def embed(
     vocabulary: int | None = None,
     numbers: Numbers[S],
 ) -> BowEmbedding[str, str, Texts, Keywords, S]: ...
+@overload
 def embed(
     texts: Iterable[str],
     keywords: Iterable[str] | None = None,
     *,
     vocabulary: int | None = None,
-    numbers: Numbers[Any] = RATIONALS,
+    numbers: str,
+) -> BowEmbedding[str, str, Texts, Keywords, Any]: ...
+def embed(
+    texts: Iterable[str],
+    keywords: Iterable[str] | None = None,
+    *,
+    vocabulary: int | None = None,
+    numbers: Numbers[Any] | str = RATIONALS,
 ) -> BowEmbedding[str, str, Texts, Keywords, Any]:
     """The bag-of-words instance of ``texts``, with a sparse matrix ``E`` in ``numbers``.
 
     A keyword may be a phrase. Without ``keywords`` they are all the words of the texts, sorted, or
     the ``vocabulary`` words that are in most texts. A text with no keyword keeps its zero row.
+    ``numbers`` is a number system or its name, such as "float16".
     """
+    if isinstance(numbers, str):
+        systems: dict[str, Numbers[Any]] = {each.name: each for each in (RATIONALS, DOUBLES, REALS)}
+        numbers = systems.get(numbers.strip().lower()) or FloatFormat.named(numbers)
     if not isinstance(numbers, Numbers):
         raise ArgumentError(f"numbers must be a number system, such as RATIONALS: {numbers!r:.60}")
     if vocabulary is not None and (
@@ -100,6 +117,7 @@ def as_embedding(
 
 def strings(items: object, name: str) -> tuple[str, ...]:
     """A user's list of strings, every item checked. A set has no order, so it is refused."""
+    items = column(items, name)
     if isinstance(items, str | bytes | Set | Mapping) or not isinstance(items, Iterable):
         raise ArgumentError(f"{name} must be a list of strings, not {items!r:.60}")
     held = tuple(items)
@@ -109,6 +127,22 @@ def strings(items: object, name: str) -> tuple[str, ...]:
         if not isinstance(item, str):
             raise ArgumentError(f"{name}[{place}] must be a string, not {item!r:.60}")
     return tuple(map(str, held))
+
+
+def column(items: Any, name: str) -> Any:
+    """The cells of a column of pandas, Polars, Arrow or NumPy, or of a table that has just one.
+
+    Iterating over a table would give its columns or their names. Anything else is left as it is.
+    """
+    shape = getattr(items, "shape", None)
+    if isinstance(shape, tuple) and len(shape) > 1:
+        if shape[1:] != (1,) or not hasattr(items, "__array__"):
+            raise ArgumentError(
+                f"{name} is a table of {' × '.join(map(str, shape))} cells; "
+                'pass one column of it, such as table["text"]'
+            )
+        return np.asarray(items).ravel().tolist()
+    return items.to_pylist() if hasattr(items, "to_pylist") else items
 
 
 def _parts(instance: Any) -> tuple[Any, Any, Any, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -40,7 +40,8 @@ def find_pairs(
         least: Find the least similar pairs.
         top: How many pairs to return at most. By default one, or all if there is a threshold.
         threshold: Only pairs whose value is ≥ this, or ≤ with ``least``. For cosine it is the
-            cosine, not its square. A float is read as it prints, so 0.7 is 7/10.
+            cosine, not its square. A float means the number that it was rounded from: 0.7 is 7/10,
+            5/6 is five sixths, and a pair's ``cosine`` admits that pair.
         keywords: For texts, the words or phrases to look for. By default, all the texts' words.
         vocabulary: For texts, use only this many of the most frequent words.
         threads: How many threads a long search may use. By default, one for each core.
@@ -56,7 +57,7 @@ def find_pairs(
     if not isinstance(least, bool | np.bool_):
         raise ArgumentError(f"least must be True or False, not {least!r}")
     top, threads = optional_count("top", top), optional_count("threads", threads)
-    exact = None if threshold is None else exact_threshold(threshold)
+    exact = None if threshold is None else _admitting(threshold, bool(least))
     collections = [documents] if other is None else [documents, other]
     rows, sizes = inputs.read(collections, keywords, optional_count("vocabulary", vocabulary))
     split = None if other is None else sizes[0]
@@ -66,7 +67,9 @@ def find_pairs(
         top = 1
     goal = Goal(rows, split, by == "cosine", bool(least), top, exact)
     table = search(goal, threads, progress)
-    table[:, 1] = rows.weights[table[:, 2]] * rows.weights[table[:, 3]]
+    weights = rows.weights.astype(table.dtype)
+    table[:, 1] = weights[table[:, 2]]
+    table[:, 1] *= weights[table[:, 3]]
     table[:, 3] -= split or 0
     return Pairs(table)
 
@@ -101,11 +104,33 @@ def optional_count(name: str, value: object) -> int | None:
 
 
 def exact_threshold(threshold: object) -> Fraction:
-    """A user's threshold. A float is read as it prints."""
+    """A user's threshold. A float is the simple fraction that rounds to it, or as it prints."""
     if isinstance(threshold, bool):
         raise ArgumentError(f"threshold must be a number, not {threshold}")
     if isinstance(threshold, Rational):
         return Fraction(int(threshold.numerator), int(threshold.denominator))
     if not isinstance(threshold, str | float | Decimal | np.floating):
         raise ArgumentError(f"threshold must be a number, not {threshold!r}")
-    return parse_threshold(str(threshold))
+    simple = _simple_fraction(threshold) if isinstance(threshold, float | np.floating) else None
+    return parse_threshold(str(threshold)) if simple is None else simple
+
+
+def _simple_fraction(value: float | np.floating[Any]) -> Fraction | None:
+    """The short decimal, or else the fraction of small terms, that was rounded to this float."""
+    printed, precision = parse_threshold(str(value)), np.finfo(type(value))
+    digits = len(Decimal(str(value)).normalize().as_tuple().digits)
+    if digits <= max(precision.precision - 3, 2):
+        return printed
+    # So few fractions have such terms that hardly any float is one of them by chance.
+    simple = printed.limit_denominator(2 ** max(precision.nmant // 2 - 4, 4))
+    return simple if type(value)(float(simple)) == value else None
+
+
+def _admitting(threshold: object, least: bool) -> Fraction:
+    """The threshold. A float that was rounded from no simple fraction, such as a square root,
+    admits all that lies between it and the next float."""
+    exact = exact_threshold(threshold)
+    if isinstance(threshold, float | np.floating) and _simple_fraction(threshold) is None:
+        step = Fraction(*np.spacing(abs(threshold)).as_integer_ratio()) * Fraction(1023, 1024)
+        exact = Fraction(*threshold.as_integer_ratio()) + (step if least else -step)
+    return exact

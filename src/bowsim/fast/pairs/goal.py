@@ -6,9 +6,11 @@ A pair is a row (inner, scale, first, second) of an integer array.
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +60,11 @@ class Goal:
         """The greatest weight of a row."""
         return len(self.census) - 1
 
+    @property
+    def dtype(self) -> type[np.signedinteger[Any]]:
+        """The narrowest type that holds a pair, since the answer may be most of the memory."""
+        return np.int32 if (2 * self.heaviest) ** 2 < 2**31 else np.int64
+
     @cached_property
     def unrestricted_score(self) -> Fraction:
         """A score that every pair reaches."""
@@ -86,20 +93,48 @@ class Goal:
                 "ask for fewer with top, or with a stricter threshold"
             )
 
+    def require_room_at_sight(self, worst: Fraction) -> None:
+        """Refuse with no search, if every pair is asked for or equal rows alone give too many."""
+        if worst == self.unrestricted_score:
+            self.require_room(self.wanted)
+        elif self.wanted > MOST_PAIRS and not self.least:
+            rows, split = self.rows, self.split
+            ids = rows.often_repeated(MOST_PAIRS)
+            ids = ids[rows.weights[ids] ** 2 >= (0 if self.cosine else math.ceil(worst))]
+            first, second = (
+                Counter(map(rows.as_bytes, side.tolist()))
+                for side in (ids[ids < (split or 0)], ids[ids >= (split or 0)])
+            )
+            self.require_room(
+                sum(n * first[row] if split else math.comb(n, 2) for row, n in second.items())
+            )
+
     def best(self, pairs: Integers) -> Integers:
-        """The wanted number of these pairs, best first, ties by (first, second)."""
-        keys = _keys(pairs) if self.least else -_keys(pairs)
+        """The wanted number of these pairs, best first, ties by (first, second).
+
+        It may reorder ``pairs``, and needs as much memory again at most.
+        """
+        keys = _keys(pairs)
+        keys *= 1 if self.least else -1
         if self.wanted < len(pairs):
             kept = keys <= np.partition(keys, self.wanted - 1)[self.wanted - 1]
-            pairs, keys = pairs[kept], keys[kept]
-        count = len(self.rows)
-        places, scores = pairs[:, 2] * count + pairs[:, 3], np.unique(keys)
-        if len(scores) * count**2 < 2**63:  # One key sorts several times faster than two.
-            places += np.searchsorted(scores, keys) * count**2
-            order = np.argsort(places)
+            if 2 * np.count_nonzero(kept) < len(pairs):
+                pairs, keys = pairs[kept], keys[kept]
+        scores, count = np.unique(keys), len(self.rows)
+        keys = np.searchsorted(scores, keys)
+        if len(scores) * count**2 < 2**63:  # One key sorts several times faster than three.
+            for column in 2, 3:
+                keys *= count
+                keys += pairs[:, column]
+            order = np.argsort(keys)
         else:
-            order = np.lexsort((places, keys))
-        return pairs.take(order[: self.wanted], axis=0)
+            order = np.lexsort((pairs[:, 3], pairs[:, 2], keys))
+        del keys
+        if 2 * self.wanted < len(pairs):
+            return pairs[order[: self.wanted]]
+        for column in range(4):
+            pairs[:, column] = pairs[:, column][order]
+        return pairs[: self.wanted]
 
 
 def neighbours(value: Fraction, denominator: int) -> tuple[Fraction, Fraction]:
@@ -118,7 +153,8 @@ def neighbours(value: Fraction, denominator: int) -> tuple[Fraction, Fraction]:
 def _keys(pairs: Integers) -> NDArray[np.float64]:
     """Numbers in exactly the order of the scores, equal only where those are."""
     if pairs[:, :2].max(initial=0) < _SCALE_EXACT_IN_DOUBLES:
-        return pairs[:, 0] ** 2 / pairs[:, 1]
+        keys = np.square(pairs[:, 0], dtype=np.float64)
+        return np.divide(keys, pairs[:, 1], out=keys)
     distinct, places = np.unique(pairs[:, :2], axis=0, return_inverse=True)
     scores = [Fraction(inner**2, scale) for inner, scale in distinct.tolist()]
     ranks = {score: rank for rank, score in enumerate(sorted(set(scores)))}

@@ -27,7 +27,7 @@ class Heap:
     """The arrays that a kernel fills."""
 
     def __init__(self, goal: Goal, worst: Fraction) -> None:
-        self.pairs: Integers = np.empty((0, 4), np.int64)
+        self.pairs: Integers = np.empty((0, 4), goal.dtype)
         self.sign = -1 if goal.least else 1
         bar = [*worst.as_integer_ratio(), _NO_ROW, _NO_ROW]
         self.state: Integers = np.array([*bar, 0, goal.wanted, self.sign, goal.cosine, 0], np.int64)
@@ -39,9 +39,8 @@ class Heap:
         """Make sure that ``room`` more pairs can be offered."""
         size, wanted = len(self), int(self.state[WANTED])
         if len(self.pairs) < min(wanted, size + room):
-            pairs = np.empty((min(wanted, 2 * (size + room) + 4096), 4), np.int64)
-            pairs[:size] = self.pairs[:size]
-            self.pairs = pairs
+            # No view of it is held, and growing in place needs no second copy.
+            self.pairs.resize((min(wanted, size + size // 4 + room + 4096), 4), refcheck=False)
 
     def share(self, bar: list[int]) -> None:
         """Make this heap's bar and ``bar`` both the stricter of the two."""

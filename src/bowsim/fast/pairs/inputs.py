@@ -12,7 +12,7 @@ from bowsim.core.matrices import Mat, storage_of
 from bowsim.core.storage import ArrayStorage, SparseStorage
 from bowsim.fast.embedding import Occurrences, find_occurrences
 from bowsim.fast.pairs.rows import Pattern, Rows, from_dense, from_sparse
-from bowsim.fast.texts import strings
+from bowsim.fast.texts import column, strings
 from bowsim.similarity.embedding import BowEmbedding
 
 
@@ -79,10 +79,13 @@ def _texts_or_rows(collection: Any) -> tuple[str, ...] | Pattern:
     sparse = sys.modules.get("scipy.sparse")  # Whoever has such a matrix has loaded SciPy.
     if sparse is not None and sparse.issparse(collection):
         return from_sparse(collection)
-    if hasattr(collection, "__array__"):
+    if hasattr(collection, "detach"):  # A tensor, whose type NumPy may lack.
+        collection = collection.detach().cpu().double()
+    if hasattr(collection, "__array__") and len(getattr(collection, "shape", ())) != 1:
         array = np.asarray(collection)
-        if array.ndim != 1 or array.dtype.kind not in "OTU":
+        if array.ndim != 1 and not any(isinstance(cell, str) for cell in array.flat[:64]):
             return from_dense(array)
+    collection = column(collection, "documents")
     if isinstance(collection, str | bytes | Mapping | Set) or not isinstance(collection, Iterable):
         kind = type(collection).__name__
         raise ArgumentError(f"documents must be a list of texts or a matrix, not {kind}")

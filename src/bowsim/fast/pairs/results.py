@@ -93,7 +93,7 @@ class Pairs(Sequence[Pair]):
         return [["first", "second", "inner", "cosine"], *rows, *more]
 
     def _column(self, number: int) -> Integers:
-        column = self._table[:, number]
+        column = self._table[:, number].astype(np.int64, copy=False)
         column.flags.writeable = False
         return column
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bowsim.core.errors import ContractError, InputError, LimitError
 
-Integers = NDArray[np.int64]
+Integers = NDArray[np.signedinteger[Any]]
 Words = NDArray[np.uint32]
 
 MOST_ROWS = 2**31 - 1
@@ -63,6 +63,19 @@ class Rows:
         """The number of ones in each row."""
         return np.diff(self.starts)
 
+    def as_bytes(self, row: int) -> bytes:
+        """One row, the same for two rows only if they are equal."""
+        return self.words[self.starts[row] : self.starts[row + 1]].tobytes()
+
+    def often_repeated(self, pairs: int) -> Integers:
+        """The rows that may equal another, if there may be more than so many equal pairs."""
+        squares = np.zeros(len(self.words) + 1, np.uint32)
+        np.cumsum(np.square(self.words, out=squares[1:]), out=squares[1:])
+        sums = np.diff(squares[self.starts]) + (self.weights << 32)
+        distinct, counts = np.unique(sums, return_counts=True)
+        enough = counts @ (counts - 1) // 2 > pairs
+        return np.flatnonzero(np.isin(sums, distinct[(counts > 1) & enough]))
+
 
 def from_dense(matrix: NDArray[Any]) -> Pattern:
     """The rows of a two-dimensional array of zeros and ones."""
@@ -73,6 +86,8 @@ def from_dense(matrix: NDArray[Any]) -> Pattern:
     column_of = np.tile(np.arange(columns, dtype=np.uint32), min(step, count))
     for start in range(0, count, step):
         block = matrix[start : start + step]
+        if block.dtype.kind not in "biuO" and block.itemsize < 4:  # Some narrow types lack 0.
+            block = block.astype(np.float32)
         ones = block == 1
         places = np.flatnonzero(ones)
         if np.count_nonzero(block == 0) + len(places) != block.size:
@@ -119,7 +134,7 @@ def _rises_in_each_row(starts: NDArray[Any], words: NDArray[Any]) -> bool:
 def _require_matrix(matrix: Any) -> None:
     if matrix.ndim != 2:
         raise InputError(f"a matrix has 2 dimensions, one row a document; this has {matrix.ndim}")
-    if matrix.dtype.kind not in "biufO":
+    if matrix.dtype.kind != "O" and not np.can_cast(matrix.dtype, np.longdouble):
         raise InputError(f"a matrix holds the numbers 0 and 1; this holds {matrix.dtype}")
 
 

@@ -27,8 +27,7 @@ def search(
     worst = goal.worst_score
     if worst is None:
         return np.empty((0, 4), np.int64)
-    if worst == goal.unrestricted_score:
-        goal.require_room(goal.wanted)
+    goal.require_room_at_sight(worst)
     small = goal.pair_count <= _FEW_PAIRS and len(goal.rows.words) <= _FEW_ENTRIES
     if method == "direct" or (method is None and small):
         return _directly(goal, worst)

@@ -41,6 +41,8 @@ class Workers:
         """The best pairs that reach ``worst``, or None if the work outgrows the budget."""
         total = sum(method.costs)
         threads = min(threads_for(int(total), self.threads), len(method.costs))
+        if goal.wanted <= min(MOST_PAIRS, goal.pair_count - 1):  # Each heap may fill.
+            threads = min(threads, MOST_PAIRS // goal.wanted)
         heaps = [Heap(goal, worst) for _ in range(threads)]
         bar: list[int] = heaps[0].state[:SIZE].tolist()
         waiting, lock, caller = deque(range(len(method.costs))), Lock(), get_ident()
