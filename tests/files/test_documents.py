@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -10,13 +12,15 @@ from hypothesis import strategies as st
 from bowsim.core.errors import InputError, LimitError
 from bowsim.files import documents as reader
 from bowsim.files.documents import read_documents, read_keywords
-from bowsim.files.tables import read_column
+from bowsim.files.tables import read_table
+from bowsim.files.text import InputWarning
+
+pytestmark = pytest.mark.filterwarnings("ignore::bowsim.files.text.InputWarning")
 
 TEXTS = ("red fox, naïve", 'blue "jay"; café')
 ROWS = '1,"red fox, naïve"\n2,"blue ""jay""; café"\n'
 SAME_DOCUMENTS = [
     ("a.txt", '\nred fox, naïve\n \t\nblue "jay"; café', {}, [2, 4]),
-    ("a.txt", '\x1b[1;32mred\x1b[0m fox, naïve\nblue "jay"; café', {}, [1, 2]),
     ("a.csv", f"id,text\n{ROWS}", {}, [2, 3]),
     ("a.csv", f"id,2024\n{ROWS}", {"column": "2024"}, [2, 3]),
     ("a.CSV", f"id, Review \n\n,\n{ROWS},\n", {"column": "review"}, [4, 5]),
@@ -63,8 +67,112 @@ def test_what_a_csv_writer_wrote_is_read_back(texts, separator, column):
     table = io.StringIO()
     writer = csv.writer(table, delimiter=separator, lineterminator="\n")
     writer.writerows([("id", "text"), *enumerate(texts)])
-    found = read_column(table.getvalue(), "f", column, separator=",", header=True)
-    assert [text for _, text in found] == texts
+    found = read_table(table.getvalue(), "f", column, separator=",", header=True)
+    assert [cells[found.column] for cells in found.rows] == texts
+
+
+CELLS = ["news|text", "a\nText\nb", "audio; text; video", "text", "x\ttext", "id,text", "body", "a"]
+
+
+@given(
+    st.lists(st.tuples(*[st.sampled_from(CELLS)] * 2), min_size=1, max_size=5),
+    st.sampled_from(",;|\t"),
+    st.sampled_from([None, "body", "2"]),
+    st.sampled_from(["", "A title\n", "Birds, beasts, and more, 2024\n\n"]),
+)
+def test_no_cell_changes_the_separator_or_the_column(rows, separator, column, title):
+    table = io.StringIO()
+    writer = csv.writer(table, delimiter=separator, lineterminator="\n")
+    writer.writerows([("id", "body", "tags"), *((k, *row) for k, row in enumerate(rows))])
+    title = "" if column == "2" else title
+    found = read_table(title + table.getvalue(), "f", column, separator=",", header=True)
+    assert [cells[found.column] for cells in found.rows] == [body for body, _ in rows]
+
+
+def test_one_column_keeps_cells_that_look_like_headers(tmp_path):
+    cells = ["audio; text; video", "text", "a\nText\nb", "news|text"]
+    (tmp_path / "a.csv").write_text('body\naudio; text; video\ntext\n"a\nText\nb"\nnews|text\n')
+    assert list(read_documents(tmp_path / "a.csv")) == cells
+
+
+@pytest.mark.parametrize(
+    ("data", "column"),
+    [
+        ({"id": {"0": 1, "1": 2}, "text": {"0": "a", "1": "b"}}, None),
+        ({"review": {"x": "a", "y": "b"}, "stars": {"x": 1, "y": 2}}, "Review"),
+        ({"review": {"0": "a", "1": "b"}}, None),
+        ({"0": {"id": 1, "text": "a"}, "1": {"id": 2, "text": "b"}}, None),
+        ({"columns": ["id", "text"], "index": [0, 1], "data": [[1, "a"], [2, "b"]]}, None),
+        ({"schema": {"fields": [{"name": "text"}]}, "data": [{"text": "a"}, {"text": "b"}]}, None),
+        ([[1, "a"], [2, "b"]], 2),
+        ({"0": "a", "1": "b"}, None),
+        ({"text": ["a", "b"], "id": [1, 2]}, None),
+        ({"count": 2, "data": ["a", "b"]}, None),
+        ({"tags": ["x"], "page": {"items": [{"body": "a"}, {"body": "b"}]}}, None),
+        ({"data": [{"doc": {"text": "a"}}, {"doc": {"text": "b"}}]}, "doc.text"),
+        ({"doc": [{"text": "a"}, {"text": "b"}]}, "doc"),
+        ([{"doc.text": "a"}, {"doc": {"Text": "b"}}], "doc.text"),
+    ],
+)
+@pytest.mark.parametrize("indent", [None, 1])
+def test_ordinary_json_is_read(tmp_path, data, column, indent):
+    (tmp_path / "a.json").write_text(json.dumps(data, indent=indent))
+    assert read_documents(tmp_path / "a.json", column=column).texts == ("a", "b")
+
+
+def test_a_record_with_no_text_is_an_empty_document(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"id": "x"}\n{"text": NaN}\n{"id": "y", "text": "a"}\nnull')
+    assert read_documents(tmp_path / "a.jsonl").texts == ("", "", "a", "")
+
+
+@pytest.mark.parametrize("column", ["note", 2])
+@pytest.mark.parametrize(
+    ("rows", "doubt"),
+    [
+        ("1,a\n2,b\nTotal,2", "line 4 .* a total"),
+        ("1,a\n2,b\nSumme,zwei", "line 4 .* a total"),
+        (",(words)\n1,a\n2,b", "line 2 .* units"),
+        ("Nummer,Notiz\n1,a\n2,b", "line 2 .* second header"),
+    ],
+)
+def test_a_row_that_may_be_no_document_gets_a_warning(tmp_path, rows, doubt, column):
+    (tmp_path / "a.csv").write_text(f"id,note\n{rows}")
+    with pytest.warns(InputWarning, match=doubt) as caught:
+        assert len(read_documents(tmp_path / "a.csv", column=column)) == 3
+    assert len(caught) == 1
+    (tmp_path / "a.csv").write_text("id,note\nNA,a\n1,b\n2,total recall\n")
+    with warnings.catch_warnings(action="error"):
+        read_documents(tmp_path / "a.csv", column=column)
+
+
+def test_many_taken_for_one_get_a_warning(tmp_path):
+    (tmp_path / "0.jsonl").write_text('{"text": "a"}\n{"text": "b"}\n')
+    with pytest.warns(InputWarning, match="to read the records"):
+        read_documents(tmp_path)
+    for content in ('["apple","tree"]', '[\n "apple"\n]', "apple, tree", "id;word\n1;apple"):
+        (tmp_path / "k").write_text(content)
+        with pytest.warns(InputWarning, match="one keyword on each line"):
+            read_keywords(tmp_path / "k")
+
+
+def test_colour_codes_are_removed(tmp_path):
+    (tmp_path / "a.txt").write_text("\x1b[1;32mred\x1b[0m fox\n")
+    assert read_documents(tmp_path / "a.txt").texts == ("red fox",)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json", "a"])
+def test_a_long_blank_start_is_no_quadratic_work(tmp_path, name):
+    """A pattern that goes back over the blank lines would take hours."""
+    (tmp_path / name).write_text("\n" * 1_000_000 + '"text"\n"a"\n')
+    assert read_documents(tmp_path / name).lines[-1] == 1_000_002
+
+
+def test_threads_leave_the_field_limit_of_csv_as_it_was(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n" + f"1,{'a' * 200_000}\n" * 3)
+    before = csv.field_size_limit()
+    with ThreadPoolExecutor(4) as pool:
+        assert set(map(len, pool.map(read_documents, [tmp_path / "a.csv"] * 8))) == {3}
+    assert csv.field_size_limit() == before
 
 
 def test_a_cell_may_be_long_empty_or_of_several_lines(tmp_path):
@@ -119,10 +227,13 @@ def test_only_a_line_end_ends_a_document(tmp_path):
         ("a.csv", "id,text\n1,a\nthe end\n", None, "line 3.*2 columns.*has 1"),
         ("a.csv", 'id,text\n1,"a\n2,b\n', None, "line 2: a quoted cell is not closed"),
         ("a.jsonl", '{"text": "a"}\n{"text": b}', None, "line 2, column 10: not valid JSON"),
-        ("a.jsonl", '{"text": "a"}\n{"body": "b"}', None, "line 2: no 'text'.*'body'"),
+        ("a.jsonl", '{"text": "a"}\n{"body": "b"}', "note", "line 1: no 'note'.*'body'"),
+        ("a.csv", "id,note,tags\n1,a,news|text\n2,b,c|d", None, "line 1 has 'id', 'note'"),
+        ("a.csv", "note\nred\ntext\nblue", None, "line 1 has 'note'"),
+        ("a.csv", "note\naudio; text; video\nred\nblue", None, "line 1 has 'note'"),
+        ("a.json", '{"a": {"0": "x"}, "b": {"0": "y"}}', None, "--column.*'a', 'b'"),
         ("a.jsonl", '{"a": "a", "b": "b"}', None, "--column.*'a', 'b'"),
-        ("a.jsonl", '{"id": 1}\n{"id": 2, "text": "a"}', None, "line 1.*--column"),
-        ("a.jsonl", '{"text": ["a"]}', None, "line 1: expected a string under 'text'"),
+        ("a.jsonl", '{"text": ["a"]}\n{}', None, "line 1: expected a string under 'text'"),
         ("a.json", '["a", "b"', None, "not valid JSON"),
         ("a.json", '["a"] ["b"]', None, "more follows"),
         pytest.param("a.json", "[" * 100_000, None, "too deeply", id="deep"),

@@ -1,10 +1,14 @@
 import gzip
+import pickle
 import random
+import warnings
 
 import pytest
 
 from bowsim.core.errors import InputError, LimitError
-from bowsim.files.text import BinaryFileError, decode, read_text
+from bowsim.files.text import BinaryFileError, InputWarning, decode, read_text
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*which is a guess")
 
 TEXT = "naïve “café”\nÅrhus – 5 €\n"
 
@@ -33,8 +37,7 @@ def test_overstruck_and_coloured_text_is_text():
         gzip.compress(b"text"),
         bytes(100),
         bytes(range(256)),
-        b"\x01\x00\x02\x00\x03\x00",
-        random.Random(0).randbytes(5000).replace(b"\0", b"a"),
+        random.Random(0).randbytes(5000),
         b"text\n" * 5000 + b"\0",
     ],
     ids=lambda data: data[:6].hex(),
@@ -44,14 +47,42 @@ def test_a_binary_file_is_refused(data):
         decode(data, "f")
 
 
-def test_a_stray_byte_in_utf8_is_named_and_garbles_nothing():
-    with pytest.raises(InputError, match="UTF-8 except at line 3"):
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (b'\x40\0\0\0\0\0\0\0{"w":{"dtype":"F32"}}', "safetensors"),
+        (b"GGUF\3\0\0\0", "GGUF"),
+        (b"PK\3\4", "PyTorch"),
+        (pickle.dumps([1]), "pickle"),
+    ],
+)
+def test_a_file_of_weights_is_named_as_what_it_is(data, kind):
+    with pytest.raises(BinaryFileError, match=kind):
+        decode(data, "f")
+
+
+def test_a_guess_is_said_and_nothing_else_is():
+    polish = "Łódź jest ładna"
+    with pytest.warns(InputWarning, match="read f as cp1252, which is a guess.*--encoding"):
+        decode(polish.encode("cp1250"), "f")
+    with warnings.catch_warnings(action="error"):
+        assert decode(polish.encode("cp1250"), "f", "cp1250") == polish
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
+            assert decode(polish.encode(encoding), "f") == polish
+        assert decode(b"[[1, 2]]", "f") == "[[1, 2]]"
+
+
+def test_a_stray_byte_in_utf8_garbles_nothing():
+    with pytest.raises(InputError, match="save it as UTF-8"):
         decode(TEXT.encode() + b"caf\xe9", "f")
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("добрый день", "cp1251"), ("東京の天気", "sjis")])
-def test_another_legacy_encoding_is_not_guessed_but_can_be_named(text, encoding):
-    with pytest.raises(InputError, match="--encoding"):
+def test_another_legacy_encoding_is_never_misread_in_silence_and_can_be_named(text, encoding):
+    with (
+        warnings.catch_warnings(action="error"),
+        pytest.raises((InputError, InputWarning), match="--encoding"),
+    ):
         decode(text.encode(encoding), "f")
     assert decode(text.encode(encoding), "f", encoding) == text
     assert decode(text.encode(), "f", encoding) == text

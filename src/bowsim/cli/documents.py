@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import Annotated
 
 import numpy as np
 import typer
 from numpy.typing import NDArray
 
+from bowsim.core.display import counted, printable, shortened, some
 from bowsim.core.errors import InputError
 from bowsim.core.scalars import Numbers
 from bowsim.core.variables import S
@@ -28,7 +29,6 @@ DOCUMENTS_HELP = (
     "or - for standard input."
 )
 _PANEL = "Documents"
-_NAMED_IN_A_WARNING = 10
 
 
 def _option(flag: str, metavar: str | None, text: str) -> object:
@@ -56,7 +56,7 @@ NoHeaderOption = Annotated[
 ]
 EncodingOption = Annotated[
     str | None,
-    _option("--encoding", "NAME", "The documents' encoding, unless UTF-8, UTF-16 or Windows-1252."),
+    _option("--encoding", "NAME", "The encoding of files that are not UTF-8: cp1250, sjis, …"),
 ]
 
 
@@ -87,7 +87,7 @@ class Corpus:
         """The start of the row's document on one line, safe to print on a terminal."""
         start = self.text(row).lstrip()[: 20 * width]
         line = " ".join("".join(c if c.isprintable() else " " for c in start).split())
-        return line if len(line) <= width else f"{line[: width - 3]}..."
+        return shortened(line, width)
 
     def embedding(self, numbers: Numbers[S]) -> BowEmbedding[str, str, Texts, Keywords, S]:
         """The rows as the blueprint's instance."""
@@ -97,8 +97,8 @@ class Corpus:
     def warn_of_zero_rows(self, consequence: str) -> None:
         """Name the documents with no keyword, if there are any."""
         if count := len(empty := self.occurrences.zero_rows()):
-            places = _some(map(self.place, empty), count)
-            warn(f"{consequence} {_counted(count, 'document')} with no keyword: {places}")
+            places = some(map(self.place, empty), count)
+            warn(f"{consequence} {counted(count, 'document')} with no keyword: {places}")
 
     def without_zero_rows(self) -> Corpus:
         """Leave out, with a warning, the documents with no keyword: they have no cosine."""
@@ -114,7 +114,7 @@ class Corpus:
         if len(self) < least:
             which = "" if len(self) == len(self.documents) else " with a keyword"
             raise InputError(
-                f"{self.documents.name} has {_counted(len(self), 'document')}{which}, "
+                f"{self.documents.name} has {counted(len(self), 'document')}{which}, "
                 f"and this needs at least {least}"
             )
         return self
@@ -154,17 +154,19 @@ class DocumentOptions:
                 f"give --layout {documents.resembles}"
             )
         if skipped := documents.skipped:
-            warn(f"skipped {_counted(len(skipped), 'binary file')}: {_some(skipped, len(skipped))}")
+            warn(f"skipped {counted(len(skipped), 'binary file')}: {some(skipped, len(skipped))}")
         if empty := [number for number, text in enumerate(documents) if not text or text.isspace()]:
-            places = _some(map(documents.place, empty), len(empty))
-            warn(f"read {_counted(len(empty), 'empty document')}: {places}")
+            places = some(map(documents.place, empty), len(empty))
+            warn(f"read {counted(len(empty), 'empty document')}: {places}")
         return documents
 
     def embed(
         self, *collections: Documents, progress: Callable[[int], object] | None = None
     ) -> list[Corpus]:
         """Embed the collections over one keyword list."""
-        keywords = None if self.keywords is None else read_keywords(self.keywords)
+        keywords = (
+            None if self.keywords is None else read_keywords(self.keywords, encoding=self.encoding)
+        )
         _warn_of_repeats(keywords or ())
         texts = tuple(chain.from_iterable(each.texts for each in collections))
         found = find_occurrences(texts, keywords, self.vocabulary, progress)
@@ -186,7 +188,7 @@ class DocumentOptions:
 
 def warn(message: str) -> None:
     """Tell the user, on stderr."""
-    print(f"warning: {message}", file=sys.stderr)
+    print(f"warning: {printable(message)}", file=sys.stderr)
 
 
 def _warn_of_repeats(keywords: Sequence[str]) -> None:
@@ -198,14 +200,4 @@ def _warn_of_repeats(keywords: Sequence[str]) -> None:
             repeats.append(f"{seen[plain]!r} and {keyword!r}")
         seen.setdefault(plain, keyword)
     if repeats:
-        warn(f"keywords that are the same words count twice: {_some(repeats, len(repeats))}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _some(names: Iterable[str], count: int) -> str:
-    more = count - _NAMED_IN_A_WARNING
-    shown = ", ".join(islice(names, _NAMED_IN_A_WARNING))
-    return f"{shown} and {more:,} more" if more > 0 else shown
+        warn(f"keywords that are the same words count twice: {some(repeats, len(repeats))}")

@@ -7,6 +7,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130
@@ -47,6 +48,10 @@ def _run() -> None:
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter that we print.
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.showwarning = lambda message, *_: print(
+        "warning:", printable(message), file=sys.stderr
+    )
+    warnings.filterwarnings("default", module="bowsim")  # whatever PYTHONWARNINGS says
     status = _BAD_INPUT
     try:
         try:

@@ -1,28 +1,37 @@
 """Documents as people have them, each with the file and line that it came from."""
 
-import json
 import os
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import compress, count
 from pathlib import Path
 from typing import NoReturn
 
+from bowsim.core.display import counted, shortened, some
 from bowsim.core.errors import InputError, LimitError
-from bowsim.files.tables import USUAL_COLUMNS, listed, matching, read_column
+from bowsim.core.memory import check_memory
+from bowsim.files.json_documents import read_json_documents
+from bowsim.files.tables import listed, read_table
 from bowsim.files.text import (
     STANDARD_INPUT,
     BinaryFileError,
     check_size,
-    invalid_json,
+    decode_quietly,
+    read_bytes,
     read_text,
     source_name,
+    warn_of,
+    warn_of_guess,
 )
 
 MAX_LINES = 20_000_000
+
+_LINE_BYTES = 100  # of memory, beside the line's own characters
 
 
 class Layout(StrEnum):
@@ -43,10 +52,10 @@ _SUFFIXES = {
     ".ndjson": Layout.JSON,
 }
 _SYSTEM_FILES = {"desktop.ini", "Thumbs.db", "__MACOSX"}
-_JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*" *:')
-_HEADER = re.compile(r"\w+([,;\t]\w+)+\n")
-_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*[mK]")
-_JSON_SPACE = re.compile(r"[\s\ufeff]*")
+_JSON_OBJECT = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+" *+:')
+_JSON_STRINGS = re.compile(r'\s*+\[\s*+"[^"\n]*+"\s*+[,\]]')
+_HEADER = re.compile(r"\w++(?:[,;\t]\w++)++\n")
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*+[mK]")
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,23 @@ class Documents:
         return f"{self.files[number]}:{self.lines[number]}"
 
 
+@dataclass(frozen=True)
+class Records:
+    """One file's documents, each with its line, and its ``whole`` record as the file has it.
+
+    That is a line, a row's cells, or the JSON of a value. A table has a ``separator``, and
+    usually a ``header``.
+    """
+
+    layout: Layout
+    lines: Sequence[int]
+    texts: Sequence[str]
+    whole: Sequence[str] | Sequence[list[str]]
+    resembles: Layout | None = None
+    header: list[str] | None = None
+    separator: str | None = None
+
+
 def read_documents(
     path: Path | str,
     *,
@@ -98,28 +124,41 @@ def read_documents(
         if column is not None or layout is not None:
             raise InputError(f"{name} is a folder: each file is one document, and has no columns")
         return _read_folder(Path(path), encoding)
-    text = _read_lines(path, encoding)
-    resembles = None
-    if layout is None:
-        layout = _guess_layout(Path(path).suffix.lower(), text, column)
-        resembles = _resemblance(text) if layout == Layout.LINES else None
-    found: Iterable[tuple[int, str]]
-    if layout == Layout.LINES:
+    text, suffix = read_text(path, encoding=encoding), Path(path).suffix
+    found = read_records(text, name, suffix, column=column, layout=layout, header=header)
+    if not (texts := tuple(found.texts)):
+        raise InputError(f"{name} has no documents")
+    lines = array("i", found.lines)
+    return Documents(name, texts, (name,) * len(texts), lines, resembles=found.resembles)
+
+
+def read_records(
+    text: str,
+    name: str,
+    suffix: str,
+    *,
+    column: str | None = None,
+    layout: Layout | str | None = None,
+    header: bool = True,
+) -> Records:
+    """The records in a file's text, of which there may be none."""
+    _check_lines(text, name)
+    chosen = Layout(layout or _guess_layout(suffix.lower(), text, column))
+    if chosen == Layout.LINES:
         if column is not None:
             raise InputError(f"{name} is read as one document a line, so it has no columns")
-        found = _filled_lines(text)
-    elif layout == Layout.JSON:
-        found = _json_documents(text, name, column)
+        lines, texts = _filled_lines(text)
+        found = Records(chosen, lines, texts, texts, None if layout else _resemblance(text))
+    elif chosen == Layout.JSON:
+        found = Records(chosen, *read_json_documents(text, name, column))
     else:
-        separator = "," if layout == Layout.CSV else "\t"
-        found = read_column(text, name, column, separator=separator, header=header)
-    lines, texts = array("i"), []
-    for line, document in found:
-        lines.append(line)
-        texts.append(_uncoloured(document))
-    if not texts:
-        raise InputError(f"{name} has no documents")
-    return Documents(name, tuple(texts), (name,) * len(texts), lines, resembles=resembles)
+        separator = "," if chosen == Layout.CSV else "\t"
+        table = read_table(text, name, column, separator=separator, header=header)
+        texts = [cells[table.column] for cells in table.rows]
+        found = Records(chosen, table.lines, texts, table.rows, None, table.header, table.separator)
+    if "\x1b" in text or chosen == Layout.JSON:
+        return replace(found, texts=list(map(_uncoloured, found.texts)))
+    return found
 
 
 def has_columns(path: Path | str) -> bool:
@@ -129,19 +168,23 @@ def has_columns(path: Path | str) -> bool:
 
 def read_keywords(path: Path | str, *, encoding: str | None = None) -> tuple[str, ...]:
     """Read one keyword or phrase a line, keeping their order and any repeats."""
-    keywords = tuple(line.strip() for _, line in _filled_lines(_read_lines(path, encoding)))
+    text, name = read_text(path, encoding=encoding), source_name(path)
+    _check_lines(text, name)
+    keywords = tuple(map(str.strip, _filled_lines(text)[1]))
     if not keywords:
-        raise InputError(f"{source_name(path)} has no keywords; write one on each line")
+        raise InputError(f"{name} has no keywords; write one on each line")
+    if _resemblance(text) == Layout.JSON or all(re.search("[,;\t]", each) for each in keywords):
+        warn_of(
+            f"each whole line of {name} is read as one phrase, such as {shortened(keywords[0])!r}; "
+            "if it is a list or a table, write one keyword on each line"
+        )
     return keywords
 
 
-def _read_lines(path: Path | str, encoding: str | None) -> str:
-    text = read_text(path, encoding=encoding)
-    if text.count("\n") > MAX_LINES:
-        raise LimitError(
-            f"{source_name(path)} has more than the limit of {MAX_LINES:,} lines; use a part of it"
-        )
-    return text
+def _check_lines(text: str, name: str) -> None:
+    if (lines := text.count("\n")) > MAX_LINES:
+        raise LimitError(f"{name} has more than the limit of {MAX_LINES:,} lines; use a part of it")
+    check_memory(2 * len(text) + _LINE_BYTES * lines, f"reading {name}")
 
 
 def _uncoloured(text: str) -> str:
@@ -149,9 +192,10 @@ def _uncoloured(text: str) -> str:
     return _COLOUR_CODE.sub("", text) if "\x1b" in text else text
 
 
-def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    lines = enumerate(text.replace("\ufeff", "").split("\n"), 1)
-    return ((number, line) for number, line in lines if line and not line.isspace())
+def _filled_lines(text: str) -> tuple[Sequence[int], list[str]]:
+    lines = text.replace("\ufeff", "").split("\n")
+    filled = bytes(map(bool, map(str.strip, lines)))
+    return array("i", compress(count(1), filled)), list(compress(lines, filled))
 
 
 def _guess_layout(suffix: str, text: str, column: str | None) -> Layout:
@@ -163,7 +207,9 @@ def _guess_layout(suffix: str, text: str, column: str | None) -> Layout:
 
 
 def _resemblance(text: str) -> Layout | None:
-    return Layout.JSON if _JSON_OBJECT.match(text) else Layout.CSV if _HEADER.match(text) else None
+    if _JSON_OBJECT.match(text) or _JSON_STRINGS.match(text):
+        return Layout.JSON
+    return Layout.CSV if _HEADER.match(text) else None
 
 
 def _read_folder(folder: Path, encoding: str | None) -> Documents:
@@ -173,14 +219,27 @@ def _read_folder(folder: Path, encoding: str | None) -> Documents:
     check_size(sum(path.stat().st_size for path in paths), name)
     texts, files = [], []
     skipped = [source_name(path) for path in found if not path.is_file()]  # such as a broken link
+    guessed = defaultdict(list)
     for path in paths:
         try:
-            texts.append(_uncoloured(read_text(path, encoding=encoding)).rstrip("\n"))
-            files.append(source_name(path))
+            text, guess = decode_quietly(read_bytes(path), source_name(path), encoding)
         except BinaryFileError:
             skipped.append(source_name(path))
+            continue
+        texts.append(_uncoloured(text).rstrip("\n"))
+        files.append(source_name(path))
+        if guess:
+            guessed[guess].append(files[-1])
     if not texts:
         raise InputError(f"{name} has no text files")
+    for guess, names in guessed.items():
+        warn_of_guess(some(names), guess)
+    if shards := list(filter(has_columns, files)):
+        warn_of(
+            f"each file of {name} is read as one document, and so {counted(len(shards), 'file')} "
+            f"of records: {some(shards, most=3)}; to read the records, name such a file, or join "
+            "the files and give them as standard input (-)"
+        )
     return Documents(name, tuple(texts), tuple(files), (1,) * len(texts), tuple(skipped))
 
 
@@ -208,60 +267,3 @@ def _files_in(folder: Path) -> Iterator[Path]:
         seen.add(real)
         folders[:] = sorted(shown(folders))
         yield from (Path(parent, name) for name in shown(names))
-
-
-class _Numeral(str):
-    """A JSON number as it was written. Under the documents' key it is a text like any other."""
-
-
-def _json_documents(text: str, name: str, key: str | None) -> Iterator[tuple[int, str]]:
-    line, counted = 1, 0
-    try:
-        for start, value in _json_values(text):
-            line, counted = line + text.count("\n", counted, start), start
-            if isinstance(value, dict):
-                key = key if key in value else _find_key(value, key, f"{name}, line {line}")
-                value = "" if value[key] is None else value[key]
-            if not isinstance(value, str):
-                what = "a string or an object" if key is None else f"a string under {key!r}"
-                raise InputError(f"{name}, line {line}: expected {what}")
-            # JSON can spell half a surrogate pair, which could not be printed or exported.
-            yield (
-                line,
-                str(value) if value.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", value),
-            )
-    except json.JSONDecodeError as error:
-        raise invalid_json(error, name) from None
-    except RecursionError:
-        raise InputError(f"{name}, after line {line}: the JSON is nested too deeply") from None
-
-
-def _json_values(text: str) -> Iterator[tuple[int, object]]:
-    """JSON values one after another, or the items of one list, each with its offset."""
-
-    def skip(offset: int) -> int:
-        space = _JSON_SPACE.match(text, offset)
-        return space.end() if space else offset
-
-    decoder = json.JSONDecoder(parse_int=_Numeral, parse_float=_Numeral)
-    start = skip(0)
-    in_list = text.startswith("[", start)
-    start = skip(start + in_list)
-    while not text.startswith("]", start) if in_list else start < len(text):
-        value, end = decoder.raw_decode(text, start)
-        yield start, value
-        start = skip(end)
-        start = skip(start + text.startswith(",", start))
-    if in_list and (rest := skip(start + 1)) < len(text):
-        raise json.JSONDecodeError("more follows the list of documents", text, rest)
-
-
-def _find_key(record: dict[str, object], wanted: str | None, place: str) -> str:
-    keys = list(record)
-    for candidate in USUAL_COLUMNS if wanted is None else [wanted]:
-        if found := matching(keys, candidate):
-            return keys[found[0]]
-    if wanted is None and [type(value) for value in record.values()] == [str]:
-        return keys[0]
-    problem = "say with --column which key holds the text" if wanted is None else f"no {wanted!r}"
-    raise InputError(f"{place}: {problem}; the keys are {listed(keys) or 'none'}")

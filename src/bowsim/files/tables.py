@@ -1,4 +1,8 @@
-"""One column of a CSV or TSV file, as spreadsheets and people write them."""
+"""A CSV or TSV file, as spreadsheets and people write them.
+
+The header is sought from the top down, and the search ends at the first line that heads a table.
+So nothing in a cell below it can be taken for a column's name, or change the separator.
+"""
 
 import csv
 import re
@@ -6,18 +10,36 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from threading import Lock
 from typing import NamedTuple
 
+from bowsim.core.display import shortened, some
 from bowsim.core.errors import InputError
-from bowsim.files.text import MAX_TEXT_BYTES
+from bowsim.files.text import MAX_TEXT_BYTES, warn_of
 from bowsim.similarity.words import folded
 
 USUAL_COLUMNS = ("text", "document", "content", "body")
 
 _SAMPLE_ROWS = 100
-_TITLE_ROWS = 3
+_TITLE_ROWS = 30
+_NOTE_ROWS = 3  # above the header, with as many cells as it has
 _ONE_COLUMN = "\uffff"  # a separator that no text holds
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n')
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*+\n')
+_NUMBER = re.compile(r"[-+−$€£ ]*+[0-9][0-9.,:/'% -]*+")
+_NO_VALUE = re.compile(r"(?i)|-|\?|n/?a|nan|null|none")
+_UNIT = re.compile(r"[(\[].{1,20}[)\]]")
+_TOTAL = re.compile(r"(?i)(grand |sub-? ?)?totals?:?|sum(me)?:?")
+_FIELD_LIMIT = Lock()  # csv has one limit for the whole process
+
+
+class Table(NamedTuple):
+    """The rows below the header that are not blank, their lines, and the documents' column."""
+
+    header: list[str] | None
+    separator: str
+    column: int
+    lines: list[int]
+    rows: list[list[str]]
 
 
 class _Row(NamedTuple):
@@ -33,31 +55,32 @@ class _Row(NamedTuple):
 _Samples = dict[str, list[_Row]]  # the first rows, as each separator would cut them
 
 
-class _Layout(NamedTuple):
+class _Columns(NamedTuple):
     separator: str
     first_line: int
     width: int
     column: int
 
 
-def read_column(
-    text: str, name: str, column: str | None, *, separator: str, header: bool
-) -> list[tuple[int, str]]:
-    """The line and the cell of every row below the header that is not wholly blank.
-
-    ``column`` is a name in the header, or a number from 1. ``separator`` is tried first.
-    """
+def read_table(text: str, name: str, column: str | None, *, separator: str, header: bool) -> Table:
+    """``column`` is a name in the header, or a number from 1. ``separator`` is tried first."""
+    table = Table(None, separator, 0, [], [])
     separators = list(dict.fromkeys([separator, ",", ";", "\t", "|"]))
     if declared := _SEPARATOR_LINE.match(text):
         separators, text = [declared[1]], text[declared.end() - 1 :]
-    previous_limit = csv.field_size_limit(MAX_TEXT_BYTES)
-    try:
-        samples = {each: _sample(text, name, each) for each in (_ONE_COLUMN, *separators)}
-        layout = _find_layout(samples, name, column, header)
-        quotes = layout.separator != "\t" or not _quotes_nothing(text, name, layout)
-        return list(_cells(_rows(text, name, layout.separator, quotes=quotes), name, layout))
-    finally:
-        csv.field_size_limit(previous_limit)
+    with _FIELD_LIMIT:
+        previous_limit = csv.field_size_limit(MAX_TEXT_BYTES)
+        try:
+            samples = {each: _sample(text, name, each) for each in (_ONE_COLUMN, *separators)}
+            if not samples[_ONE_COLUMN]:
+                return table
+            layout = _find_layout(samples, name, column, header)
+            quotes = layout.separator != "\t" or not _quotes_nothing(text, name, layout)
+            table = _table(_rows(text, name, layout.separator, quotes=quotes), name, layout)
+        finally:
+            csv.field_size_limit(previous_limit)
+    _warn_of_odd_rows(table, name)
+    return table._replace(separator=separators[0]) if layout.separator == _ONE_COLUMN else table
 
 
 def matching(names: Iterable[str], wanted: str) -> list[int]:
@@ -70,7 +93,7 @@ def matching(names: Iterable[str], wanted: str) -> list[int]:
 
 def listed(names: Sequence[str]) -> str:
     """Column names, for a message."""
-    return ", ".join(repr(name[:40]) for name in names[:12]) + ", ..." * (len(names) > 12)
+    return some((repr(shortened(name, 40)) for name in names), len(names), most=12)
 
 
 class _QuoteError(InputError):
@@ -101,7 +124,7 @@ def _rows(
         ) from None
 
 
-def _quotes_nothing(text: str, name: str, layout: _Layout) -> bool:
+def _quotes_nothing(text: str, name: str, layout: _Columns) -> bool:
     """Many TSV files quote nothing. Read as quotes, their marks fail or swallow whole rows."""
     if '"' not in text:
         return False
@@ -121,8 +144,8 @@ def _sample(text: str, name: str, separator: str) -> list[_Row]:
     return list(islice(rows, _SAMPLE_ROWS))
 
 
-def _find_layout(samples: _Samples, name: str, column: str | None, header: bool) -> _Layout:
-    separator, top = _top_by_shape(samples, name)
+def _find_layout(samples: _Samples, name: str, column: str | None, header: bool) -> _Columns:
+    separator, top = _top_by_shape(samples, header)
     width = len(top.cells)
     if column is None and width == 1 and not header:
         column = "1"
@@ -131,11 +154,9 @@ def _find_layout(samples: _Samples, name: str, column: str | None, header: bool)
         named = matching(top.cells, column) if header else []
         if places := [int(column) - 1] if 1 <= int(column) <= width else named:
             _require_one_reading(samples, name, separator, top, places[0] if header else None)
-            return _Layout(separator, top.line + 1 if header else 1, width, places[0])
-    elif header:
-        for wanted in USUAL_COLUMNS if column is None else [column]:
-            if layout := _layout_by_name(samples, name, wanted, asked=column is not None):
-                return layout
+            return _Columns(separator, top.line + 1 if header else 1, width, places[0])
+    elif header and (layout := _layout_by_name(samples, name, column)):
+        return layout
     problem = "say which column holds the documents" if column is None else f"no column {column!r}"
     raise InputError(
         f"{name}: {problem}; line {top.line} has {listed(top.cells)}. Give --column a name or a "
@@ -163,41 +184,76 @@ def _require_one_reading(
             )
 
 
-def _layout_by_name(samples: _Samples, name: str, wanted: str, *, asked: bool) -> _Layout | None:
-    """The header is the row that has the name, unless that is a title or a row of data."""
-    candidates = []
-    for separator, rows in samples.items():
-        for place, row in enumerate(rows):
-            if not (columns := matching(row.cells, wanted)):
-                continue
-            alike_above = sum(
-                len(above.cells) == len(row.cells) and above.filled >= row.filled
-                for above in rows[:place]
-            )
-            # Directly under a row as full as itself, a row is data. Titles are set apart.
-            apart = asked and place > 0 and not _touches(rows[place - 1], row)
-            if alike_above <= (_TITLE_ROWS if apart or row.filled == 1 else 0):
-                fits = all(below.filled <= len(row.cells) for below in rows[place:])
-                full = all(len(below.cells) >= row.filled for below in rows[place:])
-                rank = (fits and full, row.filled > 1, -row.line)
-                candidates.append((rank, separator, row, columns))
-            if row.filled > 1:
+def _layout_by_name(samples: _Samples, name: str, column: str | None) -> _Columns | None:
+    """The header is the first line that has the name, if every line above it is a title."""
+    starts = sorted({row.line for rows in samples.values() for row in rows[:_TITLE_ROWS]})
+    found: tuple[str, _Row, list[int]] | None = None
+    notes = 0
+    for line in starts[:_TITLE_ROWS]:
+        tables = {
+            separator: [row for row in rows if row.line >= line]
+            for separator, rows in samples.items()
+            if any(row.line == line for row in rows)
+        }
+        above = [row for row in samples[_ONE_COLUMN] if row.line < line]
+        apart = not above or _last_line(above[-1]) < line - 1
+        named = [
+            (_share(rows), separator, rows, columns)
+            for separator, rows in tables.items()
+            if (columns := _columns(rows[0].cells, column))
+        ]
+        if notes:  # What looked like a table was a note only if a blank line sets it apart.
+            named = [each for each in named if apart and _touches(*each[2][:2])]
+        wide = [each for each in named if each[2][0].filled > 1]
+        if wide:
+            share, separator, rows, columns = max(wide, key=lambda each: each[0])
+            if share == 1 or (found is None and (share > 0.5 or not above)):
+                found = separator, rows[0], columns
+                if share > 0.5 or _touches(*rows[:2]):
+                    break
+                continue  # A title may have the name too.
+        if found is not None:
+            break
+        if named and not wide and (apart or (column is not None and len(above) <= _NOTE_ROWS)):
+            _, separator, rows, columns = named[0]
+            found = separator, rows[0], columns  # unless it is the title of the next line
+        elif notes or any(map(_heads_a_table, tables.values())):
+            notes += 1
+            if column is None or notes > _NOTE_ROWS:
                 break
-    if not candidates:
+    if found is None:
         return None
-    _, separator, row, columns = max(candidates, key=lambda candidate: candidate[0])
+    separator, row, columns = found
     if len(columns) > 1:
-        numbers = " and ".join(str(place + 1) for place in columns)
+        numbers = " and ".join(str(place + 1) for place in columns[:12])
+        wanted = row.cells[columns[0]]
         raise InputError(f"{name}: columns {numbers} are called {wanted!r}; give --column a number")
-    return _Layout(separator, row.line + 1, len(row.cells), columns[0])
+    return _Columns(separator, row.line + 1, len(row.cells), columns[0])
 
 
-def _top_by_shape(samples: _Samples, name: str) -> tuple[str, _Row]:
+def _columns(cells: list[str], column: str | None) -> list[int]:
+    names = USUAL_COLUMNS if column is None else [column]
+    return next(filter(None, (matching(cells, wanted) for wanted in names)), [])
+
+
+def _share(rows: list[_Row]) -> float:
+    """The share of the rows below the first that have its columns."""
+    top, *below = rows
+    fitting = sum(row.filled <= len(top.cells) and len(row.cells) >= top.filled for row in below)
+    return fitting / len(below) if below else 0
+
+
+def _heads_a_table(rows: list[_Row]) -> bool:
+    if len(rows) < 2 or min(rows[0].filled, len(rows[1].cells)) < 2:
+        return False
+    return rows[0].filled >= rows[1].filled and (_share(rows[:2]) == 1 or _share(rows) > 0.5)
+
+
+def _top_by_shape(samples: _Samples, header: bool) -> tuple[str, _Row]:
     """The separator that gives most rows one width above 1, and the first such row but a title."""
-    if not samples[_ONE_COLUMN]:
-        raise InputError(f"{name} has no documents")
+    heading = [each for each, rows in samples.items() if header and _heads_a_table(rows)]
     # A text seldom holds a tab, so a tab wins a tie.
-    separator = max(samples, key=lambda each: (_shape(samples[each])[0], each == "\t"))
+    separator = max(heading or samples, key=lambda each: (_shape(samples[each])[0], each == "\t"))
     share, width = _shape(samples[separator])
     if not share:
         return _ONE_COLUMN, samples[_ONE_COLUMN][0]
@@ -212,16 +268,21 @@ def _shape(rows: list[_Row]) -> tuple[float, int]:
     return (count / len(rows), width) if 2 * count > len(rows) else (0, 1)
 
 
-def _touches(above: _Row, row: _Row) -> bool:
-    """Whether a row as full as this one ends on the line before it."""
-    last_line = above.line + sum(cell.count("\n") for cell in above.cells)
-    return last_line == row.line - 1 and above.filled >= row.filled
+def _last_line(row: _Row) -> int:
+    return row.line + sum(cell.count("\n") for cell in row.cells)
 
 
-def _cells(rows: Iterable[_Row], name: str, layout: _Layout) -> Iterator[tuple[int, str]]:
-    header = None
+def _touches(row: _Row, below: _Row | None = None) -> bool:
+    """Whether no blank line follows the row."""
+    return below is None or _last_line(row) == below.line - 1
+
+
+def _table(rows: Iterable[_Row], name: str, layout: _Columns) -> Table:
+    above: list[_Row] = []
+    lines, found, header = [], [], None
     for row in rows:
         if row.line < layout.first_line:
+            above.append(row)
             header = row.cells
             continue
         if row.cells == header and row.filled > 1:  # as where two files were joined
@@ -237,4 +298,32 @@ def _cells(rows: Iterable[_Row], name: str, layout: _Layout) -> Iterator[tuple[i
                 f"{name}, line {row.line}: the table has {layout.width} columns, but this row "
                 f"has {count}; {advice}"
             )
-        yield row.line, row.cells[layout.column]
+        lines.append(row.line)
+        found.append(row.cells)
+    if above[1:] and _touches(*above[-2:]):
+        warn_of(f"{name}: line {above[-1].line} is read as the header, and all above it as a title")
+    return Table(header, layout.separator, layout.column, lines, found)
+
+
+def _warn_of_odd_rows(table: Table, name: str) -> None:
+    """A row of units or of totals reads as a document, and only the user knows if it is one."""
+    if table.header is None or len(table.rows) < 2:
+        return
+    rows = table.rows[:_SAMPLE_ROWS] + table.rows[_SAMPLE_ROWS:][-1:]
+    first, last = ([cell.strip() for cell in row if cell.strip()] for row in (rows[0], rows[-1]))
+    doubts = {}
+    if all(map(_UNIT.fullmatch, first)) or _breaks_numbers(rows[0], rows[1:-1] or rows[1:]):
+        doubts[table.lines[0]] = "units or a second header"
+    if any(map(_TOTAL.fullmatch, last[:2])) or _breaks_numbers(rows[-1], rows[1:-1] or rows[:1]):
+        doubts[table.lines[-1]] = "a total"
+    for line, kind in doubts.items():
+        warn_of(f"{name}, line {line} is read as a document; if it is {kind}, remove it")
+
+
+def _breaks_numbers(row: list[str], others: list[list[str]]) -> bool:
+    """Whether the row has words in a column where the others have numbers."""
+    return any(
+        all(_NUMBER.fullmatch("".join(other[place : place + 1])) for other in others)
+        for place, cell in enumerate(row)
+        if not _NUMBER.fullmatch(cell) and not _NO_VALUE.fullmatch(cell.strip())
+    )

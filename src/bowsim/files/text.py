@@ -1,69 +1,82 @@
 """From a user's file to text, however it was saved. Every reader starts here."""
 
-import codecs
 import re
 import sys
+import warnings
 from json import JSONDecodeError
 from pathlib import Path
 from typing import BinaryIO
 
+from charset_normalizer import from_bytes
+
+from bowsim.core.display import printable
 from bowsim.core.errors import InputError, LimitError
+from bowsim.core.memory import check_memory
 
 MAX_TEXT_BYTES = 1 << 30
 STANDARD_INPUT = "-"
 
 _BLOCK = 1 << 20
-_SAMPLE = 1 << 13
-_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32",
-    codecs.BOM_UTF32_BE: "UTF-32",
-    codecs.BOM_UTF16_LE: "UTF-16",
-    codecs.BOM_UTF16_BE: "UTF-16",
-    codecs.BOM_UTF8: "UTF-8",
+_COPIES = 3  # of a file in memory: its bytes, its text, and its documents
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_OTHER_KINDS = {
+    rb"%PDF-": "a PDF file",
+    rb"PK\x03\x04": "a zip archive, such as .xlsx, .docx, .npz or a PyTorch checkpoint",
+    rb"\xd0\xcf\x11\xe0": "an Office file",
+    rb"\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh.1AY&SY": "a compressed file",
+    rb"\x93NUMPY": "a NumPy file",
+    rb'(?s).{4}\0{4}\{\s*"': "a safetensors file",
+    rb"GGUF.\0": "a GGUF file",
+    rb"\x89HDF": "an HDF5 file",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"PAR1\x15": "a Parquet file",
+    rb"SQLite format 3\0": "an SQLite database",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
 }
-_SIGNATURES = {
-    b"%PDF-": "a PDF file, not text; extract its text first",
-    b"PK\x03\x04": "a zip archive, such as .xlsx or .docx, not text; save it as CSV or plain text",
-    b"\xd0\xcf\x11\xe0": "an Office file, not text; save it as CSV or plain text",
-    b"\x1f\x8b": "compressed with gzip, not text; unpack it first",
-    b"\x93NUMPY": "a binary NumPy file, not text",
-}
-# Bells, backspaces and escapes are left out: old text files do hold them.
-_CONTROLS = re.compile("[\x00-\x06\x0e-\x19]")
 
 
 class BinaryFileError(InputError):
     """A file that should hold text does not."""
 
 
+class InputWarning(UserWarning):
+    """A file was read, but perhaps not as it was meant."""
+
+
+def warn_of(doubt: str) -> None:
+    """Tell the user, on stderr, how a file that could be read in two ways was read."""
+    warnings.warn(doubt, InputWarning, stacklevel=2)
+
+
 def source_name(path: Path | str) -> str:
     """What messages call the file."""
-    if path == STANDARD_INPUT:
-        return "standard input"
-    return str(path).encode(errors="backslashreplace").decode()
+    return "standard input" if path == STANDARD_INPUT else printable(path)
 
 
 def read_text(path: Path | str, *, limit: int = MAX_TEXT_BYTES, encoding: str | None = None) -> str:
     """The decoded text of a file of at most ``limit`` bytes. The string "-" is standard input."""
+    return decode(read_bytes(path, limit), source_name(path), encoding)
+
+
+def read_bytes(path: Path | str, limit: int = MAX_TEXT_BYTES) -> bytes:
+    """The bytes of a file, or of standard input, if there are at most ``limit``."""
     name = source_name(path)
     try:
         if path == STANDARD_INPUT:
             if sys.stdin is None:
                 raise InputError("standard input is closed")
-            data = _read_bytes(sys.stdin.buffer, name, limit)
-        else:
-            check_size(Path(path).stat().st_size, name, limit)
-            with Path(path).open("rb") as file:
-                data = _read_bytes(file, name, limit)
+            return _read_stream(sys.stdin.buffer, name, limit, 0)
+        with Path(path).open("rb") as file:
+            return _read_stream(file, name, limit, Path(path).stat().st_size)
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
-    return decode(data, name, encoding)
 
 
 def check_size(size: int, name: str, limit: int = MAX_TEXT_BYTES) -> None:
-    """Refuse an input of more than ``limit`` bytes."""
+    """Refuse an input of more than ``limit`` bytes, or of more than the memory can hold."""
     if size > limit:
         raise LimitError(f"{name} is larger than the limit of {limit:,} bytes; use a part of it")
+    check_memory(_COPIES * size, f"reading {name}")
 
 
 def invalid_json(error: JSONDecodeError, name: str) -> InputError:
@@ -74,64 +87,66 @@ def invalid_json(error: JSONDecodeError, name: str) -> InputError:
     )
 
 
-def decode(data: bytes | bytearray, name: str, encoding: str | None = None) -> str:
-    """Text with "\\n" for every line end and no byte-order mark.
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """Text with "\\n" for every line end and no byte-order mark. A guess gets a warning."""
+    text, guess = decode_quietly(data, name, encoding)
+    if guess:
+        warn_of_guess(name, guess)
+    return text
 
-    The encoding is that of the byte-order mark; else UTF-8 if the bytes are that and not plain
-    ASCII; else the one given; else UTF-16 or UTF-8 if the bytes look so; else Windows-1252.
+
+def warn_of_guess(name: str, guess: str) -> None:
+    """Say which encoding was guessed."""
+    warn_of(
+        f"read {name} as {guess}, which is a guess; if it is wrong, save as UTF-8, or for "
+        "documents and keywords give --encoding"
+    )
+
+
+def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str | None]:
+    """The text, and its encoding if that was a guess.
+
+    The ``encoding`` given yields to a byte-order mark and to UTF-8, as in a mixed folder.
     """
-    for signature, kind in _SIGNATURES.items():
-        if data.startswith(signature):
-            raise BinaryFileError(f"{name} is {kind}")
-    marked = next((known for mark, known in _MARKS.items() if data.startswith(mark)), None)
-    if encoding and not marked and _is_plainly_utf8(data):  # one file of a mixed folder, say
-        _decode_as(encoding, b"\0" * 4, name)  # a name that is no encoding is still an error
-        encoding = None
-    if encoding := marked or encoding or _unmarked_utf16(data[:_SAMPLE]):
-        text = _decode_as(encoding, data, name)
-        _refuse_binary(text, name)
-    else:
-        _refuse_binary(data[:_SAMPLE].decode("latin-1"), name)
-        text = _decode_unmarked(data, name)
+    for signature, kind in _OTHER_KINDS.items():
+        if re.match(signature, data):
+            raise BinaryFileError(f"{name} is {kind}, not text")
+    found = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    text, guess = str(found or ""), None
+    sure = found is not None and (found.bom or found.encoding in ("ascii", "utf_8"))
+    if encoding:
+        plain = sure and not text.isascii() and "\0" not in text
+        named = _decode_as(encoding, b"\0" * 4 if plain else data, name)
+        text = text if plain else named
+    elif found is None and b"\0" in data:
+        raise BinaryFileError(f"{name} is a binary file, not text")
+    elif found is None:
+        raise InputError(
+            f"{name} does not look like UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8, "
+            "or for documents and keywords give --encoding"
+        )
+    elif not sure:
+        guess = found.encoding.replace("_", "-")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise BinaryFileError(f"{name} is a binary file, not text: line {line} has a NUL byte")
     text = text.removeprefix("\ufeff").removesuffix("\x1a")
-    return re.sub("\r\r?\n|\r", "\n", text) if "\r" in text else text
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text, guess
 
 
-def _read_bytes(file: BinaryIO, name: str, limit: int) -> bytearray:
-    data = bytearray()
+def _read_stream(file: BinaryIO, name: str, limit: int, size: int) -> bytes:
+    """``size`` is what the file system says, which for a pipe is 0."""
+    check_size(size, name, limit)
+    blocks = [file.read(size)]
     while block := file.read(_BLOCK):
-        data += block
-        check_size(len(data), name, limit)
-    return data
+        blocks.append(block)
+        check_size(size := size + len(block), name, limit)
+    return b"".join(blocks)
 
 
-def _refuse_binary(text: str, name: str) -> None:
-    sample = text[:_SAMPLE]
-    if len(_CONTROLS.findall(sample)) > 1 + len(sample) // 25:
-        raise BinaryFileError(f"{name} is a binary file, not text")
-
-
-def _is_plainly_utf8(data: bytes | bytearray) -> bool:
-    """Text in another encoding is hardly ever valid UTF-8 by chance."""
-    try:
-        return len(data.decode()) < len(data) and b"\0" not in data
-    except UnicodeDecodeError:
-        return False
-
-
-def _unmarked_utf16(sample: bytes | bytearray) -> str | None:
-    """In UTF-16, spaces and line ends put zeros on one side of the byte pairs."""
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if len(sample) % 2 or max(even, odd) <= max(8 * min(even, odd), len(sample) // 64, 1):
-        return None
-    encoding = "UTF-16LE" if odd > even else "UTF-16BE"
-    return encoding if re.search("[ \n\r\t,]", sample.decode(encoding, "ignore")) else None
-
-
-def _decode_as(encoding: str, data: bytes | bytearray, name: str) -> str:
+def _decode_as(encoding: str, data: bytes, name: str) -> str:
     try:
         return data.decode(encoding)
     except LookupError:
@@ -139,24 +154,3 @@ def _decode_as(encoding: str, data: bytes | bytearray, name: str) -> str:
     except UnicodeError as error:
         place = f" at byte {error.start}" if isinstance(error, UnicodeDecodeError) else ""
         raise InputError(f"{name} is not valid {encoding}{place}") from None
-
-
-def _decode_unmarked(data: bytes | bytearray, name: str) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    valid = data.decode(errors="ignore")
-    stray_bytes = len(data) - len(valid.encode())
-    utf8_characters = len(valid) - len(valid.encode("ascii", "ignore"))
-    if utf8_characters >= stray_bytes:
-        raise InputError(f"{name} is UTF-8 except at line {line}; save it again in one encoding")
-    # Western languages seldom put three accented letters in a row; other alphabets always do.
-    sample = re.findall(b"[\x80-\xff]+", data[:_BLOCK])
-    in_runs = sum(len(run) for run in sample if len(set(run)) >= 3)
-    if 2 * in_runs > sum(map(len, sample)) or re.search(b"[\x81\x8d\x8f\x90\x9d]", data):
-        raise InputError(
-            f"{name} is neither UTF-8, UTF-16 nor Windows-1252 text (see line {line}); "
-            "save it as UTF-8, or for documents name its --encoding"
-        )
-    return data.decode("cp1252")
