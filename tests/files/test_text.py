@@ -14,15 +14,24 @@ TEXT = "naïve “café”\nÅrhus – 5 €\n"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_encoding_and_line_ends_change_nothing(encoding, line_end):
     assert decode(TEXT.replace("\n", line_end).encode(encoding), "f") == TEXT
 
 
-def test_utf16_in_another_alphabet_needs_no_mark():
-    assert decode("добрый день\nмир\n".encode("utf-16-le"), "f") == "добрый день\nмир\n"
+@pytest.mark.parametrize("text", ["red fox\n", TEXT, "добрый день\nмир\n", "東京の天気\n"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_no_mark_is_refused_until_it_is_named(text, encoding):
+    with pytest.raises(InputError, match="--encoding utf-16-le"):
+        decode(text.encode(encoding), "f")
+    assert decode(text.encode(encoding), "f", encoding) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["£5 ½ ©®\n", "ÉTÉ café “a”\n", "ÉÈÀÇ éééé\n", "→\n", "½\n", "1½\n10²\n", "🙂 ★★★ →→\n"]
+)
+def test_short_utf8_that_is_dense_with_accents_and_symbols_is_read_right(text):
+    assert decode(text.encode(), "f") == text
 
 
 def test_overstruck_and_coloured_text_is_text():
@@ -37,6 +46,7 @@ def test_overstruck_and_coloured_text_is_text():
         gzip.compress(b"text"),
         bytes(100),
         bytes(range(256)),
+        b"\x01\x00\x02\x00\x03\x00",
         random.Random(0).randbytes(5000),
         b"text\n" * 5000 + b"\0",
     ],

@@ -8,11 +8,13 @@ import typer
 
 from bowsim.cli.documents import warn
 from bowsim.cli.progress import progress
+from bowsim.core.display import printable, some
 from bowsim.core.errors import InputError
 from bowsim.core.exact import exact_value, format_exact
+from bowsim.files.atomic import check_output
 from bowsim.numbers.formats import FloatFormat
 
-_CHANGES_SHOWN = 3
+_MODEL_FILE = rb'[^\w{]*\{.*"(W_in|b_in|blocks|W_out|b_out)"\s*:'
 
 
 def compile_command(
@@ -45,13 +47,10 @@ def compile_command(
     from bowsim.files.model import write_model
 
     numbers = FloatFormat.named(format)
-    rows = [(row.input, row.output) for row in read_table(table)]
     if str(out) == "-":
         raise InputError("--out names the model file; the report goes to standard output")
-    if out.is_dir():
-        raise InputError(f"--out names the model file, and {out} is a folder")
-    if table != "-" and out.is_file() and out.samefile(table):
-        raise InputError(f"--out would replace the table itself, {table}")
+    check_output(out, "a model file", _MODEL_FILE, table)
+    rows = [(row.input, row.output) for row in read_table(table)]
     wanted = Table.of(rows, numbers, rounding=rounding)
     if rounding and (changes := _changes(rows, numbers)):
         warn(f"rounding to {numbers} changes {changes}")
@@ -78,13 +77,11 @@ def compile_command(
     if marks:
         print(f"positions: give every input the last row {', '.join(map(str, marks))}")
     print(f"checked: {len(rows):,} of {len(rows):,} rows match bit for bit in {numbers}")
-    print(f"wrote {out}")
+    print(f"wrote {printable(out)}")
 
 
 def _changes(rows: list[tuple[Any, Any]], format: FloatFormat) -> str:
     """The distinct numbers that rounding moved, in words; nothing if there are none."""
     given = (exact_value(x) for pair in rows for matrix in pair for row in matrix for x in row)
     moved = [x for x in dict.fromkeys(given) if format(x) != x]
-    shown = [f"{format_exact(x):.30} to {format(x)}" for x in moved[:_CHANGES_SHOWN]]
-    more = len(moved) - len(shown)
-    return ", ".join(shown) + f" and {more:,} more" * (more > 0)
+    return some((f"{format_exact(x):.30} to {format(x)}" for x in moved), len(moved), most=3)

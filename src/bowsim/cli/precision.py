@@ -10,7 +10,7 @@ from bowsim.cli.precision_json import as_json
 from bowsim.cli.progress import progress
 from bowsim.cli.solve import ProblemOption, warn_of_range
 from bowsim.solving import study
-from bowsim.solving.plot import picture_kind, plot_precision
+from bowsim.solving.plot import check_plot, plot_precision
 from bowsim.solving.questions import ask
 from bowsim.solving.wording import yes_or_no
 
@@ -47,7 +47,7 @@ def precision(
 ) -> None:
     """Find the float formats in which a solver is wrong, and the least mantissa that survives."""
     if plot is not None:
-        picture_kind(plot)
+        check_plot(plot)
     with progress("trying formats") as show:
         report = study.precision(
             problem,

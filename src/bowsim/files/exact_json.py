@@ -21,8 +21,10 @@ from pydantic import (
     model_validator,
 )
 
+from bowsim.core.display import printable, shortened
 from bowsim.core.errors import InputError, LimitError
 from bowsim.core.exact import MAX_DIGITS, Exact, exact_value, format_exact, parse_exact
+from bowsim.core.memory import check_memory
 from bowsim.files.atomic import write_atomically
 from bowsim.files.text import invalid_json, read_text, source_name
 
@@ -30,6 +32,8 @@ T = TypeVar("T")
 
 VERSION = 1
 MAX_JSON_BYTES = 1 << 28
+
+_VALUE_BYTES = 150  # of memory, for a value as it is parsed, validated and built
 
 _remembered = lru_cache(maxsize=1 << 12)(parse_exact)  # weights repeat a few values many times
 _PROBLEMS = {
@@ -99,7 +103,7 @@ class Versioned(Schema):
         if isinstance(data, dict):
             if "version" not in data:
                 raise InputError(f'there is no version; add "version": {VERSION}')
-            if type(data["version"]) is not int or data["version"] != VERSION:
+            if data["version"] is True or data["version"] not in (VERSION, str(VERSION)):
                 found = describe(data["version"])
                 raise InputError(f"the version is {found}, but this bowsim reads version {VERSION}")
         return data
@@ -111,7 +115,7 @@ def describe(value: object) -> str:
         return "a list" if isinstance(value, list) else "an object"
     number = isinstance(value, int | float | Fraction) and not isinstance(value, bool)
     text = format_exact(_exact(value)) if number else json.dumps(value, default=repr)
-    return text if len(text) <= 40 else f"{text[:37]}..."
+    return shortened(text, 40)
 
 
 def parse_json(text: str, name: str) -> object:
@@ -130,7 +134,10 @@ def parse_json(text: str, name: str) -> object:
 
 def read_json(path: Path | str) -> object:
     """The exact content of a JSON file, not yet validated."""
-    return parse_json(read_text(path, limit=MAX_JSON_BYTES), source_name(path))
+    text, name = read_text(path, limit=MAX_JSON_BYTES), source_name(path)
+    values = text.count(",") + text.count("[") + text.count("{")
+    check_memory(2 * len(text) + _VALUE_BYTES * values, f"reading {name}")
+    return parse_json(text, name)
 
 
 def validate(schema: type[T], data: object, name: str) -> T:
@@ -196,7 +203,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 def _path(location: Sequence[str | int]) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in location[:20])
-    return "".join(steps).removeprefix(".")
+    return printable(shortened("".join(steps).removeprefix("."), 400))
 
 
 def _integer(text: str) -> int | Exact:

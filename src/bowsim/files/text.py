@@ -18,7 +18,8 @@ STANDARD_INPUT = "-"
 
 _BLOCK = 1 << 20
 _COPIES = 3  # of a file in memory: its bytes, its text, and its documents
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# UTF-16 and UTF-32 need their byte-order mark: without one, almost any bytes pass for them.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _OTHER_KINDS = {
     rb"%PDF-": "a PDF file",
     rb"PK\x03\x04": "a zip archive, such as .xlsx, .docx, .npz or a PyTorch checkpoint",
@@ -118,15 +119,18 @@ def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple
         plain = sure and not text.isascii() and "\0" not in text
         named = _decode_as(encoding, b"\0" * 4 if plain else data, name)
         text = text if plain else named
-    elif found is None and b"\0" in data:
-        raise BinaryFileError(f"{name} is a binary file, not text")
+    elif (found is None and b"\0" in data) or "\0" in text:
+        raise BinaryFileError(
+            f"{name} is a binary file, not text; if it is UTF-16 with no byte-order mark, save it "
+            "as UTF-8, or for documents and keywords give --encoding utf-16-le or utf-16-be"
+        )
     elif found is None:
         raise InputError(
             f"{name} does not look like UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8, "
             "or for documents and keywords give --encoding"
         )
     elif not sure:
-        guess = found.encoding.replace("_", "-")
+        guess = found.encoding
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise BinaryFileError(f"{name} is a binary file, not text: line {line} has a NUL byte")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.exact import format_exact
-from bowsim.files.atomic import write_atomically
+from bowsim.files.atomic import check_output, write_atomically
 from bowsim.solving.questions import OV, PROBLEMS
 from bowsim.solving.report import PrecisionReport, Trial
 
@@ -21,6 +21,7 @@ _METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
+_SIGNATURES = {"png": rb"\x89PNG", "svg": rb"[^\w<]*<.*svg", "pdf": rb"%PDF-"}
 _KINDS = {
     "false_yes": ("says yes, wrongly", "#d55e00"),
     "false_no": ("says no, wrongly", "#0072b2"),
@@ -36,7 +37,7 @@ def plot_precision(report: PrecisionReport, path: str | os.PathLike[str] | None 
     """
     if not isinstance(report, PrecisionReport):
         raise ArgumentError(f"expected the report that precision() gives, not {report!r:.60}")
-    kind = None if path is None else picture_kind(Path(path))
+    kind = None if path is None else _picture_kind(Path(path))
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -66,14 +67,20 @@ def plot_precision(report: PrecisionReport, path: str | os.PathLike[str] | None 
     return figure
 
 
-def picture_kind(path: Path) -> str:
-    """The kind of picture that a path asks for. Call it before a long search."""
+def _picture_kind(path: Path) -> str:
+    """The kind of picture that a path asks for."""
     kind = path.suffix.lower().removeprefix(".")
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file for the plot")
     if kind not in _METADATA:
         raise InputError(f"the name of a plot ends in .png, .svg or .pdf, and {path} does not")
     return kind
+
+
+def check_plot(path: Path) -> None:
+    """Before a long search, refuse a path that cannot be written, or that holds something else."""
+    kind = _picture_kind(path)
+    check_output(path, f"a picture in {kind.upper()}", _SIGNATURES[kind])
 
 
 def _title(report: PrecisionReport) -> str:
