@@ -27,6 +27,8 @@ instance [LE β] [DecidableLE β] : DecidableLE (α × β) := fun _ _ =>
 
 scoped instance [LE β] [DecidableLE β] : Max (α × β) := maxOfLe
 scoped instance [LE β] [DecidableLE β] : Min (α × β) := minOfLe
+scoped instance : Max String := maxOfLe
+scoped instance : Min String := minOfLe
 scoped instance : Max (List α) := maxOfLe
 scoped instance : Min (List α) := minOfLe
 
