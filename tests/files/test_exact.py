@@ -13,7 +13,7 @@ from bowsim.files.exact_json import (
     Versioned,
     exact_text,
     parse_json,
-    read_schema,
+    read_json,
     validate,
     write_json,
 )
@@ -69,7 +69,7 @@ def test_infinity_and_nan_survive_a_file(tmp_path):
     rows = [[-math.inf, Fraction(3, 4)], [math.inf, math.nan]]
     write_json(tmp_path / "f.json", Sample(version=1, size=2, rows=rows))
     assert '["-inf", "3/4"],\n' in (tmp_path / "f.json").read_text()
-    assert repr(read_schema(Sample, tmp_path / "f.json").rows) == repr(rows)
+    assert repr(validate(Sample, read_json(tmp_path / "f.json"), "f").rows) == repr(rows)
 
 
 @pytest.mark.parametrize(

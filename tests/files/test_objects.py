@@ -41,7 +41,7 @@ from bowsim import (
     vector,
 )
 from bowsim.attention.gates import Constant, Identity, Normalize, Ramp, Scale, SquaredNorm
-from bowsim.files import layers, load, save
+from bowsim.files import load, objects, save
 from bowsim.floats import FloatTransformer
 
 TEXTS = ['say "naïve" \\ -/', "blue jay\n\ud800"]
@@ -210,5 +210,5 @@ def test_what_json_cannot_hold_is_refused_and_the_old_file_stays(path, monkeypat
 def test_every_layer_of_the_library_has_a_spelling():
     own = {cls for cls in MLP.__subclasses__() if cls.__module__.startswith("bowsim.")}
     assert {cls.__name__.lower() for cls in own - {AssumedContinuous}} == {
-        name.replace("-", "") for name in layers._LAYERS
+        name.replace("-", "") for name in objects._LAYERS
     }

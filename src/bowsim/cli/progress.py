@@ -3,31 +3,35 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from threading import Lock
 
 _QUIET_SECONDS = 1.0
-_TERMINAL_SECONDS = 0.1
 _LOG_SECONDS = 5.0
 
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
-    """A function to call with the fraction done. A terminal gets one line, and a log a few."""
-    terminal = sys.stderr.isatty()
-    due = time.monotonic() + _QUIET_SECONDS
-    width = 0
+    """A function for any thread to call with the fraction done: a bar, or in a log a few lines."""
+    due, lock, bar = time.monotonic() + _QUIET_SECONDS, Lock(), None
 
     def show(fraction: float) -> None:
-        nonlocal due, width
+        nonlocal due, bar
         if time.monotonic() < due:
             return
-        due = time.monotonic() + (_TERMINAL_SECONDS if terminal else _LOG_SECONDS)
-        line = f"{label}: {int(100 * fraction):3}%"
-        width = len(line)
-        print(line, end="\r" if terminal else "\n", file=sys.stderr, flush=True)
+        with lock:
+            if not sys.stderr.isatty():
+                due = time.monotonic() + _LOG_SECONDS
+                print(f"{label}: {int(100 * fraction):3}%", file=sys.stderr, flush=True)
+                return
+            from rich.console import Console
+            from rich.markup import escape
+            from rich.progress import Progress
 
-    try:
+            if bar is None:
+                bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+                stack.enter_context(bar).add_task(escape(label), total=1)
+            bar.update(bar.task_ids[0], completed=fraction)
+
+    with ExitStack() as stack:
         yield show
-    finally:
-        if terminal and width:
-            print(" " * width, end="\r", file=sys.stderr, flush=True)

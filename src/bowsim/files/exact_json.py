@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, overload
 
 from pydantic import (
     AfterValidator,
@@ -36,6 +36,7 @@ MAX_JSON_BYTES = 1 << 28
 _VALUE_BYTES = 150  # of memory, for a value as it is parsed, validated and built
 
 _remembered = lru_cache(maxsize=1 << 12)(parse_exact)  # weights repeat a few values many times
+_adapter = lru_cache(maxsize=1 << 6)(TypeAdapter)
 _PROBLEMS = {
     "missing": "is missing",
     "extra_forbidden": "is not a known key",
@@ -140,28 +141,27 @@ def read_json(path: Path | str) -> object:
     return parse_json(text, name)
 
 
-def validate(schema: type[T], data: object, name: str) -> T:
-    """``data`` as ``schema``, or an error that names the file and the first faulty place in it."""
+@overload
+def validate(schema: type[T], data: object, name: str, path: str = "") -> T: ...
+@overload
+def validate(schema: object, data: object, name: str, path: str = "") -> Any: ...
+def validate(schema: Any, data: object, name: str, path: str = "") -> Any:
+    """``data`` as ``schema``, or an error that names the file and the first fault from ``path``."""
     try:
-        return TypeAdapter(schema).validate_python(data)
+        return _adapter(schema).validate_python(data)
     except ValidationError as failure:
         # A misspelt key is also a missing one, and the misspelling is the cause.
         errors = failure.errors(include_url=False)
         misspelt = [error for error in errors if error["type"] == "extra_forbidden"]
         first = (misspelt or errors)[0]
-    place, kind = _path(first["loc"]), first["type"]
+    place, kind = _path((path, *first["loc"]) if path else first["loc"]), first["type"]
     if kind in _PROBLEMS:
-        raise InputError(f"{name}: {place} {_PROBLEMS[kind]}")
-    if kind in _EXPECTED:
+        place, problem = "", f"{place} {_PROBLEMS[kind]}"
+    elif kind in _EXPECTED:
         problem = f"expected {_EXPECTED[kind]}, found {describe(first['input'])}"
     else:
         problem = str(first.get("ctx", {}).get("error", first["msg"]))
-    raise InputError(f"{name}: {place}: {problem}" if place else f"{name}: {problem}")
-
-
-def read_schema(schema: type[T], path: Path | str) -> T:
-    """Read a JSON file and validate it."""
-    return validate(schema, read_json(path), source_name(path))
+    raise InputError(": ".join(filter(None, (name, place, problem))))
 
 
 def json_text(data: object) -> str:

@@ -1,6 +1,6 @@
 """Instances in JSON: documents, keywords and their matrix. ValidBOW is checked on the way in."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 from typing import Annotated, Any, Literal
@@ -16,7 +16,6 @@ from bowsim.fast.contracts import valid_bow
 from bowsim.fast.texts import TextEmbedding
 from bowsim.files.exact_json import Schema, json_text, parse_json, validate
 from bowsim.files.matrices import AnyMatrix, shape_of, spell_matrix
-from bowsim.files.values import Values
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.similarity.occurrence import KeywordList, Occurrence
 from bowsim.similarity.texts import WORD_OCCURRENCE, WORD_OCCURRENCE_0_1, Keywords, Texts
@@ -34,9 +33,9 @@ class InstanceSchema(Schema):
     matrix: AnyMatrix
 
     def build(
-        self, values: Values, given: Occurrence[Any, Any] | None
+        self, matrix: Callable[..., Mat[Any, Any, Any]], given: Occurrence[Any, Any] | None
     ) -> BowEmbedding[Any, Any, Any, Any, Any]:
-        """The instance, over the ``given`` datum if there is one."""
+        """The instance, over the ``given`` datum if there is one. ``matrix`` builds its E."""
         if given is None and self.occurrence == "custom":
             raise InputError("it has an occurrence datum of its own; pass that as occurrence=…")
         doc = given or WORD_OCCURRENCE
@@ -50,7 +49,7 @@ class InstanceSchema(Schema):
         rows, columns = (Texts(height), Keywords(width)) if words else (Dim(height), Dim(width))
         D = Vec(rows, _read_items(doc.Document, self.documents, "documents"))
         K = KeywordList(columns, _read_items(doc.Keyword, self.keywords, "keywords"))
-        E = values.matrix(self.matrix, "matrix", rows, columns)
+        E = matrix(self.matrix, "matrix", rows, columns)
         if not words:
             return BowEmbedding(doc, D, K, E)
         try:

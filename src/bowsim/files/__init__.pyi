@@ -1,0 +1,9 @@
+from .documents import Documents as Documents
+from .documents import read_documents as read_documents
+from .documents import read_keywords as read_keywords
+from .model import read_input as read_input
+from .model import read_model as read_model
+from .model import write_model as write_model
+from .objects import load as load
+from .objects import save as save
+from .state_dict import model_from_state_dict as model_from_state_dict
