@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bowsim.core.errors import InputError, LimitError
 from bowsim.files import documents as reader
 from bowsim.files.documents import read_documents, read_keywords
-from bowsim.files.tables import read_table
+from bowsim.files.tables import read_sheet
 from bowsim.files.text import InputWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::bowsim.files.text.InputWarning")
@@ -67,7 +67,7 @@ def test_what_a_csv_writer_wrote_is_read_back(texts, separator, column):
     table = io.StringIO()
     writer = csv.writer(table, delimiter=separator, lineterminator="\n")
     writer.writerows([("id", "text"), *enumerate(texts)])
-    found = read_table(table.getvalue(), "f", column, separator=",", header=True)
+    found = read_sheet(table.getvalue(), "f", column, separator=",", header=True)
     assert [cells[found.column] for cells in found.rows] == texts
 
 
@@ -85,7 +85,7 @@ def test_no_cell_changes_the_separator_or_the_column(rows, separator, column, ti
     writer = csv.writer(table, delimiter=separator, lineterminator="\n")
     writer.writerows([("id", "body", "tags"), *((k, *row) for k, row in enumerate(rows))])
     title = "" if column == "2" else title
-    found = read_table(title + table.getvalue(), "f", column, separator=",", header=True)
+    found = read_sheet(title + table.getvalue(), "f", column, separator=",", header=True)
     assert [cells[found.column] for cells in found.rows] == [body for body, _ in rows]
 
 

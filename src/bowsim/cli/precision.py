@@ -1,18 +1,18 @@
 """``bowsim precision``: which float formats get a solver wrong, and on what."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bowsim.cli.documents import warn
-from bowsim.cli.precision_json import as_json
 from bowsim.cli.progress import progress
 from bowsim.cli.solve import ProblemOption, warn_of_range
+from bowsim.core.exact import format_exact
 from bowsim.solving import study
-from bowsim.solving.plot import check_plot, plot_precision
-from bowsim.solving.questions import ask
-from bowsim.solving.wording import yes_or_no
+from bowsim.solving.questions import ask, yes_or_no
+from bowsim.solving.report import Failure, PrecisionReport, Trial, check_plot, plot_precision
 
 
 def precision(
@@ -43,7 +43,7 @@ def precision(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the result: .png, .svg or .pdf.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Find the float formats in which a solver is wrong, and the least mantissa that survives."""
     if plot is not None:
@@ -66,6 +66,52 @@ def precision(
             f"the answer is {yes_or_no(report.yes_instances > 0)} on every instance tried, so "
             "surviving says little; try fewer rows, more columns or another threshold"
         )
-    print(as_json(report) if json else report, flush=True)
+    print(_json(report) if as_json else report, flush=True)
     if plot is not None:
         plot_precision(report, plot)
+
+
+def _json(report: PrecisionReport) -> str:
+    """Everything in the report. The sweep has counts but no instances."""
+    formats = [
+        _counts(trial)
+        | {"instance": _failure(trial.failure), "small_instance": _failure(trial.small_failure)}
+        for trial in report.formats
+    ]
+    fields = {
+        "version": 1,
+        "problem": report.problem,
+        "rows": report.rows,
+        "columns": report.columns,
+        "threshold": format_exact(report.threshold),
+        "softmax": "stable",
+        "largest_weight": format_exact(report.largest_weight),
+        "tried": report.tried,
+        "yes_instances": report.yes_instances,
+        "no_instances": report.no_instances,
+        "exhaustive": report.exhaustive,
+        "least_mantissa": report.least_mantissa,
+        "survives_from": report.survives_from,
+        "formats": formats,
+        "widths": [_counts(trial) for trial in report.widths],
+    }
+    return json.dumps(fields)
+
+
+def _counts(trial: Trial) -> dict[str, object]:
+    return {
+        "format": trial.format.name,
+        "mantissa": trial.format.p,
+        "survived": trial.survived,
+        "wrong": trial.wrong,
+        "false_yes": trial.false_yes,
+        "false_no": trial.false_no,
+        "undecided": trial.undecided,
+        "weights_overflow": trial.weights_overflow,
+    }
+
+
+def _failure(failure: Failure | None) -> dict[str, object] | None:
+    if failure is None:
+        return None
+    return {"rows": failure.rows, "exact": failure.exact, "output": str(failure.output)}

@@ -23,7 +23,6 @@ from bowsim.core.errors import ContractError, InputError, LimitError
 from bowsim.core.exact import format_exact
 from bowsim.solving import solution
 from bowsim.solving.questions import Question, ask
-from bowsim.solving.wording import verdict_lines
 
 ProblemOption = Annotated[
     str, typer.Option("--problem", metavar="P", help="ov, max-ip, min-ip, msd or lsd.")
@@ -87,7 +86,7 @@ def _text(corpus: Corpus, question: Question, found: solution.Solution) -> str:
     lines = [
         str(question),
         f"size         {len(corpus):,} × {corpus.occurrences.shape[1]:,}, documents × keywords",
-        *verdict_lines(found),
+        *solution.verdict_lines(found),
         f"{'witness' if found.exact else 'nearest'}      {pair_text(corpus, corpus, found.pair)}",
     ]
     return "\n".join(lines).rstrip()

@@ -16,7 +16,7 @@ from bowsim.core.display import counted, shortened, some
 from bowsim.core.errors import InputError, LimitError
 from bowsim.core.memory import check_memory
 from bowsim.files.json_documents import read_json_documents
-from bowsim.files.tables import listed, read_table
+from bowsim.files.tables import listed, read_sheet
 from bowsim.files.text import (
     STANDARD_INPUT,
     BinaryFileError,
@@ -153,7 +153,7 @@ def read_records(
         found = Records(chosen, *read_json_documents(text, name, column))
     else:
         separator = "," if chosen == Layout.CSV else "\t"
-        table = read_table(text, name, column, separator=separator, header=header)
+        table = read_sheet(text, name, column, separator=separator, header=header)
         texts = [cells[table.column] for cells in table.rows]
         found = Records(chosen, table.lines, texts, table.rows, None, table.header, table.separator)
     if "\x1b" in text or chosen == Layout.JSON:

@@ -32,7 +32,7 @@ _TOTAL = re.compile(r"(?i)(grand |sub-? ?)?totals?:?|sum(me)?:?")
 _FIELD_LIMIT = Lock()  # csv has one limit for the whole process
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     """The rows below the header that are not blank, their lines, and the documents' column."""
 
     header: list[str] | None
@@ -62,9 +62,9 @@ class _Columns(NamedTuple):
     column: int
 
 
-def read_table(text: str, name: str, column: str | None, *, separator: str, header: bool) -> Table:
+def read_sheet(text: str, name: str, column: str | None, *, separator: str, header: bool) -> Sheet:
     """``column`` is a name in the header, or a number from 1. ``separator`` is tried first."""
-    table = Table(None, separator, 0, [], [])
+    table = Sheet(None, separator, 0, [], [])
     separators = list(dict.fromkeys([separator, ",", ";", "\t", "|"]))
     if declared := _SEPARATOR_LINE.match(text):
         separators, text = [declared[1]], text[declared.end() - 1 :]
@@ -277,7 +277,7 @@ def _touches(row: _Row, below: _Row | None = None) -> bool:
     return below is None or _last_line(row) == below.line - 1
 
 
-def _table(rows: Iterable[_Row], name: str, layout: _Columns) -> Table:
+def _table(rows: Iterable[_Row], name: str, layout: _Columns) -> Sheet:
     above: list[_Row] = []
     lines, found, header = [], [], None
     for row in rows:
@@ -302,10 +302,10 @@ def _table(rows: Iterable[_Row], name: str, layout: _Columns) -> Table:
         found.append(row.cells)
     if above[1:] and _touches(*above[-2:]):
         warn_of(f"{name}: line {above[-1].line} is read as the header, and all above it as a title")
-    return Table(header, layout.separator, layout.column, lines, found)
+    return Sheet(header, layout.separator, layout.column, lines, found)
 
 
-def _warn_of_odd_rows(table: Table, name: str) -> None:
+def _warn_of_odd_rows(table: Sheet, name: str) -> None:
     """A row of units or of totals reads as a document, and only the user knows if it is one."""
     if table.header is None or len(table.rows) < 2:
         return

@@ -1,7 +1,6 @@
 """The five solvers at work: on documents, and against float formats."""
 
-from bowsim.solving.plot import plot_precision
-from bowsim.solving.report import Failure, PrecisionReport, Trial
+from bowsim.solving.report import Failure, PrecisionReport, Trial, plot_precision
 from bowsim.solving.solution import Solution, solve
 from bowsim.solving.study import precision
 

@@ -15,10 +15,13 @@ from bowsim.core.scalars import Numbers, Scalar
 from bowsim.core.variables import S
 from bowsim.fast.pairs.api import exact_threshold, find_pairs
 from bowsim.fast.pairs.results import Pair
-from bowsim.numbers.formats import FloatFormat
+from bowsim.numbers.formats import Float, FloatFormat
+from bowsim.numbers.reals import Real
 
 Threshold: TypeAlias = Fraction | Decimal | float | str
 Solver: TypeAlias = SentinelTransformer[Dim, Dim, Any, Any, One, S]
+
+STABLE_SOFTMAX = "every operation rounded; softmax subtracts each row's maximum"
 
 _THRESHOLD_DIGITS = 50
 
@@ -114,6 +117,17 @@ def ask(name: object, threshold: Threshold | None) -> Question:
 def as_answer(output: Scalar) -> bool | None:
     """Yes for an output of 1, no for 0, and None for anything else."""
     return True if output == 1 else False if output == 0 else None
+
+
+def yes_or_no(answer: bool) -> str:
+    """An answer in words."""
+    return "yes" if answer else "no"
+
+
+def short_output(output: Float | Real) -> str:
+    """An output to four digits, or more if it would then look like 1."""
+    short = f"{float(output):.4g}"
+    return repr(float(output)) if short == "1" and output != 1 else short
 
 
 def as_format(format: FloatFormat | str) -> FloatFormat:

@@ -1,12 +1,41 @@
-"""What a search for rounding failures found."""
+"""What a search for rounding failures found: as data, as text and as a picture."""
 
+import io
+import os
 from dataclasses import dataclass, field
+from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bowsim.core.display import preformatted
+from bowsim.core.display import as_text, preformatted
+from bowsim.core.errors import ArgumentError, InputError
+from bowsim.core.exact import format_exact
+from bowsim.files.atomic import check_output, write_atomically
 from bowsim.numbers.formats import Float, FloatFormat
-from bowsim.solving.wording import precision_text
+from bowsim.solving.questions import OV, PROBLEMS, STABLE_SOFTMAX, ask, short_output, yes_or_no
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_IN_THE_TABLE = 28  # Characters of an instance. A longer one goes below,
+_BELOW = 1024  # and one of more entries than this is only in the JSON.
+
+# What each kind of file needs, so that the same report gives the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+_SIGNATURES = {"png": rb"\x89PNG", "svg": rb"[^\w<]*<.*svg", "pdf": rb"%PDF-"}
+_KINDS = {
+    "false_yes": ("says yes, wrongly", "#d55e00"),
+    "false_no": ("says no, wrongly", "#0072b2"),
+    "undecided": ("neither 0 nor 1", "#999999"),
+}
+_SURVIVED = "#009e73"
 
 
 @dataclass(frozen=True)
@@ -66,7 +95,7 @@ class PrecisionReport:
     widths: tuple[Trial, ...] = field(repr=False)
 
     def __str__(self) -> str:
-        return precision_text(self)
+        return _text(self)
 
     _repr_html_ = preformatted
 
@@ -85,3 +114,135 @@ class PrecisionReport:
         """The least width that survived with every wider one: more bits are not always better."""
         run = takewhile(lambda trial: trial.survived, reversed(self.widths))
         return min((trial.format.p for trial in run), default=None)
+
+
+def _text(report: PrecisionReport) -> str:
+    """What was tried, a table of the formats, and the least width."""
+    kinds = f"{report.yes_instances:,} yes, {report.no_instances:,} no"
+    tried = f"{report.tried:,} instances near the threshold ({kinds}), which is not all"
+    if report.exhaustive:
+        tried = f"all {report.tried:,} instances ({kinds})"
+    weight = Context(3).divide(*map(Decimal, report.largest_weight.as_integer_ratio()))
+    head = [
+        str(ask(report.problem, report.threshold)),
+        f"size            {report.rows:,} × {report.columns:,}, documents × keywords",
+        f"tried           {tried}",
+        f"arithmetic      {STABLE_SOFTMAX}",
+        f"largest weight  {weight:g}",
+    ]
+    cells = [["format", "mantissa", "wrong", "small instance", "exact", "output"]]
+    cells += [_row(trial, report.tried) for trial in report.formats]
+    table = [as_text(cells, "<>><")]
+    below = [
+        [f"{trial.format.name} is wrong on", *(f"  {row}" for row in _bits(failure))]
+        for trial in report.formats
+        if (failure := trial.small_failure) and _place(failure) == "below"
+    ]
+    return "\n\n".join(map("\n".join, [head, table, *below, [_least_width(report)]]))
+
+
+def _row(trial: Trial, tried: int) -> list[str]:
+    cells = [trial.format.name, str(trial.format.p), f"{trial.wrong:,} of {tried:,}"]
+    failure = trial.small_failure
+    if failure is None:
+        return [*cells, "none: survived", "", ""]
+    instance = f"{len(failure.rows)} × {len(failure.rows[0])}: {_place(failure)}"
+    return [*cells, instance, yes_or_no(failure.exact), short_output(failure.output)]
+
+
+def _bits(failure: Failure) -> list[str]:
+    return ["".join(map(str, row)) for row in failure.rows]
+
+
+def _place(failure: Failure) -> str:
+    """The instance itself if it is short, or where to find it."""
+    rows = _bits(failure)
+    if len(" ".join(rows)) <= _IN_THE_TABLE:
+        return " ".join(rows)
+    return "below" if len("".join(rows)) <= _BELOW else "see --json"
+
+
+def _least_width(report: PrecisionReport) -> str:
+    least, q = report.least_mantissa, report.widths[0].format.q
+    start = f"least mantissa width that survived, with {q} exponent bits:"
+    if least is None:
+        cause = " (a weight overflows)" if report.widths[-1].weights_overflow else ""
+        return f"{start} none up to 52{cause}"
+    failed = [str(t.format.p) for t in report.widths if t.format.p > least and not t.survived]
+    if failed:
+        safe = f"; all survived from {report.survives_from} on" if report.survives_from else ""
+        return f"{start} {least}, but {', '.join(failed)} did not{safe}"
+    return f"{start} {least}{'' if least == 52 else ' (as did all from there to 52)'}"
+
+
+def plot_precision(report: PrecisionReport, path: str | os.PathLike[str] | None = None) -> "Figure":
+    """The share of instances that were wrong, by mantissa width and by format.
+
+    Gives a Matplotlib figure, and with ``path`` also writes it as PNG, SVG or PDF.
+    """
+    if not isinstance(report, PrecisionReport):
+        raise ArgumentError(f"expected the report that precision() gives, not {report!r:.60}")
+    kind = None if path is None else _picture_kind(Path(path))
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(11, 4.8), dpi=150, layout="constrained")
+    figure.suptitle(_title(report))
+    if report.formats:
+        ratios = [5, 0.6 + len(report.formats) / 6]
+        sweep, named = figure.subplots(1, 2, sharey=True, width_ratios=ratios)
+        _bars(named, list(range(len(report.formats))), report.formats, report.tried)
+        names = [trial.format.name for trial in report.formats]
+        named.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
+        named.set_xlim(-1, len(names))
+    else:
+        sweep = figure.subplots()
+    _bars(sweep, [trial.format.p for trial in report.widths], report.widths, report.tried)
+    sweep.set_xlabel(f"mantissa bits, with {report.widths[0].format.q} exponent bits")
+    sweep.set(ylabel="instances wrong (%)", xlim=(0, 53), ylim=(-3, 103))
+    if (least := report.least_mantissa) is not None:
+        label = f"least width that survived: {least}"
+        sweep.axvline(least, color=_SURVIVED, linestyle="--", linewidth=1, label=label)
+    figure.legend(*sweep.get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    if path is not None and kind is not None:
+        picture = io.BytesIO()
+        with rc_context({"svg.hashsalt": "bowsim"}):
+            figure.savefig(picture, format=kind, metadata=_METADATA[kind])
+        write_atomically(Path(path), picture.getvalue())
+    return figure
+
+
+def _picture_kind(path: Path) -> str:
+    """The kind of picture that a path asks for."""
+    kind = path.suffix.lower().removeprefix(".")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a file for the plot")
+    if kind not in _METADATA:
+        raise InputError(f"the name of a plot ends in .png, .svg or .pdf, and {path} does not")
+    return kind
+
+
+def check_plot(path: Path) -> None:
+    """Before a long search, refuse a path that cannot be written, or that holds something else."""
+    kind = _picture_kind(path)
+    check_output(path, f"a picture in {kind.upper()}", _SIGNATURES[kind])
+
+
+def _title(report: PrecisionReport) -> str:
+    problem = PROBLEMS[report.problem]
+    level = "" if problem is OV else f" at {format_exact(report.threshold):.30}"
+    tried = f"all {report.tried:,} instances"
+    if not report.exhaustive:
+        tried = f"{report.tried:,} instances near the threshold"
+    return f"The {problem.title} solver{level}, {report.rows} × {report.columns}: {tried}"
+
+
+def _bars(axes: "Axes", places: list[int], trials: tuple[Trial, ...], tried: int) -> None:
+    below = [0.0] * len(trials)
+    for kind, (label, colour) in _KINDS.items():
+        shares = [100 * getattr(trial, kind) / tried for trial in trials]
+        axes.bar(places, shares, bottom=below, color=colour, label=label)
+        below = [a + b for a, b in zip(below, shares, strict=True)]
+    survived = [place for place, trial in zip(places, trials, strict=True) if trial.survived]
+    axes.plot(survived, [0] * len(survived), "o", color=_SURVIVED, markersize=4, label="none wrong")
+    axes.spines[["top", "right"]].set_visible(False)
