@@ -27,7 +27,7 @@ BLOCK = re.compile(r"^ *(`{3,})([^\n]*)\n(.*?)^ *\1$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 MESSAGE = re.compile(r"^(?:error|warning):.*\n(?:  .*\n)*", re.MULTILINE)
 IS_RUN = re.compile(r"(bowsim|cat|head|tail|grep|sed|ls|echo|printf)\b|.*[|&] bowsim ")
-NEEDS_LEAN = re.compile(r"^(\$ )?bowsim (.* --build\b|lean install)", re.MULTILINE)
+NEEDS_LEAN = re.compile(r"^(\$ )?bowsim (.* --build\b|lean install|prove )", re.MULTILINE)
 
 
 def blocks(text):
@@ -74,8 +74,8 @@ def run_command(command, shown, place):
     assert not failed or any(line.startswith("error:") for line in messages), report
 
 
-def run_page(text, name, monkeypatch, with_lean=True):
-    """Run a page in the current folder."""
+def run_page(text, name, monkeypatch, require_lean=None):
+    """Run a page in the current folder. `require_lean` is called before a line that needs it."""
     scripts = {
         above: "\n" * above + body
         for language, above, body in blocks(text)
@@ -103,7 +103,9 @@ def run_page(text, name, monkeypatch, with_lean=True):
             Path(title[1]).write_text(body, "utf-8")
         elif language == "console":
             for command, shown in COMMAND.findall(body):
-                if IS_RUN.match(command) and (with_lean or not NEEDS_LEAN.match(command)):
+                if NEEDS_LEAN.match(command):
+                    require_lean()
+                if IS_RUN.match(command):
                     run_command(command, shown, f"{name}, below line {above}")
 
 
@@ -120,10 +122,9 @@ def case(page):
 
 @pytest.mark.parametrize("page", [case(page) for page in PAGES])
 def test_every_example_runs_as_shown(page, folder, monkeypatch, request):
+    """Without Lean, a page runs up to its first build and is then skipped: the rest may need it."""
     text = page.read_text("utf-8")
-    run_page(text, page.name, monkeypatch, with_lean=bool(request.node.get_closest_marker("lean")))
-    if NEEDS_LEAN.search(text):
-        request.getfixturevalue("toolchain")  # without Lean, say that some lines were not run
+    run_page(text, page.name, monkeypatch, lambda: request.getfixturevalue("toolchain"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -31,6 +31,7 @@ SAME_DOCUMENTS = [
     ("a.csv", "id,text\n" + ROWS.replace("\n", "\nid,text\n", 1), {"column": 2}, [2, 4]),
     ("a.csv", f"By,me\n\nid,note\n{ROWS}", {"column": "note"}, [4, 5]),
     ("a", json.dumps([{"text": t} for t in TEXTS], indent=1), {}, [2, 5]),
+    ("a.csv", f"Who,,What\nid,text,note\n{ROWS.replace(chr(10), ',' + chr(10))}", {}, [3, 4]),
     ("a.csv", f",text\n{ROWS}", {}, [2, 3]),
     ("a.csv", ROWS, {"column": "2", "header": False}, [1, 2]),
     ("a.csv", 'sep=;\nid;text\n1;red fox, naïve\n2;"blue ""jay""; café"', {}, [3, 4]),
@@ -132,6 +133,7 @@ def test_a_record_with_no_text_is_an_empty_document(tmp_path):
         ("1,a\n2,b\nTotal,2", "line 4 .* a total"),
         ("1,a\n2,b\nSumme,zwei", "line 4 .* a total"),
         (",(words)\n1,a\n2,b", "line 2 .* units"),
+        ("-,\n1,a\n2,b", "line 2 .* units"),
         ("Nummer,Notiz\n1,a\n2,b", "line 2 .* second header"),
     ],
 )

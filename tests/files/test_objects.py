@@ -120,6 +120,11 @@ def test_a_file_written_by_hand_is_read_exactly(path):
     assert load(path).to_list() == [[Fraction(1, 10), Fraction(1, 3)]]
 
 
+def test_a_version_or_a_size_may_be_a_string(path):
+    path.write_text('{"version": "1", "kind": "mlp", "mlp": {"layer": "relu", "inputs": "2"}}')
+    assert load(path) == ReLU(Dim(2), RATIONALS)
+
+
 def test_a_floating_point_transformer_is_saved_as_a_model_file(path):
     W, b = matrix([[2]], FloatFormat(2, 4)), vector([1], FloatFormat(2, 4))
     save(path, FloatTransformer(W, b, (), W, b))

@@ -188,7 +188,7 @@ class DocumentOptions:
 
 def warn(message: str) -> None:
     """Tell the user, on stderr."""
-    print(f"warning: {printable(message)}", file=sys.stderr)
+    print("warning:", "\n  ".join(map(printable, message.split("\n  "))), file=sys.stderr)
 
 
 def _warn_of_repeats(keywords: Sequence[str]) -> None:

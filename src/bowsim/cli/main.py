@@ -51,7 +51,9 @@ def _run() -> None:
     warnings.showwarning = lambda message, *_: print(
         "warning:", printable(message), file=sys.stderr
     )
-    warnings.filterwarnings("default", module="bowsim")  # whatever PYTHONWARNINGS says
+    warnings.filterwarnings(
+        "default", category=UserWarning, module="bowsim"
+    )  # whatever PYTHONWARNINGS says
     status = _BAD_INPUT
     try:
         try:

@@ -153,6 +153,8 @@ def read_records(
         found = Records(chosen, *read_json_documents(text, name, column))
     else:
         separator = "," if chosen == Layout.CSV else "\t"
+        cells = sum(map(text.count, (separator, "\n", "\n")))  # and a list for each row
+        check_memory(2 * len(text) + _LINE_BYTES * cells, f"reading {name}")
         table = read_sheet(text, name, column, separator=separator, header=header)
         texts = [cells[table.column] for cells in table.rows]
         found = Records(chosen, table.lines, texts, table.rows, None, table.header, table.separator)

@@ -12,6 +12,7 @@ from typing import Annotated, Any, TypeVar, overload
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PlainSerializer,
@@ -33,7 +34,7 @@ T = TypeVar("T")
 VERSION = 1
 MAX_JSON_BYTES = 1 << 28
 
-_VALUE_BYTES = 150  # of memory, for a value as it is parsed, validated and built
+_VALUE_BYTES = 100  # of memory, for a value as it is parsed, validated and built
 
 _remembered = lru_cache(maxsize=1 << 12)(parse_exact)  # weights repeat a few values many times
 _adapter = lru_cache(maxsize=1 << 6)(TypeAdapter)
@@ -71,6 +72,11 @@ def _exact(value: object) -> Exact:
     return exact_value(value)
 
 
+def _whole(value: object) -> object:
+    """Any number may be written as a string, a size or an index too."""
+    return int(value) if type(value) is str and value.isdecimal() and len(value) < 100 else value
+
+
 def _rectangular(rows: list[list[Exact]]) -> list[list[Exact]]:
     if not rows or not rows[0]:
         raise InputError("a matrix needs at least one row and one column")
@@ -83,8 +89,8 @@ def _rectangular(rows: list[list[Exact]]) -> list[list[Exact]]:
 ExactNumber = Annotated[Exact, PlainValidator(_exact), PlainSerializer(exact_text)]
 ExactVector = Annotated[list[ExactNumber], Field(fail_fast=True)]
 ExactMatrix = Annotated[list[ExactVector], Field(fail_fast=True), AfterValidator(_rectangular)]
-Natural = Annotated[int, Field(strict=True, ge=0)]
-Positive = Annotated[int, Field(strict=True, ge=1)]
+Natural = Annotated[int, Field(strict=True, ge=0), BeforeValidator(_whole)]
+Positive = Annotated[int, Field(strict=True, ge=1), BeforeValidator(_whole)]
 
 
 class Schema(BaseModel):

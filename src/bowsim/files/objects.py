@@ -170,7 +170,8 @@ def _fields(cls: type) -> list[tuple[str, str, Any]]:
 def _role(hint: Any) -> Any:
     if isinstance(hint, TypeVar):
         return Scalar if hint is S else Dim
-    return Index if Index in map(get_origin, get_args(hint)) else get_origin(hint)
+    origins: list[object] = [get_origin(each) for each in get_args(hint)]
+    return Index if Index in origins else get_origin(hint)
 
 
 def _keys(cls: type) -> Iterator[str]:
@@ -197,7 +198,7 @@ def _numbers_named(name: str) -> Numbers[Any]:
 
 
 def _spell_fields(cls: type, value: object) -> dict[str, Any]:
-    body = {}
+    body: dict[str, Any] = {}
     for name, key, role in _fields(cls):
         if role in _INLINE:
             body |= _spell_fields(role, getattr(value, name))

@@ -246,6 +246,8 @@ def _share(rows: list[_Row]) -> float:
 def _heads_a_table(rows: list[_Row]) -> bool:
     if len(rows) < 2 or min(rows[0].filled, len(rows[1].cells)) < 2:
         return False
+    if "" in rows[0].cells[1 : rows[0].filled] and "" not in rows[1].cells:
+        return False  # merged cells, which name groups of the columns below
     return rows[0].filled >= rows[1].filled and (_share(rows[:2]) == 1 or _share(rows) > 0.5)
 
 
@@ -312,7 +314,10 @@ def _warn_of_odd_rows(table: Sheet, name: str) -> None:
     rows = table.rows[:_SAMPLE_ROWS] + table.rows[_SAMPLE_ROWS:][-1:]
     first, last = ([cell.strip() for cell in row if cell.strip()] for row in (rows[0], rows[-1]))
     doubts = {}
-    if all(map(_UNIT.fullmatch, first)) or _breaks_numbers(rows[0], rows[1:-1] or rows[1:]):
+    units = all(map(_UNIT.fullmatch, first)) or not (
+        rows[0][table.column].strip() or any(map(_NUMBER.fullmatch, first))
+    )
+    if units or _breaks_numbers(rows[0], rows[1:-1] or rows[1:]):
         doubts[table.lines[0]] = "units or a second header"
     if any(map(_TOTAL.fullmatch, last[:2])) or _breaks_numbers(rows[-1], rows[1:-1] or rows[:1]):
         doubts[table.lines[-1]] = "a total"

@@ -120,10 +120,7 @@ def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple
         named = _decode_as(encoding, b"\0" * 4 if plain else data, name)
         text = text if plain else named
     elif (found is None and b"\0" in data) or "\0" in text:
-        raise BinaryFileError(
-            f"{name} is a binary file, not text; if it is UTF-16 with no byte-order mark, save it "
-            "as UTF-8, or for documents and keywords give --encoding utf-16-le or utf-16-be"
-        )
+        raise _binary(name, text or data[: data.index(b"\0")].decode("latin-1"))
     elif found is None:
         raise InputError(
             f"{name} does not look like UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8, "
@@ -132,12 +129,19 @@ def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple
     elif not sure:
         guess = found.encoding
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise BinaryFileError(f"{name} is a binary file, not text: line {line} has a NUL byte")
+        raise _binary(name, text)
     text = text.removeprefix("\ufeff").removesuffix("\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text, guess
+
+
+def _binary(name: str, text: str) -> BinaryFileError:
+    line = text.partition("\0")[0].count("\n") + 1
+    return BinaryFileError(
+        f"{name} is not text: line {line} has a NUL byte. If it is UTF-16 with no byte-order mark, "
+        "save it as UTF-8, or for documents and keywords give --encoding utf-16-le or utf-16-be"
+    )
 
 
 def _read_stream(file: BinaryIO, name: str, limit: int, size: int) -> bytes:
