@@ -62,16 +62,18 @@ def strRepr (s : String) : String :=
     else code "\\U" 8 c
   .singleton quote ++ Str.join "" (s.toList.map escape) ++ .singleton quote
 
-/-- The `repr` of a list, from those of its items. -/
-def listRepr (items : List String) : String := "[" ++ Str.join ", " items ++ "]"
+/-- The `repr`s of some items, between brackets. -/
+def itemsRepr {α : Type} (opening closing : String) (item : α → Py String) (items : List α) :
+    Py String := do
+  return opening ++ Str.join ", " (← items.mapM item) ++ closing
 
-/-- The `repr` of a tuple, from those of its items. -/
-def tupleRepr (items : List String) : String :=
-  "(" ++ Str.join ", " items ++ if items.length = 1 then ",)" else ")"
+/-- `repr(items)`, of a tuple. -/
+def tupleRepr {α : Type} (item : α → Py String) (items : List α) : Py String :=
+  itemsRepr "(" (if items.length = 1 then ",)" else ")") item items
 
-/-- The `repr` of a dict, from those of its keys and values. -/
-def dictRepr (items : List (String × String)) : String :=
-  "{" ++ Str.join ", " (items.map fun (k, v) => k ++ ": " ++ v) ++ "}"
+/-- `repr(d)`. -/
+def dictRepr {κ ν : Type} (key : κ → Py String) (value : ν → Py String) (d : Dict κ ν) : Py String :=
+  itemsRepr "{" "}" (fun (k, v) => do return (← key k) ++ ": " ++ (← value v)) d.items
 
 /-! ## `int` -/
 
@@ -190,5 +192,9 @@ def formatInt (k : Int) (spec : String) : Py String := do
   let width : Int := if spec.fill = '0' ∧ align = '=' then spec.width - sign.length else 0
   return spec.pad align sign <|
     spec.grouping.elim digits (groupDigits digits · (if base = 10 then 3 else 4) width)
+
+/-- `format(b, spec)`. With any specification a Boolean is an integer. -/
+def formatBool (b : Bool) (spec : String) : Py String :=
+  if spec = "" then pure (boolStr b) else formatInt b.toNat spec
 
 end Bowsim.Py

@@ -95,6 +95,9 @@ def ratFloordiv (x y : Rat) : Py Int :=
 def ratMod (x y : Rat) : Py Rat :=
   if y ≠ 0 then pure (x - y * (x / y).floor) else throw .zeroDivisionError
 
+/-- `round(x, digits)`. -/
+def ratRoundTo (x : Rat) (digits : Int) : Rat := ratRound (x * 10 ^ digits) / 10 ^ digits
+
 /-- `x ** k`. -/
 def ratPow (x : Rat) (k : Int) : Py Rat :=
   if x ≠ 0 ∨ 0 ≤ k then pure (x ^ k) else throw .zeroDivisionError

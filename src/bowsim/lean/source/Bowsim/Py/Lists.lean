@@ -91,6 +91,38 @@ def transpose : List (List α) → List (List α)
 def unwrap [Inhabited α] (x : Option α) (error : PyError := .typeError) : Py α :=
   if x ≠ none then pure (x.getD default) else throw error
 
+/-! ## Vectors -/
+
+/-- The index that `v[k]` reads in a vector of `n` entries. -/
+def toIndex (n : Nat) (k : Int) : Py (Fin n) :=
+  if h : 0 ≤ k ∧ k < n then pure ⟨k.toNat, by omega⟩ else throw .indexError
+
+/-- The vector of the results of `entry`, which are computed in order. -/
+def tabulate (n : Nat) (entry : Fin n → Py α) : Py (Fin n → α) := do
+  let results := (← (List.finRange n).mapM entry).toArray
+  if h : results.size = n then return fun i => results[i] else diverge
+
+/-! ## Iterators -/
+
+/-- A run that Python may not carry out in full, since an iterator puts it off. What it raises is
+then no certain outcome. -/
+def lazily (run : Py α) : Py α := ExceptT.adapt (fun _ => .unmodelled) run
+
+section
+open Lean.Order
+variable {γ : Type _} [PartialOrder γ]
+
+@[partial_fixpoint_monotone]
+theorem monotone_tabulate (n : Nat) (entry : γ → Fin n → Py α) (h : monotone entry) :
+    monotone fun x => tabulate n (entry x) :=
+  monotone_bind Py _ _ (List.monotone_mapM _ _ h) (monotone_const _)
+
+@[partial_fixpoint_monotone]
+theorem monotone_lazily (run : γ → Py α) (h : monotone run) : monotone fun x => lazily (run x) :=
+  Functor.monotone_map (m := Option) run _ h
+
+end
+
 /-! ## Unpacking -/
 
 /-- `xs`, to be unpacked into `count` names. -/

@@ -38,6 +38,24 @@ namespace Py
 
 variable {α κ : Type}
 
+/-- A type whose values Python can compare. A function that is generic in one takes this. -/
+protected class Ord (α : Type) where
+  [lt : LT α]
+  [le : LE α]
+  [max : Max α]
+  [min : Min α]
+  [decLT : DecidableLT α]
+  [decLE : DecidableLE α]
+
+attribute [implicit_reducible, instance low] Ord.lt Ord.le Ord.max Ord.min Ord.decLT Ord.decLE
+
+instance : Py.Ord Int where
+instance : Py.Ord Rat where
+instance : Py.Ord Bool where
+instance : Py.Ord String where
+instance [Py.Ord α] [DecidableEq α] : Py.Ord (List α) where
+instance [Py.Ord α] [DecidableEq α] [Py.Ord κ] : Py.Ord (α × κ) where
+
 /-- Each item after its key. Python computes all the keys, in order, before it compares any. -/
 def withKeys (key : α → Py κ) (xs : List α) : Py (List (κ × α)) := do
   return (← xs.mapM key).zip xs

@@ -36,7 +36,7 @@ namespace Str
 /-! ## As a sequence -/
 
 /-- `s[i]`, for an `i` in range. -/
-def item (s : String) (i : Int) : String := .singleton (listItem s.toList i)
+def item (s : String) (i : Int) : String := s.toList[listPlace s.toList i]?.elim "" .singleton
 
 /-- `s[i]`. -/
 def getItem (s : String) (i : Int) : Py String :=
@@ -79,7 +79,7 @@ def startswith (s part : String) : Bool := part.toList.isPrefixOf s.toList
 def endswith (s part : String) : Bool := part.toList.isSuffixOf s.toList
 
 /-- `s[start:stop]`, unless it starts after it stops: there, not even `""` is found. -/
-def window (s : String) (start stop : Int) : Option String :=
+def window (s : String) (start : Int) (stop : Int := s.length) : Option String :=
   if listPlace s.toList start ≤ min s.length (listPlace s.toList stop) then slice s start stop
   else none
 
@@ -137,6 +137,10 @@ def rsplit (s separator : String) (limit : Int := -1) : Py (List String) := do
 
 /-- `s.count(part)`. -/
 def count (s part : String) : Int := (pieces s part).length - 1
+
+/-- `s.count(part, start, stop)`. -/
+def countBetween (s part : String) (start : Int) (stop : Int := s.length) : Int :=
+  (window s start stop).elim 0 (count · part)
 
 /-- `s.replace(old, new, limit)`. -/
 def replace (s old new : String) (limit : Int := -1) : String := join new (pieces s old limit)
@@ -221,6 +225,11 @@ def rjust (s : String) (width : Int) (fill : Char := ' ') : String :=
 /-- `s.center(width, fill)`. An odd margin's extra goes left when the width is odd. -/
 def center (s : String) (width : Int) (fill : Char := ' ') : String :=
   ljust (padding ((width - s.length + width % 2) / 2) fill ++ s) width fill
+
+/-- `ljust`, `rjust` or `center` with a `fill` that is a string, and must be one character. -/
+def justify (method : String → Int → Char → String) (s : String) (width : Int) (fill : String) :
+    Py String := do
+  return method s width (← toChar fill)
 
 /-- `s.zfill(width)`. -/
 def zfill (s : String) (width : Int) : String :=
