@@ -37,7 +37,7 @@ def write_status(library: Program) -> None:
     verdicts = audit_checkout(require_toolchain(), EXPORT, library).claims
     if lost := lost_status(recorded_status(EXPORT), verdicts):
         sys.exit(f"these claims would lose their status: {', '.join(lost)}")
-    write_atomically(EXPORT / STATUS_FILE, status_text(verdicts))
+    write_atomically(EXPORT / STATUS_FILE, status_text(verdicts, library))
 
 
 if __name__ == "__main__":
@@ -46,4 +46,5 @@ if __name__ == "__main__":
     if "--status" in sys.argv:
         write_status(program)
     pages = (page for page in SPEC.glob("*.md") if page.read_text("utf-8").startswith(GENERATED))
-    replace(pages, SPEC, spec_files(catalogue(library_modules(), recorded_status(EXPORT))))
+    status = recorded_status(EXPORT, program)
+    replace(pages, SPEC, spec_files(catalogue(library_modules(), status)))

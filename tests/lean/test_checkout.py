@@ -6,15 +6,28 @@ from pathlib import Path
 import pytest
 
 from bowsim.attention.mlp import MLP, AssumedContinuous
+from bowsim.files.python import load_modules
 from bowsim.lean.package.status import (
+    STATUS_FILE,
     Status,
     Verdict,
     audit_checkout,
     checkout_files,
     lost_status,
     recorded_status,
+    status_text,
 )
-from bowsim.lean.sources import CERTIFICATE, PRELUDE, PROOFS, REAL, hand_written, reached
+from bowsim.lean.sources import (
+    CERTIFICATE,
+    PRELUDE,
+    PROOFS,
+    PY,
+    REAL,
+    VERIFY,
+    Module,
+    hand_written,
+    reached,
+)
 from bowsim.lean.text import KEYWORDS, SOURCE
 from bowsim.library import library_modules
 from bowsim.translate.declarations import Role
@@ -42,7 +55,35 @@ def test_lean_builds_it_on_three_axioms_and_gives_the_recorded_status(
 ):
     found = audit_checkout(toolchain, lean_library, library)
     assert found.axioms == {}
-    assert found.claims == recorded_status(EXPORT)
+    assert found.claims == recorded_status(EXPORT, library)
+
+
+def test_a_recorded_status_lasts_only_while_all_under_it_is_unchanged(tmp_path, monkeypatch):
+    def program(double):
+        (tmp_path / "kept.py").write_text(
+            f"import bowsim as bs\ndef double(x: int) -> int: return {double}\n"
+            "@bs.claim\ndef a(x: int) -> bool: return double(x) == x + x\n"
+            "@bs.claim\ndef b(x: int) -> bool: return x == x\n"
+        )
+        return translate(load_modules([tmp_path / "kept.py"]))
+
+    def statuses(double):
+        return [str(found) for found in recorded_status(tmp_path, program(double)).values()]
+
+    proved = dict.fromkeys(["kept.a", "kept.b"], Verdict(Status.PROVED))
+    (tmp_path / STATUS_FILE).write_text(status_text(proved, program("2 * x")))
+    assert statuses("2 * x") == ["proved", "proved"]
+    assert statuses("3 * x") == ["out of date", "proved"]
+    edited = hand_written() | {f"{PRELUDE}.Integers": Module((), "def intSqrt (k : Int) := k")}
+    monkeypatch.setattr("bowsim.lean.package.status.hand_written", lambda: edited)
+    assert statuses("2 * x") == ["out of date", "out of date"]
+
+
+def test_a_status_file_of_version_1_opens(tmp_path):
+    (tmp_path / STATUS_FILE).write_text(
+        '{"version": 1, "claims": {"a.b": {"status": "proved", "theorems": ["b"], "formats": []}}}'
+    )
+    assert recorded_status(tmp_path) == {"a.b": Verdict(Status.PROVED, ("b",))}
 
 
 def test_only_the_arithmetic_of_the_constructions_is_left_unproved():
@@ -66,12 +107,16 @@ def test_every_layer_that_the_library_has_is_proved_continuous(library):
 
 def test_every_hand_written_file_is_imported():
     modules = hand_written()
-    assert reached([PRELUDE, PROOFS, CERTIFICATE, REAL], modules).keys() == modules.keys()
+    assert (
+        reached([PRELUDE, PROOFS, CERTIFICATE, REAL, PY, VERIFY], modules).keys() == modules.keys()
+    )
 
 
 def test_no_file_holds_sorry_an_axiom_or_native_code():
     files = [*(SOURCE / "Bowsim").rglob("*.lean"), *(EXPORT / "Bowsim").rglob("*.lean")]
-    banned = re.compile(r"\b(sorry|admit|native_decide|bv_decide)\b|^axiom|\+native", re.MULTILINE)
+    banned = re.compile(
+        r"\b(sorry|admit|native_decide|bv_decide|skipKernelTC)\b|^axiom|\+native", re.MULTILINE
+    )
     assert len(files) > 50
     assert [file.name for file in files if banned.search(file.read_text("utf-8"))] == []
 

@@ -2,6 +2,10 @@
 
 import json
 import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -134,7 +138,8 @@ def test_an_export_says_what_it_removes_of_the_last(cli, export, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("lakefile.toml", []), ("User.lean", ["--single-file"])]
+    ("name", "options"),
+    [("lakefile.toml", []), ("lakefile.lean", []), ("User.lean", ["--single-file"])],
 )
 def test_a_file_that_bowsim_did_not_write_stops_the_export(export, tmp_path, name, options):
     (tmp_path / "out").mkdir()
@@ -178,6 +183,178 @@ def test_mathlib_is_required_and_its_bridge_says_that_it_was_not_compiled(tmp_pa
     assert "has not been compiled" in (tmp_path / "Bowsim" / "Real.lean").read_text("utf-8")
 
 
+@pytest.mark.lean
+def test_the_bridge_to_mathlib_builds_against_a_stand_in(toolchain, tmp_path):
+    out, mathlib = tmp_path / "out", tmp_path / "mathlib"
+    bowsim.export(out=out, only=["ValidBOW"], mathlib=True)
+    modules = re.findall(r"import (Mathlib\S+)", (out / "Bowsim/Real.lean").read_text("utf-8"))
+    stand_in = Path(__file__).with_name("MathlibStandIn.lean").read_text("utf-8")
+    for module, text in {**dict.fromkeys(modules, "import Mathlib"), "Mathlib": stand_in}.items():
+        file = mathlib / f"{module.replace('.', '/')}.lean"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, "utf-8")
+    (mathlib / "lakefile.toml").write_text('name = "mathlib"\n[[lean_lib]]\nname = "Mathlib"')
+    edit(
+        out / "lakefile.toml",
+        'scope = "leanprover-community"\nrev = "v4.33.0"',
+        'path = "../mathlib"',
+    )
+    assert "Bowsim.Real" in toolchain.lake(out, "build", "-v", "Real")
+
+
+DOUBTFUL = """
+import bowsim as bs
+
+
+@bs.claim
+def unchecked(x: int) -> bool:
+    return x != 123456789123456789 * 3 or x < 0
+
+
+@bs.claim
+def downstream(x: int) -> bool:
+    return x != 123456789123456789 * 3 or x < 0
+
+
+@bs.claim(tries=10)
+def vacuous(x: int) -> bool:
+    bs.premise(x < 0 and x > 0)
+    return x == 1
+
+
+@bs.claim(tries=10)
+def infinity_is_a_number(F: bs.FloatFormat) -> bool:
+    return not F.infinity.is_nan
+
+
+@bs.claim(tries=10)
+def raises(xs: tuple[int, ...]) -> bool:
+    return xs[len(xs)] == xs[len(xs)]
+"""
+
+
+@pytest.mark.lean
+def test_a_status_says_no_more_than_the_kernel_and_the_search_allow(cli, tmp_path):
+    (tmp_path / "doubt.py").write_text(DOUBTFUL)
+    bowsim.export(tmp_path / "doubt.py", out=tmp_path / "out", search=False)
+    proofs = tmp_path / "out" / "User" / "Proofs"
+    (proofs / "Unchecked.lean").write_text(
+        "import User.Spec\nset_option debug.skipKernelTC true\n"
+        "theorem absurdity : 0 = 1 := by decide +kernel\n"
+        "theorem unchecked : User.Unchecked := absurd absurdity (by decide)"
+    )
+    (proofs / "Downstream.lean").write_text(
+        "import User.Proofs.Unchecked\ntheorem downstream : User.Downstream := unchecked"
+    )
+    edit(proofs / "Vacuous.lean", "sorry", "omega")
+    edit(proofs / "InfinityIsANumber.lean", "sorry", "intro F\n  exact nofun")
+    edit(proofs / "Raises.lean", "sorry", "simp")
+    done = cli("export", "doubt.py", "--out", "out", "--build", cwd=tmp_path)
+    assert done.stdout.splitlines()[-5:-1] == [
+        "open: doubt.unchecked (leanchecker rejects User.Proofs.Unchecked)",
+        "open: doubt.downstream (leanchecker rejects User.Proofs.Unchecked)",
+        "proved: doubt.vacuous (no case that was tried meets its premises)",
+        "proved for formats with infinities: doubt.infinity_is_a_number",
+    ], done.stderr
+    assert done.stdout.splitlines()[-1].startswith("refuted: doubt.raises (it raises IndexError")
+
+    edit(tmp_path / "out/Bowsim/Prelude/Integers.lean", "k.toNat.sqrt", "0")
+    done = cli("blueprint", "doubt.py", "--package", "out", "--out", "site", cwd=tmp_path)
+    assert done.returncode == 2 and "Integers.lean is out of date" in done.stderr
+
+
+@pytest.mark.lean
+def test_a_counterexample_that_lean_denies_is_reported_as_a_disagreement(cli, tmp_path):
+    (tmp_path / "odd.py").write_text(
+        "import bowsim as bs\n\n"
+        "class Never(int):\n    def __eq__(self, other): return False\n    __hash__ = None\n\n"
+        "@bs.claim(examples=lambda: [dict(x=Never(1))])\n"
+        "def reflexive(x: int) -> bool:\n    return x == x\n"
+    )
+    done = cli("export", "odd.py", "--out", "out", "--only", "reflexive", "--build", cwd=tmp_path)
+    assert done.returncode == 1 and "the search and Lean disagree on reflexive" in done.stderr
+
+
+def test_a_file_and_what_it_imports_are_read_again_after_an_edit(tmp_path):
+    (tmp_path / "stale_limit.py").write_text("LIMIT = 1\n")
+    claim = "@bs.claim\ndef {}() -> bool:\n    return LIMIT == 1\n"
+    source = tmp_path / "stale.PY"
+    head = "import bowsim as bs\nfrom stale_limit import LIMIT\n"
+
+    def exported():
+        found = bowsim.export(source, out=tmp_path / "out")
+        return [name for name in found.claims if name.startswith("stale.")], found.refuted
+
+    source.write_text(head + claim.format("a"))
+    assert exported() == (["stale.a"], ())
+    source.write_text(head + claim.format("a") + claim.format("b"))
+    assert exported() == (["stale.a", "stale.b"], ())
+    (tmp_path / "stale_limit.py").write_text("LIMIT = 2\n")
+    assert exported()[1] == ("stale.a", "stale.b")
+
+
+def test_stubs_have_names_that_every_file_system_tells_apart(tmp_path):
+    names = "aux", "com1", "sum_ok", "sumok", "x" * 300
+    claims = (f"@bs.claim\ndef {name}() -> bool:\n    return True\n" for name in names)
+    (tmp_path / "named.py").write_text("import bowsim as bs\n" + "".join(claims))
+    exports = [bowsim.export(tmp_path / "named.py", out=tmp_path, only=names) for _ in range(2)]
+    stems = [stub.stem for stub in exports[0].stubs]
+    assert stems == ["Aux_", "Com1_", "SumOk", "Sumok2", "X" + "x" * 59]
+    assert exports[1].stubs == ()
+
+
+def test_the_run_time_of_python_is_carried_only_where_it_is_imported(tmp_path):
+    (tmp_path / "spans.py").write_text(
+        "import bowsim as bs\n@bs.claim\ndef a() -> bool: return True"
+    )
+    [stub] = bowsim.export(tmp_path / "spans.py", out=tmp_path, only=["a"]).stubs
+    assert not (tmp_path / "Bowsim" / "Py").exists()
+    edit(stub, "import User.Spec", "import User.Spec\nimport Bowsim.Py")
+    bowsim.export(tmp_path / "spans.py", out=tmp_path, only=["a"])
+    assert (tmp_path / "Bowsim" / "Py" / "Loop.lean").exists()
+    assert 'roots = ["Bowsim.Py"]' in (tmp_path / "lakefile.toml").read_text()
+
+
+WRITER = """
+import os, sys
+from pathlib import Path, PurePosixPath
+from bowsim.files.folder import write_folder
+
+folder, text, moves = Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])
+replace = Path.replace
+
+def counted(self, target):
+    global moves
+    if (moves := moves - 1) == 0:
+        os._exit(9)
+    return replace(self, target)
+
+Path.replace = counted
+write_folder(folder, {PurePosixPath(f"{text}/{n}"): text for n in range(200)} | {
+    PurePosixPath("shared"): text}, ".manifest")
+"""
+
+
+def write(folder, text, moves=0):
+    command = [sys.executable, "-c", WRITER, folder, text, str(moves)]
+    return subprocess.run(command, check=False).returncode
+
+
+def test_writers_take_turns_and_clear_up_after_one_that_was_killed(tmp_path):
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(write, [tmp_path] * 2, "ab")) == [0, 0]
+    winner = (tmp_path / "shared").read_text()
+    assert {"a", "b"} & {path.name for path in tmp_path.iterdir()} == {winner}
+    assert write(tmp_path, "c", moves=203) == 9  # all but the manifest is in place
+    assert write(tmp_path, "d") == 0
+    assert {path.name for path in tmp_path.iterdir()} <= {
+        ".bowsim.lock",
+        ".manifest",
+        "d",
+        "shared",
+    }
+
+
 def test_without_lean_it_exports_and_says_how_to_build(cli, tmp_path):
     nowhere = dict.fromkeys(["PATH", "XDG_CACHE_HOME", "ELAN_HOME"], str(tmp_path))
     done = cli("export", "--out", tmp_path / "out", "--build", env=nowhere)
@@ -191,6 +368,7 @@ def test_without_lean_it_exports_and_says_how_to_build(cli, tmp_path):
         (["--only", "widht"], "did you mean width"),
         (["--namespace", "my spans"], "words joined by dots"),
         (["--namespace", "Nat"], "is taken"),
+        (["--namespace", "My.Aux"], "is taken"),
         (["--vocabulary", "3"], "need --documents"),
         (["--tabulated", "--mathlib"], "has no proofs"),
         (["missing.py"], "no such file"),

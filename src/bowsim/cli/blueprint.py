@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from bowsim.cli.documents import warn
+from bowsim.cli.progress import progress
+from bowsim.core.display import printable
 from bowsim.lean.names import DEFAULT_NAMESPACE
 from bowsim.site.blueprint import blueprint
 
@@ -30,14 +32,16 @@ def blueprint_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Write a site of formulas, Python, Lean and a dependency graph, with status from Lean."""
-    site = blueprint(
-        *files or (),
-        out=out,
-        package=package,
-        namespace=namespace,
-        lean=not no_lean,
-        announce=lambda step: print(step, file=sys.stderr, flush=True),
-    )
+    with progress("Building with Lean") as show:
+        site = blueprint(
+            *files or (),
+            out=out,
+            package=package,
+            namespace=namespace,
+            lean=not no_lean,
+            announce=lambda step: print(step, file=sys.stderr, flush=True),
+            progress=show,
+        )
     for warning in site.warnings:
         warn(warning)
     if as_json:
@@ -46,4 +50,4 @@ def blueprint_command(
     else:
         counts = Counter(map(str, site.claims.values()))
         tally = ", ".join(f"{count} {status}" for status, count in counts.items())
-        print(f"wrote {site.index}" + f" (claims: {tally})" * bool(counts))
+        print(f"wrote {printable(site.index)}" + f" (claims: {tally})" * bool(counts))

@@ -20,11 +20,13 @@ from bowsim.cli.documents import (
     warn,
 )
 from bowsim.cli.progress import progress
+from bowsim.core.display import printable
 from bowsim.core.errors import InputError
+from bowsim.files.python import is_python_file
 from bowsim.lean.package.export import Export, export
 from bowsim.lean.package.instance import AnyEmbedding, require_certifiable
 from bowsim.lean.package.status import Audit, Status, Verdict
-from bowsim.lean.toolchain import LEAN_VERSION
+from bowsim.lean.toolchain import ELAN_TOOLCHAIN, LEAN_VERSION, require_toolchain
 from bowsim.numbers.rationals import RATIONALS
 
 
@@ -72,7 +74,7 @@ def export_command(
     if proofs and (only or single_file or tabulated):
         raise InputError("--proofs goes with none of --only, --single-file and --tabulated")
     # An option takes one value, so the rest of `--only a b c` arrive among the files.
-    sources = [name for name in files or () if not only or name.endswith(".py")]
+    sources = [name for name in files or () if not only or is_python_file(name)]
     names = [*(only or ()), *(name for name in files or () if name not in sources)]
     instance = None if documents is None else _instance(options, documents)
     with progress("Looking for counterexamples") as show:
@@ -96,7 +98,13 @@ def export_command(
     found = None
     if build or proofs:
         print(f"building with Lean {LEAN_VERSION}", file=sys.stderr, flush=True)
-        found = exported.build(proofs=proofs)
+        if mathlib and require_toolchain(for_mathlib=True).is_from_conda:
+            warn(
+                "Mathlib's compiled files do not fit conda-forge's Lean, so Lake will compile "
+                f"Mathlib, for hours; `elan toolchain install {ELAN_TOOLCHAIN}` spares that"
+            )
+        with progress("Building with Lean") as show:
+            found = exported.build(proofs=proofs, progress=show)
     if as_json:
         print(json.dumps(_report(exported, instance, found), indent=2))
     elif found:
@@ -115,7 +123,7 @@ def _print_export(exported: Export, instance: AnyEmbedding | None) -> None:
     kinds = exported.definitions, exported.claims
     own = [sum(not name.startswith("bowsim.") for name in names) for names in kinds]
     definitions, claims = own if any(own) else map(len, kinds)
-    print(f"wrote {exported.path} (definitions: {definitions}, claims: {claims})")
+    print(f"wrote {printable(exported.path)} (definitions: {definitions}, claims: {claims})")
     if instance is not None:
         print(f"instance: {len(instance.D)} × {len(instance.K)} (documents × keywords)")
     for name in exported.trusted:
@@ -123,7 +131,7 @@ def _print_export(exported: Export, instance: AnyEmbedding | None) -> None:
     for name in exported.refuted:
         print(f"counterexample: {name} is false")
     for path in exported.stubs:
-        print(f"stub: {path} is yours to prove")
+        print(f"stub: {printable(path)} is yours to prove")
     sys.stdout.flush()
 
 
@@ -139,7 +147,7 @@ def _print_build(found: Audit, instance: AnyEmbedding | None) -> None:
     elif not checked:
         print("the library's claims were not checked: --proofs builds their proofs")
     for name, verdict in checked.items():
-        print(f"{verdict}: {name}")
+        print(f"{verdict}: {name}" + f" ({printable(verdict.warning)})" * bool(verdict.warning))
 
 
 def _report(

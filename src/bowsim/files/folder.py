@@ -2,21 +2,27 @@
 
 A manifest in the folder holds the digest of each file that was generated. So a later run can tell
 its own files, which it replaces or removes, from edited ones, of which it keeps a copy, and from
-the user's, which it never touches.
+the user's, which it never touches. Writers take turns, and clear up after one that was killed.
 """
 
 import hashlib
 import json
 import shutil
 import signal
-import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from filelock import FileLock
+
+from bowsim.core.display import some
 from bowsim.core.errors import InputError
+from bowsim.files.atomic import write_atomically
+
+_LOCK = ".bowsim.lock"
+_DRAFTS = ".bowsim-drafts"
 
 
 def digest(data: bytes) -> str:
@@ -35,40 +41,96 @@ def replaced(copy: Path) -> str:
     return f"an edited file was replaced; see {copy}"
 
 
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait for the folder's other writers, and keep them out. A thread may enter it again."""
+    _require_folders(folder, [_LOCK])
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.resolve() / _LOCK, is_singleton=True):
+        yield
+
+
 def write_folder(
     folder: Path,
     generated: Mapping[PurePosixPath, str | bytes],
     manifest: str,
-    gifts: Mapping[PurePosixPath, str] | None = None,
+    seeds: Mapping[PurePosixPath, str] | None = None,
 ) -> list[Path]:
     """Make the folder's generated files exactly ``generated``; return the copies of edited ones.
 
-    ``gifts`` are written where no file is, and are the user's from then on. If a file of the user's
+    ``seeds`` are written where no file is, and are the user's from then on. If a file of the user's
     is in the way, nothing is written. An unchanged file keeps its time stamp.
     """
-    recorded = _read_manifest(folder / manifest)
     wanted = {str(p): t.encode() if isinstance(t, str) else t for p, t in generated.items()}
-    new = {str(p): t.encode() for p, t in (gifts or {}).items() if not (folder / p).exists()}
-    _require_folders(folder, [*wanted, *new, manifest])
+    _require_folders(folder, [*wanted, *map(str, seeds or {}), manifest])
+    is_ours = any((folder / name).exists() for name in (manifest, _LOCK))
+    try:
+        with locked(folder):
+            _recover(folder, manifest)
+            return _write(folder, wanted, manifest, seeds or {})
+    except InputError:
+        if not is_ours and not (folder / manifest).exists():
+            (folder / _LOCK).unlink(missing_ok=True)
+        raise
+
+
+def recorded_files(folder: Path, manifest: str) -> list[Path]:
+    """The files that the last writer generated."""
+    return [folder / name for name in _read_manifest(folder / manifest)]
+
+
+def holds(path: Path, text: str) -> bool:
+    """Whether the file is there and has this text, whatever its line ends."""
+    return _digest_at(path) == digest(text.encode())
+
+
+def _write(
+    folder: Path, wanted: Mapping[str, bytes], manifest: str, seeds: Mapping[PurePosixPath, str]
+) -> list[Path]:
+    recorded = _read_manifest(folder / manifest)
+    new = {str(path): text.encode() for path, text in seeds.items() if not (folder / path).exists()}
     present = {name: _digest_at(folder / name) for name in [*wanted, *recorded]}
     changed = {name: data for name, data in wanted.items() if present[name] != digest(data)}
     if foreign := [name for name in changed if present[name] and name not in recorded]:
         raise InputError(
             f"{folder} holds files that bowsim did not write, and nothing was changed: "
-            f"{', '.join(foreign[:5])}{', …' * (len(foreign) > 5)}; choose another folder"
+            f"{some(foreign, most=5)}; choose another folder"
         )
-    files = {name: digest(wanted[name]) for name in sorted(wanted)}
-    listing = json.dumps({"version": 1, "files": files}, indent=1) + "\n"
+    listing = _listing({name: digest(data) for name, data in wanted.items()})
     stale = [name for name in recorded if name not in wanted and present[name] == recorded[name]]
     edited = [name for name in changed if present[name] not in (None, recorded.get(name))]
-    with _drafts(folder, {**changed, **new, manifest: listing.encode()}) as drafts, _unbroken():
+    aside = folder / _DRAFTS
+    drafts = {name: aside / str(number) for number, name in enumerate({**changed, **new})}
+    try:
+        aside.mkdir()
+        for name, data in {**changed, **new}.items():
+            drafts[name].write_bytes(data)
+        write_atomically(aside / manifest, listing)
+    except BaseException:
+        shutil.rmtree(aside, ignore_errors=True)
+        raise
+    with _unbroken():
         copies = [keep_copy(folder / name) for name in edited]
         for name in stale:
             _remove(folder, name)
-        for name, draft in drafts.items():
+        for name, draft in {**drafts, manifest: aside / manifest}.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             draft.replace(folder / name)
+        aside.rmdir()
     return copies
+
+
+def _recover(folder: Path, manifest: str) -> None:
+    """Record the files that a killed writer had put in place, and remove its drafts."""
+    meant = _read_manifest(folder / _DRAFTS / manifest)
+    if placed := {name: mark for name, mark in meant.items() if _digest_at(folder / name) == mark}:
+        write_atomically(folder / manifest, _listing(_read_manifest(folder / manifest) | placed))
+    if (folder / _DRAFTS).exists():
+        shutil.rmtree(folder / _DRAFTS)
+
+
+def _listing(files: Mapping[str, str]) -> str:
+    return json.dumps({"version": 1, "files": dict(sorted(files.items()))}, indent=1) + "\n"
 
 
 def _read_manifest(path: Path) -> dict[str, str]:
@@ -104,21 +166,6 @@ def _remove(folder: Path, name: str) -> None:
     with suppress(OSError):  # the first folder that is not empty
         for parent in PurePosixPath(name).parents[:-1]:
             (folder / parent).rmdir()
-
-
-@contextmanager
-def _drafts(folder: Path, contents: Mapping[str, bytes]) -> Iterator[dict[str, Path]]:
-    """The contents, written aside on the folder's own disk. A failure here changes nothing."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    try:
-        aside = tempfile.TemporaryDirectory(prefix=".bowsim-", dir=existing)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(folder)) from error
-    with aside:
-        drafts = {name: Path(aside.name, str(n)) for n, name in enumerate(contents)}
-        for name, draft in drafts.items():
-            draft.write_bytes(contents[name])
-        yield drafts
 
 
 @contextmanager

@@ -1,10 +1,17 @@
 """Finding the right Lean or installing it, and running Lake with it."""
 
+import math
 import os
 import re
 import shutil
+import signal
 import subprocess
+import sys
+import tempfile
+import threading
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +28,7 @@ _LINES_SHOWN = 200
 # These would point our Lean at the libraries of another.
 _FOREIGN_VARIABLES = ("LEAN_PATH", "LEAN_SRC_PATH", "LEAN_SYSROOT", "LAKE_HOME", "LEAN", "LAKE")
 _PROGRESS = re.compile(r"✔ |trace: ")
+_JOBS = re.compile(r". \[(\d+)/(\d+)\] ")
 
 
 class LeanUnavailableError(BowsimError):
@@ -48,45 +56,117 @@ class LeanBuildError(BowsimError):
         return "\n".join([f"{self.command} failed", *lines])
 
 
+class LeanTimeoutError(LeanBuildError):
+    """Lake was stopped at its deadline. ``output`` is what it had printed by then."""
+
+
 @dataclass(frozen=True)
 class Toolchain:
-    """A folder that holds ``lean`` and ``lake`` of the right version."""
+    """A folder that holds ``lean`` and ``lake`` of the right version.
+
+    With ``shares_builds``, Lake keeps each module that it compiles in the user's cache, so that
+    the prelude is compiled once and not in each package.
+    """
 
     folder: Path
+    shares_builds: bool = True
+
+    @property
+    def is_from_conda(self) -> bool:
+        """Such a Lean has another git hash than the official one, and so none of its caches."""
+        return (self.folder.parent / "conda-meta").is_dir()
 
     def environment(self) -> dict[str, str]:
         """Variables under which Lake finds this Lean and its C compiler before any other."""
         kept = {name: value for name, value in os.environ.items() if name not in _FOREIGN_VARIABLES}
         kept["LAKE_RESTORE_ARTIFACTS"] = "true"  # if Lake caches, the audit still finds the modules
+        builds = cache_prefix().with_name("lake")
+        if self.shares_builds and "LAKE_CACHE_DIR" not in kept and is_writable(builds):
+            kept = {"LAKE_ARTIFACT_CACHE": "true", "LAKE_CACHE_DIR": str(builds), **kept}
         return {**kept, "PATH": os.pathsep.join([str(self.folder), *os.get_exec_path()])}
 
-    def lake(self, package: Path | str, *arguments: str, stdin: str = "") -> str:
-        """Run Lake in a package's folder, and return its stdout or raise with Lean's errors."""
-        done = subprocess.run(
-            [shutil.which("lake", path=self.folder) or self.folder / "lake", *arguments],
-            cwd=package,
-            env=self.environment(),
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
-        )
-        if done.returncode != 0:
-            killed = f"stopped by signal {-done.returncode}" if done.returncode < 0 else ""
-            command = f"`lake {' '.join(arguments)}` in {package}"
-            raise LeanBuildError(command, done.stdout + done.stderr + killed)
-        return done.stdout
+    def lake(
+        self,
+        package: Path | str,
+        *arguments: str,
+        stdin: str = "",
+        progress: Callable[[float], object] | None = None,
+        seconds: float | None = None,
+    ) -> str:
+        """Run Lake in a package's folder, and return its stdout or raise with Lean's errors.
+
+        ``progress`` is told what fraction of a build is done. After ``seconds``, Lake is stopped.
+        """
+        command = [shutil.which("lake", path=self.folder) or self.folder / "lake", *arguments]
+        lines = []
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+            given.write(stdin.encode())  # as bytes, which keep their line ends on every platform
+            given.seek(0)
+            with subprocess.Popen(
+                command,
+                cwd=package,
+                env=self.environment(),
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                encoding="utf-8",
+                errors="replace",
+                start_new_session=seconds is not None,
+            ) as lake:
+                assert lake.stdout is not None
+                deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+                timer = threading.Timer(seconds or 0, _stop, [lake])
+                try:
+                    if seconds is not None:
+                        timer.start()
+                    for line in lake.stdout:
+                        lines.append(line)
+                        if progress and (jobs := _JOBS.match(line)):
+                            progress(int(jobs[1]) / int(jobs[2]))
+                    lake.wait()
+                finally:
+                    timer.cancel()
+                    _stop(lake)
+            errors.seek(0)
+            output, complaints = "".join(lines), errors.read().decode(errors="replace")
+        if lake.returncode != 0:
+            killed = f"stopped by signal {-lake.returncode}" if lake.returncode < 0 else ""
+            error = LeanTimeoutError if time.monotonic() >= deadline else LeanBuildError
+            raise error(f"`lake {' '.join(arguments)}` in {package}", output + complaints + killed)
+        return output
 
 
-def find_toolchain() -> Toolchain | None:
-    """Lean of the right version from PATH, from elan or from bowsim's cache. Installs nothing."""
-    return next((Toolchain(folder) for folder in _candidates() if holds_lean(folder)), None)
+def _stop(lake: subprocess.Popen[str]) -> None:
+    """End Lake, if it still runs, and the Lean that it started."""
+    if lake.poll() is None:
+        if sys.platform == "win32":
+            _succeeds("taskkill", "/T", "/F", "/PID", str(lake.pid))
+        else:
+            with suppress(ProcessLookupError):  # it leads a group only if it has a deadline
+                os.killpg(lake.pid, signal.SIGKILL)
+        lake.kill()
 
 
-def require_toolchain() -> Toolchain:
+def is_writable(cache: Path) -> bool:
+    """Whether a folder of the cache can be used. A read-only home only makes builds slower."""
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    return os.access(cache, os.W_OK)
+
+
+def find_toolchain(*, for_mathlib: bool = False) -> Toolchain | None:
+    """Lean of the right version from PATH, from elan or from bowsim's cache. Installs nothing.
+
+    Mathlib brings its own compiled files, which fit the official Lean, so that comes first.
+    """
+    found = (Toolchain(folder, shares_builds=not for_mathlib) for folder in _candidates())
+    ordered = sorted(found, key=lambda toolchain: for_mathlib and toolchain.is_from_conda)
+    return next((toolchain for toolchain in ordered if holds_lean(toolchain.folder)), None)
+
+
+def require_toolchain(*, for_mathlib: bool = False) -> Toolchain:
     """The toolchain, or an error that says how to get it."""
-    if toolchain := find_toolchain():
+    if toolchain := find_toolchain(for_mathlib=for_mathlib):
         return toolchain
     raise LeanUnavailableError(f"Lean {LEAN_VERSION} was not found; run `bowsim lean install`")
 

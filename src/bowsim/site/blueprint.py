@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
+from bowsim.core.claim import ClaimMark
 from bowsim.core.errors import ArgumentError, InputError
+from bowsim.core.marks import mark_of
 from bowsim.files.folder import replaced, write_folder
 from bowsim.files.python import load_modules
 from bowsim.lean.names import DEFAULT_NAMESPACE
+from bowsim.lean.package.export import Progress, fresh_status, library_status, package_status
 from bowsim.lean.package.selection import require_namespace
 from bowsim.lean.package.status import Status, Verdict
-from bowsim.lean.toolchain import LEAN_VERSION, Toolchain, find_toolchain
+from bowsim.lean.toolchain import LEAN_VERSION, find_toolchain
 from bowsim.library import library_modules
+from bowsim.translate.program import exportable
 
 _MANIFEST = ".bowsim-blueprint.json"
 
@@ -33,30 +37,33 @@ def blueprint(
     namespace: str = DEFAULT_NAMESPACE,
     lean: bool = True,
     announce: Callable[[str], object] = lambda _: None,
+    progress: Progress = None,
 ) -> Blueprint:
     """Write a static site of these Python files or modules, or with none of the library.
 
     Status is read from Lean, unless it is missing or ``lean`` is false. ``package`` is the folder
     that ``export`` wrote with this ``namespace``, where your proofs are. ``announce`` is told of
-    each slow step.
+    each slow step, and ``progress`` how much of a build is done.
     """
     from bowsim.site.catalogue import all_entries, catalogue
     from bowsim.site.pages import site_files  # its libraries are slow to load
 
     require_namespace(namespace, has_own=True)
     own = [_module(source) for source in sources]
-    chapters = catalogue(own or library_modules(), {}, namespace)
+    modules = own or library_modules()
+    verdicts: Mapping[str, Verdict] = {}
+    warnings = []
+    marks = (mark_of(target) for module in modules for target in exportable(module))
+    if lean and any(isinstance(mark, ClaimMark) for mark in marks):
+        if find_toolchain():
+            verdicts = _status(own, namespace, package, announce, progress)
+        else:
+            warnings.append(f"no claim was checked: `bowsim lean install` gets Lean {LEAN_VERSION}")
+    chapters = catalogue(modules, verdicts, namespace)
     if not chapters:
         raise InputError("there is nothing to show: mark it with @definition or @claim")
     stated = [entry.python for entry in all_entries(chapters) if entry.is_claim and entry.lean]
-    verdicts: Mapping[str, Verdict] = {}
-    warnings = []
-    if lean and stated:
-        if toolchain := find_toolchain():
-            verdicts = _status(toolchain, own, namespace, package, announce)
-            chapters = catalogue(own or library_modules(), verdicts, namespace)
-        else:
-            warnings.append(f"no claim was checked: `bowsim lean install` gets Lean {LEAN_VERSION}")
+    warnings += (f"{name}: {found.warning}" for name, found in verdicts.items() if found.warning)
     copies = write_folder(Path(out), site_files(chapters), _MANIFEST)
     return Blueprint(
         index=Path(out) / "index.html",
@@ -74,21 +81,18 @@ def _module(source: object) -> ModuleType:
 
 
 def _status(
-    toolchain: Toolchain,
     own: Sequence[ModuleType],
     namespace: str,
     package: Path | str | None,
     announce: Callable[[str], object],
+    progress: Progress,
 ) -> Mapping[str, Verdict]:
-    from bowsim.lean.package.export import fresh_status, library_status, package_status
-    from bowsim.translate.program import exportable
-
     exported = [module for module in own if any(exportable(module))]
     if package is not None:
         announce(f"building {package} with Lean")
-        return package_status(toolchain, exported, namespace, Path(package))
+        return package_status(exported, namespace, Path(package), progress)
     if own:
         announce("asking Lean; --package DIR reads your proofs from an exported package")
-        return fresh_status(exported, namespace)
+        return fresh_status(exported, namespace, progress)
     announce("building the library's proofs: minutes, the first time; --no-lean skips it")
-    return library_status()
+    return library_status(progress)

@@ -1,17 +1,18 @@
 """Exporting to Lean, building what was exported, and reading the status of its claims."""
 
+from __future__ import annotations
+
+import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
-
-from bowsim.core.errors import ArgumentError, InputError
-from bowsim.files.folder import replaced, write_folder
+from bowsim.core.errors import ArgumentError, BowsimError, InputError
+from bowsim.files.folder import holds, locked, recorded_files, replaced, write_folder
 from bowsim.lean.counterexamples import refutations_module
 from bowsim.lean.names import DEFAULT_NAMESPACE, LIBRARY, Names
 from bowsim.lean.package.instance import AnyEmbedding, instance_module
@@ -26,14 +27,41 @@ from bowsim.lean.package.layout import (
 )
 from bowsim.lean.package.proofs import Settlement, proof_files, settle
 from bowsim.lean.package.selection import require_namespace, select
-from bowsim.lean.package.status import Audit, Status, Verdict, audit
-from bowsim.lean.sources import INSTANCE, PROOFS, SPEC, Module, hand_written, module_path
-from bowsim.lean.toolchain import Toolchain, cache_prefix, require_toolchain
+from bowsim.lean.package.status import Audit, Statement, Status, Verdict, audit
+from bowsim.lean.sources import (
+    INSTANCE,
+    PROOFS,
+    REAL,
+    SPEC,
+    Module,
+    hand_written,
+    module_path,
+    reached,
+)
+from bowsim.lean.toolchain import LeanBuildError, Toolchain, cache_prefix, require_toolchain
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.translate.declarations import Function
-from bowsim.translate.program import Program
+
+if TYPE_CHECKING:
+    from bowsim.testing import Report
+
+Progress = Callable[[float], object] | None
 
 _MANIFEST = ".bowsim-export.json"
+_ERROR = re.compile(r"^error: (.*?\.lean):(\d+):", re.MULTILINE)
+
+
+class DisagreementError(BowsimError):
+    """Python's run of a claim and Lean's account of it contradict each other."""
+
+    exit_status = 1
+
+    def __init__(self, report: Report, lean: str) -> None:
+        super().__init__(
+            f"the search and Lean disagree on {report.name}: Python finds it false, and Lean "
+            f"{lean}. Either it depends on more than its arguments, or bowsim has mistranslated "
+            f"it. --no-search leaves the counterexample out:\n{report.code}"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +82,12 @@ class Export:
     """The proof stubs that were written this time."""
     warnings: tuple[str, ...]
     _package: Package = field(repr=False)
+    _modules: Mapping[str, Module] = field(repr=False)
+    _statements: Mapping[str, Statement] = field(repr=False)
+    _reports: Mapping[str, Report] = field(repr=False)
+    _refutations: Mapping[str, str] = field(repr=False)
 
-    def build(self, *, proofs: bool = False) -> Audit:
+    def build(self, *, proofs: bool = False, progress: Progress = None) -> Audit:
         """Compile with Lean, and read each claim's status from it.
 
         The library's claims are not checked unless ``proofs`` asks for its proofs too. Raises
@@ -64,20 +96,68 @@ class Export:
         if proofs and (self.path.is_file() or not self._package.whole_library):
             raise InputError("the library's proofs go only with a package of the whole library")
         unchecked = [name for name in self.claims if name.startswith("bowsim.") and not proofs]
-        asked = {name: lean for name, lean in self.claims.items() if name not in unchecked}
+        asked = {name: self._statements[name] for name in self.claims if name not in unchecked}
+        toolchain = require_toolchain(for_mathlib=self._package.mathlib)
         if self.path.is_file():
-            found = self._build_alone(asked)
+            files = lake_files([Target("Export", "Export")], mathlib=self._package.mathlib)
+            files[module_path("Export")] = self.path.read_text("utf-8")
+            with tempfile.TemporaryDirectory() as folder:
+                write_folder(Path(folder), files, _MANIFEST)
+                self._compile(toolchain, Path(folder), ["Export"], progress)
+                found = audit(toolchain, Path(folder), ["Export"], asked, ())
         else:
-            found = _build(self.path, self._package.roots + [PROOFS] * proofs, asked)
-        verdicts = dict.fromkeys(unchecked, Verdict(Status.NOT_CHECKED)) | dict(found.claims)
-        return Audit(verdicts, found.axioms)
+            roots = self._package.roots + [PROOFS] * proofs
+            with locked(self.path):
+                self._compile(toolchain, self.path, roots, progress)
+                trusted = _unchanged(self.path, self._modules, self._package.own)
+                found = audit(toolchain, self.path, roots, asked, trusted)
+        verdicts = {name: judged(v, self._reports.get(name)) for name, v in found.claims.items()}
+        return Audit(dict.fromkeys(unchecked, Verdict(Status.NOT_CHECKED)) | verdicts, found.axioms)
 
-    def _build_alone(self, claims: Mapping[str, str]) -> Audit:
-        files = lake_files([Target("Export", "Export")], mathlib=self._package.mathlib)
-        files[module_path("Export")] = self.path.read_text("utf-8")
-        with tempfile.TemporaryDirectory() as folder:
-            write_folder(Path(folder), files, _MANIFEST)
-            return _build(Path(folder), ["Export"], claims)
+    def _compile(
+        self, toolchain: Toolchain, package: Path, roots: list[str], progress: Progress
+    ) -> None:
+        try:
+            toolchain.lake(package, "build", *(f"+{root}" for root in roots), progress=progress)
+        except LeanBuildError as error:
+            for file, line in _ERROR.findall(error.output):
+                text = (package / file).read_text("utf-8", "replace")
+                for name, theorem in self._refutations.items():
+                    before, found, _ = text.partition(theorem)
+                    if found and 0 <= int(line) - 1 - before.count("\n") <= theorem.count("\n"):
+                        cause = "does not confirm the counterexample"
+                        raise DisagreementError(self._reports[name], cause) from error
+            raise
+
+
+def judged(verdict: Verdict, report: Report | None) -> Verdict:
+    """Lean's verdict, with what the search saw: a claim that raises is refuted."""
+    if report is None or verdict.status is Status.REFUTED:
+        return verdict
+    if report.error:
+        return Verdict(Status.REFUTED, warning=f"it raises {report.error}")
+    is_proved = verdict.status in (Status.PROVED, Status.PROVED_WHERE_IT_RETURNS)
+    if is_proved and report.counterexample is not None:
+        raise DisagreementError(report, f"accepts the theorem {verdict.theorems[0]}")
+    if report.tried and not (report.met or report.undecided or verdict.warning):
+        return replace(verdict, warning="no case that was tried meets its premises")
+    return verdict
+
+
+def _unchanged(package: Path, modules: Mapping[str, Module], own: str | None) -> list[str]:
+    """The definitions and the library's proofs, as far as the package has them word for word.
+
+    Raises ``InputError`` if one that the claims rest on is missing or says something else.
+    """
+    same = [name for name, m in modules.items() if holds(package / module_path(name), m.text())]
+    for name in reversed(reached([f"{own}.Spec" if own else SPEC], modules)):
+        if name not in same:
+            file = package / module_path(name)
+            raise InputError(
+                f"{file} is {'out of date' if file.is_file() else 'missing'}: export these files "
+                f"to {package} again, with the same --namespace and without --only"
+            )
+    return [name for name in same if f"{name}.".startswith((f"{LIBRARY}.", f"{own}.Spec."))]
 
 
 def export(
@@ -91,13 +171,14 @@ def export(
     tabulated: bool = False,
     search: bool = True,
     seed: int = 0,
-    progress: Callable[[float], object] | None = None,
+    progress: Progress = None,
 ) -> Export:
     """Write a Lake package of the library, ``sources`` and ``instance`` to ``out``. Needs no Lean.
 
     A source is a Python file, a module, a definition or a claim. ``only`` keeps just these
-    definitions and claims, given as objects or by name, and what they use. ``namespace`` holds the
-    sources, or the library if there are none. With ``search``, each claim of the sources is checked
+    definitions and claims, given as objects or by name, and what they use; it may name any typed
+    function of a source. ``namespace`` holds the sources, or the library if there are none.
+    With ``search``, each claim of the sources is checked
     first under ``seed``, and a counterexample becomes a theorem. ``tabulated`` makes vectors
     arrays, which ``#eval`` computes once; such an export has no proofs.
     """
@@ -115,27 +196,34 @@ def export(
     home = (namespace or LIBRARY) if own is None else f"{own}." * single_file + LIBRARY
     names, out = Names(program, own or DEFAULT_NAMESPACE), Path(out)
 
+    if not single_file:
+        require_no_other_lakefile(out)
+
+    reports = _searched(program.claims, seed, progress) if search and not tabulated else {}
+    warnings = [
+        f"{report.name} raises {report.error} on a case that `bowsim check` shows"
+        for report in reports.values()
+        if report.error
+    ]
+
+    def counterexample(claim: Function) -> Mapping[str, Any] | None:
+        report = reports.get(claim.origin.qualified)
+        return None if report is None or report.error else report.counterexample
+
     files = proof_files(out, own) if own and not single_file else []
-    warnings: list[str] = []
-    refute = (
-        partial(_counterexample, program, seed, progress, warnings) if search else lambda _: None
-    )
-    settled = Settlement() if tabulated else settle(program, names, files, refute)
+    settled = Settlement() if tabulated else settle(program, names, files, counterexample)
     if single_file:
         settled.stubs, settled.proofs = {}, []
     modules = definition_modules(program, names) | certificate | _own_modules(own, settled)
-    package = Package(modules, own, mathlib, not (only or tabulated), tabulated)
-    unmoved = package.carried(hand_written(tabulated=tabulated))
-    carried = {name: module.moved(home) for name, module in unmoved.items()}
+    imports = tuple(name for file in files for name in file.imports)
+    package = Package(modules, own, mathlib, not (only or tabulated), tabulated, imports)
+    carried = {name: module.moved(home) for name, module in package.carried().items()}
     if single_file:
         out = out if out.suffix == ".lean" else out / f"{(own or home).rpartition('.')[2]}.lean"
         roots = [f"{LIBRARY}.Spec", *package.roots]
-        copies = write_single_file(out, flattened(roots, carried))
+        warnings += map(replaced, write_single_file(out, flattened(roots, carried)))
     else:
-        before = _users_modules(out)
-        copies = write_folder(out, package.files(carried), _MANIFEST, settled.stubs)
-        gone = (path for path in before if not path.exists())
-        warnings += (f"{path} was removed, as its source was not given this time" for path in gone)
+        warnings += write_package(out, package.files(carried), settled.stubs)
 
     lean = {
         d: f"{home if names.home(d) == LIBRARY else own}.{names.public(d)}"
@@ -150,15 +238,41 @@ def export(
         trusted=tuple(d.origin.qualified for d in opaque(program.declarations)),
         refuted=tuple(settled.refutations),
         stubs=tuple(out / path for path in settled.stubs),
-        warnings=(*warnings, *settled.warnings, *map(replaced, copies)),
+        warnings=(*warnings, *settled.warnings),
         _package=package,
+        _modules=carried,
+        _statements={
+            claim.origin.qualified: replace(Statement.of(claim, names), lean=lean[claim])
+            for claim in claims
+        },
+        _reports=reports,
+        _refutations={name: found.text for name, found in settled.refutations.items()},
     )
 
 
-def _users_modules(package: Path) -> list[Path]:
-    """The files in a package that were generated from a user's Python or documents."""
-    found = [*package.glob("[!.]*/**/Spec/**/*.lean"), *package.glob(str(module_path(INSTANCE)))]
-    return sorted(path for path in found if not path.is_relative_to(package / LIBRARY / "Spec"))
+def require_no_other_lakefile(out: Path) -> None:
+    """Lake would read that one, and pass over ours."""
+    if (out / "lakefile.lean").exists():
+        raise InputError(
+            f"{out} has a lakefile.lean of its own, and nothing was changed: choose another "
+            "folder, or export --single-file into that project"
+        )
+
+
+def write_package(
+    out: Path, files: Mapping[PurePosixPath, str], stubs: Mapping[PurePosixPath, str]
+) -> list[str]:
+    """Replace the last export in a folder, and warn of what the user might miss."""
+    before = [
+        path
+        for path in recorded_files(out, _MANIFEST)
+        if path == out / module_path(INSTANCE)
+        or (not path.is_relative_to(out / LIBRARY) and "Spec" in path.relative_to(out).parts)
+    ]
+    copies = write_folder(out, files, _MANIFEST, stubs)
+    gone = (path for path in before if not path.exists())
+    removed = (f"{path} was removed, as its source was not given this time" for path in gone)
+    return [*removed, *map(replaced, copies)]
 
 
 def _own_modules(own: str | None, settled: Settlement) -> dict[str, Module]:
@@ -170,61 +284,51 @@ def _own_modules(own: str | None, settled: Settlement) -> dict[str, Module]:
     return {**modules, own: Module.of([f"{own}.Spec", *modules, *settled.proofs])}
 
 
-def _counterexample(
-    program: Program,
-    seed: int,
-    progress: Callable[[float], object] | None,
-    warnings: list[str],
-    claim: Function,
-) -> Mapping[str, Any] | None:
-    from bowsim.testing import check  # Hypothesis is slow to load
+def _searched(claims: Sequence[Function], seed: int, progress: Progress) -> dict[str, Report]:
+    """What the search finds for each of the user's claims."""
+    own = [claim for claim in claims if not claim.origin.in_library]
+    reports = {}
+    for done, claim in enumerate(own):
+        from bowsim.testing import check  # Hypothesis is slow to load
 
-    claims = [each for each in program.claims if not each.origin.in_library]
-    if progress:
-        progress(claims.index(claim) / len(claims))
-    report = check(claim.origin.target, seed=seed)
-    if report.error:  # Lean gives a value where Python raises, so the case may refute nothing
-        warnings.append(f"{report.name} raises {report.error} on a case that `bowsim check` shows")
-    return None if report.error else report.counterexample
+        if progress:
+            progress(done / len(own))
+        reports[claim.origin.qualified] = check(claim.origin.target, seed=seed)
+    return reports
 
 
-def _build(package: Path, modules: list[str], claims: Mapping[str, str]) -> Audit:
-    toolchain = require_toolchain()
-    toolchain.lake(package, "build", *(f"+{module}" for module in modules))
-    return audit(toolchain, package, modules, claims)
-
-
-def library_status() -> Mapping[str, Verdict]:
+def library_status(progress: Progress) -> Mapping[str, Verdict]:
     """The status of the library's claims. Its proofs are built once, in the user's cache."""
     folder = cache_prefix().with_name("library")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        return export(out=folder).build(proofs=True).claims
+    with locked(folder):
+        return export(out=folder).build(proofs=True, progress=progress).claims
 
 
-def fresh_status(modules: Sequence[ModuleType], namespace: str) -> Mapping[str, Verdict]:
+def fresh_status(
+    modules: Sequence[ModuleType], namespace: str, progress: Progress
+) -> Mapping[str, Verdict]:
     """The status of claims that have no proofs yet: refuted by a counterexample, or open."""
     with tempfile.TemporaryDirectory() as folder:
-        return export(*modules, out=folder, namespace=namespace).build().claims
+        return export(*modules, out=folder, namespace=namespace).build(progress=progress).claims
 
 
 def package_status(
-    toolchain: Toolchain, modules: Sequence[ModuleType], namespace: str, package: Path
+    modules: Sequence[ModuleType], namespace: str, package: Path, progress: Progress
 ) -> Mapping[str, Verdict]:
     """The status of the modules' claims, or with none the library's, in an exported package.
 
     The package is built but not changed, so it must say what the Python says now.
     """
     program = select(modules, (), instance=False, mathlib=False)
-    names, home = Names(program, namespace), namespace if modules else LIBRARY
-    for name, module in definition_modules(program, names).items():
-        file = package / module_path(name)
-        if not file.is_file() or file.read_text("utf-8", "replace") != module.text():
-            raise InputError(
-                f"{file} is {'out of date' if file.is_file() else 'missing'}: export these files "
-                f"to {package} again, with the same --namespace and without --only"
-            )
-    roots = [namespace] if modules else [SPEC, PROOFS]
-    toolchain.lake(package, "build", *(f"+{root}" for root in roots))
-    claims = {c.origin.qualified: names.full(c) for c in program.claims if names.home(c) == home}
-    return audit(toolchain, package, roots, claims).claims
+    names, own = Names(program, namespace), namespace if modules else None
+    expected = {**hand_written(), **definition_modules(program, names)}
+    claims = [claim for claim in program.claims if names.home(claim) == (own or LIBRARY)]
+    statements = {claim.origin.qualified: Statement.of(claim, names) for claim in claims}
+    roots = [own] if own else [SPEC, PROOFS]
+    toolchain = require_toolchain(for_mathlib=(package / module_path(REAL)).exists())
+    with locked(package) if package.is_dir() else nullcontext():
+        trusted = _unchanged(package, expected, own)
+        toolchain.lake(package, "build", *(f"+{root}" for root in roots), progress=progress)
+        verdicts = audit(toolchain, package, roots, statements, trusted).claims
+    reports = _searched(claims, 0, None)
+    return {name: judged(verdict, reports.get(name)) for name, verdict in verdicts.items()}

@@ -3,6 +3,7 @@
 import re
 from typing import Any, TypeAlias
 
+from bowsim.core.display import shortened
 from bowsim.core.errors import LimitError
 from bowsim.lean.sources import CERTIFICATE, INSTANCE, Module
 from bowsim.lean.text import string_literal, wrap
@@ -111,4 +112,4 @@ def instance_module(instance: AnyEmbedding) -> Module:
 
 def _text(value: object) -> str:
     text = re.sub("[\ud800-\udfff]", "\ufffd", str(value))  # Lean has no such characters
-    return string_literal(text[:_CHARACTERS_SHOWN] + "…" * (len(text) > _CHARACTERS_SHOWN))
+    return string_literal(shortened(text, _CHARACTERS_SHOWN + 1))

@@ -17,9 +17,12 @@ from bowsim.lean.sources import (
     INSTANCE,
     PRELUDE,
     PROOFS,
+    PY,
     REAL,
     SPEC,
+    VERIFY,
     Module,
+    hand_written,
     module_path,
     reached,
 )
@@ -76,6 +79,8 @@ class Package:
     mathlib: bool = False
     whole_library: bool = True
     tabulated: bool = False
+    imports: tuple[str, ...] = ()
+    """What the user's own Lean files import."""
 
     @property
     def roots(self) -> list[str]:
@@ -83,10 +88,10 @@ class Package:
         roots = [self.own or SPEC, *[INSTANCE] * (INSTANCE in self.modules)]
         return roots + [REAL] * self.mathlib
 
-    def carried(self, hand_written: Mapping[str, Module]) -> dict[str, Module]:
+    def carried(self) -> dict[str, Module]:
         """The generated modules, with the hand-written ones that go with them."""
-        modules = {**hand_written, **self.modules}
-        wanted = [PRELUDE, self.proofs, *self.roots, *self.modules]
+        modules = {**hand_written(tabulated=self.tabulated), **self.modules}
+        wanted = [PRELUDE, self.proofs, *self.roots, *self.modules, *self.imports]
         return reached(wanted, modules)
 
     @property
@@ -105,6 +110,10 @@ class Package:
             named |= {"Certificate": CERTIFICATE, "Instance": INSTANCE}
         if self.mathlib:
             named["Real"] = REAL
+        tops = {name.split(".")[1] for name in modules if name.startswith(f"{LIBRARY}.")}
+        if source is not None:
+            tops |= {top.split(".")[1] for top in reached([PY, VERIFY], hand_written())}
+        named |= {top: f"{LIBRARY}.{top}" for top in sorted(tops - named.keys())}
         if self.own:
             named["Own"] = self.own
         targets = [

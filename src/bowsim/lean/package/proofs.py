@@ -1,14 +1,16 @@
 """What a user's claims become: a counterexample theorem, a proof stub, or the user's proof."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bowsim.core.marks import mark_of
 from bowsim.lean.counterexamples import Refutation, refutation
 from bowsim.lean.modules import namespace_lines
 from bowsim.lean.names import Names
+from bowsim.lean.package.selection import is_portable
 from bowsim.lean.sources import PROOFS, Module, module_path
 from bowsim.lean.text import identifier
 from bowsim.translate.declarations import Function
@@ -17,6 +19,8 @@ from bowsim.translate.values import NoTermError
 
 _HEADING = "The proof of `{}`. bowsim wrote this stub once, and the file is yours."
 _SUBJECT = re.compile("-- " + "(.*)".join(map(re.escape, _HEADING.split("{}"))))
+_IMPORT = re.compile(r"\bimport +(?:all +)?([\w.«»']+)")
+_LONGEST_STEM = 60
 _THEOREM = re.compile(r"^(?:@\[.*\] *)?(?:theorem|lemma) +([^\s:]+)", re.MULTILINE)
 
 
@@ -28,6 +32,7 @@ class ProofFile:
     module: str
     theorems: frozenset[str]
     subject: str | None
+    imports: tuple[str, ...]
 
 
 def proof_files(package: Path, namespace: str) -> list[ProofFile]:
@@ -43,12 +48,23 @@ def proof_files(package: Path, namespace: str) -> list[ProofFile]:
         module = ".".join(map(identifier, path.with_suffix("").parts))
         subject = _SUBJECT.match(text)
         theorems = frozenset(_THEOREM.findall(text))
-        found.append(ProofFile(path, module, theorems, subject[1] if subject else None))
+        imports = tuple(_IMPORT.findall(text))
+        found.append(ProofFile(path, module, theorems, subject[1] if subject else None, imports))
     return found
 
 
-def stub(claim: Function, names: Names, *, false: bool) -> tuple[str, str]:
-    """The module name and the text of a file that states a claim, or its negation, unproved."""
+def stub_module(name: str, namespace: str, taken: Iterable[str]) -> str:
+    """A new module for a stub, whose file has a name of its own on every file system."""
+    stem = re.sub(r"\W", "", name)[:_LONGEST_STEM]
+    used = {str(module_path(module)).casefold() for module in taken}
+    stems = (f"{stem}{number if number > 1 else ''}" for number in count(1))
+    portable = (stem if is_portable(stem) else f"{stem}_" for stem in stems)
+    modules = (f"{namespace}.Proofs.{identifier(stem)}" for stem in portable)
+    return next(module for module in modules if str(module_path(module)).casefold() not in used)
+
+
+def stub(claim: Function, names: Names, *, false: bool) -> str:
+    """The text of a file that states a claim, or its negation, unproved."""
     name = names.of(claim)
     theorem = f"{names.refutation(claim)} : ¬" if false else f"{names.theorem(claim)} : "
     opening, closing = namespace_lines(names.namespace)
@@ -59,7 +75,7 @@ def stub(claim: Function, names: Names, *, false: bool) -> tuple[str, str]:
         f"theorem {theorem}{name} := by\n  unfold {name}\n  sorry",
         closing,
     )
-    return f"{names.namespace}.Proofs.{name}", module.text(_HEADING.format(name))
+    return module.text(_HEADING.format(name))
 
 
 Search = Callable[[Function], Mapping[str, object] | None]
@@ -88,6 +104,7 @@ def settle(
     kept = [file for file in files if file.subject in stated]
     settled.proofs += [file.module for file in kept]
     theorems = {name.rpartition(".")[2] for file in kept for name in file.theorems}
+    begun = {name for file in kept for name in (file.subject, file.path.stem)}
     for claim in claims:
         if names.refutation(claim) in theorems:
             continue
@@ -100,8 +117,9 @@ def settle(
                 name = claim.origin.name
                 settled.warnings.append(f"{name} is false, but that is not proved for you: {error}")
         false = case is not None or getattr(mark_of(claim.origin.target), "false", False)
-        module, text = stub(claim, names, false=false)
-        if names.theorem(claim) not in theorems and module not in settled.proofs:
-            settled.stubs[module_path(module)] = text
+        if names.theorem(claim) not in theorems and names.of(claim) not in begun:
+            taken = [*(file.module for file in files), *settled.proofs]
+            module = stub_module(names.of(claim), names.namespace, taken)
+            settled.stubs[module_path(module)] = stub(claim, names, false=false)
             settled.proofs.append(module)
     return settled

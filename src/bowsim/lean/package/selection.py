@@ -10,6 +10,7 @@ from typing import Any
 
 from bowsim.algebra.matrices import matmul
 from bowsim.core.errors import ArgumentError, InputError
+from bowsim.core.marks import mark_of
 from bowsim.files.python import load_modules
 from bowsim.lean.names import CORE_NAMES, LIBRARY, Names
 from bowsim.lean.text import KEYWORDS
@@ -18,6 +19,7 @@ from bowsim.similarity.contracts import nonzero_rows
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.similarity.occurrence import keyword_list
 from bowsim.translate.program import Program, exportable, translate
+from bowsim.translate.source import without_cache
 
 _FOR_AN_INSTANCE = (keyword_list, nonzero_rows, BowEmbedding)
 _OTHERS_MODULES = frozenset({"Init", "Lake", "Lean", "Mathlib", "Std"})
@@ -27,7 +29,8 @@ def select(
     sources: Iterable[Any], only: Sequence[Any], *, instance: bool, mathlib: bool
 ) -> Program:
     """The library and the user's definitions; or, given ``only``, those and what they use."""
-    own = list(dict.fromkeys(target for source in sources for target in _targets(source)))
+    found = (target for source in sources for target in _targets(source, unmarked=bool(only)))
+    own = list(dict.fromkeys(found))
     library = library_modules()
     if not only:
         return translate([*library, *own])
@@ -42,24 +45,33 @@ def require_namespace(namespace: str, *, has_own: bool) -> None:
     if not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", part) for part in parts):
         raise InputError(f"a namespace is words joined by dots, as in My.Spec, not {namespace!r}")
     used = (KEYWORDS | CORE_NAMES | _OTHERS_MODULES) - (set() if has_own else {LIBRARY})
-    if taken := [part for part in parts if part in used]:
+    if taken := [part for part in parts if part in used or not is_portable(part)]:
         raise InputError(f"the namespace cannot use the name {taken[0]}, which is taken")
 
 
-def _targets(source: Any) -> list[Any]:
-    if isinstance(source, str | Path):
-        return _of_module(load_modules([source])[0], str(source))
-    if isinstance(source, ModuleType):
-        return _of_module(source, source.__name__)
-    if inspect.isfunction(source) or isinstance(source, type):
+def is_portable(stem: str) -> bool:
+    """Whether every file system, and Lean, lets a file have this name."""
+    return not re.fullmatch(r"aux|con|nul|prn|(com|lpt)[0-9¹²³]", stem, re.IGNORECASE)
+
+
+def _targets(source: Any, *, unmarked: bool) -> list[Any]:
+    """What a source offers. With ``unmarked``, a module offers all its functions and classes."""
+    if inspect.isfunction(without_cache(source)) or isinstance(source, type):
         return [source]
-    raise ArgumentError(f"{source!r:.60} is no Python file, module, @definition or @claim")
-
-
-def _of_module(module: ModuleType, name: str) -> list[Any]:
-    if found := list(exportable(module)):
+    if isinstance(source, str | Path):
+        module, name = load_modules([source])[0], str(source)
+    elif isinstance(source, ModuleType):
+        module, name = source, source.__name__
+    else:
+        raise ArgumentError(f"{source!r:.60} is no Python file, module, function or class")
+    values = map(without_cache, vars(module).values()) if unmarked else exportable(module)
+    defined = (value for value in values if inspect.isfunction(value) or isinstance(value, type))
+    if found := [value for value in defined if value.__module__ == module.__name__]:
         return found
-    raise InputError(f"{name} has nothing to export: mark it with @definition or @claim")
+    raise InputError(
+        f"{name} has nothing to export: mark it with @definition or @claim, "
+        "or name a typed function with --only"
+    )
 
 
 def _named(name: str, pools: Iterable[list[Any]]) -> Any:
@@ -76,12 +88,12 @@ def _named(name: str, pools: Iterable[list[Any]]) -> Any:
         known += [target.__name__ for target in pool]
     close = difflib.get_close_matches(name, known)
     hint = f"; did you mean {' or '.join(close)}?" if close else ""
-    raise InputError(f"no definition or exported claim is called {name}{hint}")
+    raise InputError(f"no function, class or exported claim is called {name}{hint}")
 
 
 def _lean_names(pool: list[Any]) -> list[tuple[Any, str]]:
     try:
-        program = translate(pool)
+        program = translate(target for target in pool if mark_of(target))
     except InputError:  # what cannot be translated has no Lean name
         return []
     names = Names(program)

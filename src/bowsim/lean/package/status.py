@@ -1,17 +1,32 @@
 """The status of each claim, as Lean reports it and as a checkout records it."""
 
 import json
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from pathlib import Path, PurePosixPath
+from typing import Any
 
+from bowsim.core.errors import InputError
+from bowsim.files.folder import digest
+from bowsim.lean.declarations import declaration_text
 from bowsim.lean.names import Names
 from bowsim.lean.package.layout import Package, definition_modules
-from bowsim.lean.sources import PROOFS, SPEC
+from bowsim.lean.sources import PROOFS, SPEC, hand_written, reached, without_comments
 from bowsim.lean.text import SOURCE
-from bowsim.lean.toolchain import Toolchain
+from bowsim.lean.toolchain import LeanBuildError, Toolchain
+from bowsim.translate.declarations import Declaration, Function
 from bowsim.translate.program import Program
+
+STATUS_FILE = "status.json"
+"""What Lean last said of each claim, so that spec/ can be written without Lean."""
+
+_HAND_WRITTEN = "../src/bowsim/lean/source"
+_ANY_FORMAT = re.compile(r" : (\w+\.)*FloatFormat\b")
+_LEANS_FORMATS = "formats with infinities"
+_REJECTED = re.compile(r"leanchecker found a problem in (.*)")
 
 
 class Status(Enum):
@@ -20,7 +35,9 @@ class Status(Enum):
     PROVED = "proved"
     REFUTED = "refuted"
     PROVED_FOR_FORMATS = "proved-for-formats"
+    PROVED_WHERE_IT_RETURNS = "proved-where-it-returns"
     OPEN = "open"
+    OUT_OF_DATE = "out-of-date"
     NOT_CHECKED = "not-checked"
 
 
@@ -31,16 +48,21 @@ class Verdict:
     status: Status
     theorems: tuple[str, ...] = ()
     formats: tuple[str, ...] = ()
+    covers: str = ""
+    """For a claim that is proved of any float format, the kind of format that Lean has."""
+    warning: str = ""
+    """What a reader of the status should know too."""
 
     def __str__(self) -> str:
         if self.status is Status.PROVED_FOR_FORMATS:
             return f"proved for {', '.join(self.formats)} only"
-        return str(self.status.value).replace("-", " ")
+        return str(self.status.value).replace("-", " ") + f" for {self.covers}" * bool(self.covers)
 
     def as_json(self) -> dict[str, object]:
         """The fields, as JSON data."""
         lists = {"theorems": list(self.theorems), "formats": list(self.formats)}
-        return {"status": self.status.value, **lists}
+        remarks = {"covers": self.covers, "warning": self.warning}
+        return {"status": self.status.value, **lists, **{k: v for k, v in remarks.items() if v}}
 
 
 @dataclass(frozen=True)
@@ -54,38 +76,85 @@ class Audit:
     axioms: Mapping[str, tuple[str, ...]]
 
 
+@dataclass(frozen=True)
+class Statement:
+    """How Lean states a claim. ``returns`` adds to it that Python's run does not raise."""
+
+    lean: str
+    returns: str | None = None
+    covers: str = ""
+
+    @staticmethod
+    def of(claim: Function, names: Names) -> "Statement":
+        """The statement of a claim, by its full names."""
+        of_any_format = _ANY_FORMAT.search(without_comments(declaration_text(claim, names)))
+        return Statement(names.full(claim), None, _LEANS_FORMATS if of_any_format else "")
+
+
 def audit(
-    toolchain: Toolchain, package: Path, modules: Iterable[str], claims: Mapping[str, str]
+    toolchain: Toolchain,
+    package: Path,
+    roots: Iterable[str],
+    claims: Mapping[str, Statement],
+    trusted: Collection[str],
 ) -> Audit:
-    """Ask Lean about built modules. ``claims`` maps Python names to Lean's."""
+    """Ask Lean about built modules. ``claims`` go by their Python names.
+
+    A theorem counts once ``leanchecker`` has replayed its module and those under it, but for the
+    ``trusted`` ones, which are bowsim's own.
+    """
+    stated = [name for claim in claims.values() for name in (claim.lean, claim.returns) if name]
+    request = json.dumps({"claims": stated, "trusted": list(trusted)}, ensure_ascii=False)
     tool = str(SOURCE / "Tools" / "Status.lean")
-    output = toolchain.lake(
-        package, "env", "lean", "--run", tool, *modules, stdin="\n".join(claims.values())
-    )
+    output = toolchain.lake(package, "env", "lean", "--run", tool, *roots, stdin=request)
     lines = [json.loads(line) for line in output.split("\n") if line.startswith("{")]
-    sound = sorted((line for line in lines if not line["axioms"]), key=lambda line: line["name"])
+    rejected = _rejected(toolchain, package, [line for line in lines if "module" in line])
+    declared = sorted((line for line in lines if "name" in line), key=lambda line: line["name"])
+    about: dict[str | None, list[dict[str, str]]] = {}
+    for line in declared:
+        if "claim" in line and not line["axioms"]:
+            about.setdefault(line["claim"], []).append(line)
     return Audit(
-        {
-            python: _verdict([line for line in sound if line.get("claim") == lean])
-            for python, lean in claims.items()
-        },
-        {line["name"]: tuple(line["axioms"]) for line in lines if line["axioms"]},
+        {python: _verdict(claim, about, rejected) for python, claim in claims.items()},
+        {line["name"]: tuple(line["axioms"]) for line in declared if line["axioms"]},
     )
 
 
-def _verdict(theorems: list[dict[str, str]]) -> Verdict:
+def _rejected(toolchain: Toolchain, package: Path, modules: list[dict[str, Any]]) -> dict[str, str]:
+    """Each module that the kernel rejects or that imports such a one, with the one at fault."""
+    rejected: dict[str, str] = {}
+    while asked := [m["module"] for m in modules if m["replay"] and m["module"] not in rejected]:
+        try:
+            toolchain.lake(package, "env", "leanchecker", *asked)
+            break
+        except LeanBuildError as error:
+            found = _REJECTED.search(error.output)
+            if found is None or found[1].strip() not in asked:
+                raise
+            rejected[found[1].strip()] = found[1].strip()
+        for module in modules:
+            if cause := next((rejected[m] for m in module["imports"] if m in rejected), None):
+                rejected.setdefault(module["module"], cause)
+    return rejected
+
+
+def _verdict(
+    claim: Statement, about: Mapping[str | None, list[dict[str, str]]], rejected: Mapping[str, str]
+) -> Verdict:
+    weaker = {"proved": Status.PROVED_WHERE_IT_RETURNS.value} if claim.returns else {}
+    theorems = [
+        *about.get(claim.returns, ()),
+        *(t | {"status": weaker.get(t["status"], t["status"])} for t in about.get(claim.lean, ())),
+    ]
+    sound = [theorem for theorem in theorems if theorem["in"] not in rejected]
     for status in Status:
-        if found := [line for line in theorems if line["status"] == status.value]:
-            formats = sorted({line["format"] for line in found if "format" in line})
-            return Verdict(status, tuple(line["name"] for line in found), tuple(formats))
+        if found := [theorem for theorem in sound if theorem["status"] == status.value]:
+            formats = sorted({theorem["format"] for theorem in found if "format" in theorem})
+            covers = claim.covers if status is not Status.REFUTED and not formats else ""
+            return Verdict(status, tuple(t["name"] for t in found), tuple(formats), covers)
+    if theorems:
+        return Verdict(Status.OPEN, warning=f"leanchecker rejects {rejected[theorems[0]['in']]}")
     return Verdict(Status.OPEN)
-
-
-STATUS_FILE = "status.json"
-"""What Lean last said of each claim, so that spec/ can be written without Lean."""
-
-_HAND_WRITTEN = "../src/bowsim/lean/source"
-_STRENGTH = {Status.PROVED: 2, Status.REFUTED: 2, Status.PROVED_FOR_FORMATS: 1}
 
 
 def checkout_files(library: Program) -> dict[PurePosixPath, str]:
@@ -98,31 +167,71 @@ def audit_checkout(toolchain: Toolchain, folder: Path, library: Program) -> Audi
     """Build everything with warnings as errors, and ask Lean about each claim."""
     toolchain.lake(folder, "build", "--wfail", "Spec", "Proofs")
     names = Names(library)
-    claims = {claim.origin.qualified: names.full(claim) for claim in library.claims}
-    return audit(toolchain, folder, [SPEC, PROOFS], claims)
+    claims = {claim.origin.qualified: Statement.of(claim, names) for claim in library.claims}
+    ours = [*hand_written(), *definition_modules(library, names)]
+    return audit(toolchain, folder, [SPEC, PROOFS], claims, ours)
 
 
-def status_text(verdicts: Mapping[str, Verdict]) -> str:
+def statement_digests(program: Program) -> dict[str, str]:
+    """A fingerprint of each claim's Lean and of all that it rests on, the prelude included."""
+    names, prelude = Names(program), hand_written()
+    modules = {**prelude, **definition_modules(program, names)}
+
+    @cache
+    def of_module(name: str) -> str:
+        return digest(without_comments(prelude[name].body).encode())
+
+    @cache
+    def of_text(declaration: Declaration) -> str:
+        return digest(without_comments(declaration_text(declaration, names)).encode())
+
+    def of_claim(claim: Function) -> str:
+        used: list[Declaration] = [claim]
+        for declaration in used:
+            used += [other for other in dict.fromkeys(declaration.uses) if other not in used]
+        under = [name for name in reached([names.module(claim)], modules) if name in prelude]
+        parts = sorted([*map(of_text, used), *map(of_module, under)])
+        return digest(" ".join(parts).encode())[:16]
+
+    return {claim.origin.qualified: of_claim(claim) for claim in program.claims}
+
+
+def status_text(verdicts: Mapping[str, Verdict], library: Program) -> str:
     """The status file, with a line for each claim."""
-    lines = (f'  "{name}": {json.dumps(verdicts[name].as_json())}' for name in sorted(verdicts))
-    return '{"version": 1, "claims": {\n' + ",\n".join(lines) + "\n}}\n"
+    digests = statement_digests(library)
+    records = {name: verdicts[name].as_json() | {"digest": digests[name]} for name in verdicts}
+    lines = (f'  "{name}": {json.dumps(records[name])}' for name in sorted(records))
+    return '{"version": 2, "claims": {\n' + ",\n".join(lines) + "\n}}\n"
 
 
-def recorded_status(folder: Path) -> dict[str, Verdict]:
-    """The verdicts in the status file."""
-    claims = json.loads((folder / STATUS_FILE).read_text("utf-8"))["claims"]
-    return {
-        name: Verdict(Status(found["status"]), tuple(found["theorems"]), tuple(found["formats"]))
-        for name, found in claims.items()
-    }
+def recorded_status(folder: Path, library: Program | None = None) -> dict[str, Verdict]:
+    """The verdicts in the status file.
+
+    Given the library, one that was recorded for another statement is out of date. So is each of
+    version 1, which does not say what it was recorded for.
+    """
+    path = folder / STATUS_FILE
+    recorded = json.loads(path.read_text("utf-8"))
+    if recorded["version"] not in (1, 2):
+        raise InputError(f"{path} has version {recorded['version']}, and needs a newer bowsim")
+    digests = statement_digests(library) if library else {}
+
+    def verdict(name: str, found: dict[str, Any]) -> Verdict:
+        if name in digests and found.get("digest") != digests[name]:
+            return Verdict(Status.OUT_OF_DATE)
+        lists = tuple(found["theorems"]), tuple(found["formats"])
+        return Verdict(Status(found["status"]), *lists, found.get("covers", ""))
+
+    return {name: verdict(name, found) for name, found in recorded["claims"].items()}
 
 
 def lost_status(before: Mapping[str, Verdict], after: Mapping[str, Verdict]) -> list[str]:
     """The claims that are still there, and of which less is now proved."""
+    strength = {Status.PROVED: 2, Status.REFUTED: 2, Status.PROVED_FOR_FORMATS: 1}
 
     def is_lost(old: Verdict, new: Verdict) -> bool:
         if old.status is new.status:
             return not set(old.formats) <= set(new.formats)
-        return _STRENGTH.get(old.status, 0) >= max(_STRENGTH.get(new.status, 0), 1)
+        return strength.get(old.status, 0) >= max(strength.get(new.status, 0), 1)
 
     return [name for name in before if name in after and is_lost(before[name], after[name])]

@@ -9,8 +9,8 @@ import Bowsim.Spec.Algebra.Matrices
 
 ℝ is an ordered field with the laws of exp and √, so every theorem of the library holds of it.
 
-**This file has not been compiled.** bowsim is built and tested without Mathlib, so a lemma's name
-or a step here may need mending for your version of it.
+**This file has not been compiled against Mathlib**, only against a stand-in that has Mathlib's names
+and statements and no proofs. A step here may need mending for your version of Mathlib.
 -/
 
 namespace Bowsim
@@ -44,7 +44,7 @@ theorem total_eq_finset_sum : ∀ (n : Nat) (x : Fin n → ℝ), total n x = ∑
 
 /-- The matrix product is that of Mathlib's `Matrix`. -/
 theorem matmul_eq_matrix_mul {n d m : Nat} (A : Mat ℝ n d) (B : Mat ℝ d m) :
-    Matrix.of (matmul A B) = Matrix.of A * Matrix.of B := by
+    Matrix.of (matMul A B) = Matrix.of A * Matrix.of B := by
   ext i j
   exact total_eq_finset_sum d fun k => A i k * B k j
 

@@ -3,12 +3,18 @@ import Lean
 /-!
 # What the kernel has accepted
 
-`lean --run Status.lean Module…` reads the names of claims from standard input, one a line. It
-prints a line of JSON for each theorem of the package that settles a claim, and for each
-declaration that rests on an axiom other than Lean's three.
+`lean --run Status.lean Module…` reads JSON from standard input: the names of the `claims`, and of
+the modules that are `trusted` because bowsim has just written them. It prints a line of JSON for
+each theorem of the package that settles a claim, for each declaration that rests on an axiom other
+than Lean's three, and for each module of the package, after those that it imports.
 -/
 
 open Lean
+
+structure Request where
+  claims : Array String
+  trusted : Array String
+  deriving FromJson
 
 def standardAxioms : Array Name := #[``propext, ``Classical.choice, ``Quot.sound]
 
@@ -36,11 +42,13 @@ def verdict (claims : NameMap String) (statement : Expr) : MetaM (List (String �
       return about claim "proved-for-formats" ++ [("format", toJson s!"p{p}q{q}")]
   return about statement "proved"
 
-def report (claims : NameMap String) (constant : ConstantInfo) : MetaM Unit := do
+def report (claims : NameMap String) (module : Name) (constant : ConstantInfo) : MetaM Unit := do
   let axioms := (← collectAxioms constant.name).filter (!standardAxioms.contains ·)
-  let found ← if constant.isUnsafe then pure [] else verdict claims constant.type.consumeMData
+  -- The kernel checks neither kind for termination, and `leanchecker` passes over both.
+  let counts := !constant.isUnsafe && !constant.isPartial
+  let found ← if counts then verdict claims constant.type.consumeMData else pure []
   unless axioms.isEmpty && found.isEmpty do
-    let fields := [("name", toJson constant.name), ("axioms", toJson axioms)]
+    let fields := [("name", toJson constant.name), ("in", toJson module), ("axioms", toJson axioms)]
     IO.println (Json.mkObj (fields ++ found)).compress
 
 unsafe def main (modules : List String) : IO Unit := do
@@ -48,9 +56,13 @@ unsafe def main (modules : List String) : IO Unit := do
   -- An extension holds the axioms of each declaration, which take minutes to collect again.
   enableInitializersExecution
   let env ← importModules (modules.toArray.map ({ module := ·.toName })) {} (loadExts := true)
-  let names := (← (← IO.getStdin).readToEnd).splitOn "\n"
-  let claims := names.foldl (fun claims name => claims.insert name.toName name) {}
+  let request : Request ← IO.ofExcept (Json.parse (← (← IO.getStdin).readToEnd) >>= fromJson?)
+  let claims := request.claims.foldl (fun claims name => claims.insert name.toName name) {}
+  let trusted := request.trusted.map (·.toName)
   let context : Core.Context := { fileName := "", fileMap := default, maxHeartbeats := 0 }
   for module in env.header.moduleNames, data in env.header.moduleData do
     if ← isOwn module then
-      discard <| (data.constants.forM (report claims)).toIO context { env }
+      discard <| (data.constants.forM (report claims module)).toIO context { env }
+      IO.println <| Json.compress <| Json.mkObj [
+        ("module", toJson module), ("imports", toJson (data.imports.map (·.module))),
+        ("replay", toJson (!trusted.contains module && !data.constants.isEmpty))]
