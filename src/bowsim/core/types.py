@@ -1,16 +1,19 @@
-"""Annotations as small trees. Run-time checks, the translator and strategies all read these."""
+"""The closed set of types. Run-time checks, strategies and the compiler all read annotations here.
+
+Match on a ``Type`` and end with ``assert_never``, and mypy names every case that is missed.
+"""
 
 from __future__ import annotations
 
 import collections.abc
 import dataclasses
+import types
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
-from types import UnionType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, assert_never
 
 from bowsim.core.dims import Dim, Index, One, Pow, Prod, Succ, Sum
 from bowsim.core.marks import PrimitiveMark, mark_of
@@ -18,6 +21,20 @@ from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Field, Numbers, Scalar
 from bowsim.core.statements import Domain, Statement
 from bowsim.core.vectors import Vec
+
+
+class Basic(Enum):
+    """The types that have no parts. No annotation gives the last four."""
+
+    INT = "int"
+    BOOL = "bool"
+    RATIONAL = "Fraction"
+    TEXT = "str"
+    STATEMENT = "Statement"
+    PROPOSITION = "a condition"  # a bool that Lean has as a decidable Prop, and does not store
+    EXACT = "int | Fraction"  # as a sum of Fractions that may be empty
+    NEVER = "Never"  # the items of [], until something says what they are
+    REFUSED = "…"  # of an expression that was refused
 
 
 class Kind(Enum):
@@ -30,6 +47,15 @@ class Kind(Enum):
     ANY = "any"
 
 
+class Listing(Enum):
+    """The classes whose values Lean has as lists."""
+
+    TUPLE = "tuple"
+    LIST = "list"
+    RANGE = "range"
+    ITERABLE = "Iterable"
+
+
 @dataclass(frozen=True)
 class Var:
     """A type variable. A tag class is one too: a dimension that is fixed within a signature."""
@@ -40,11 +66,109 @@ class Var:
 
 
 @dataclass(frozen=True)
-class Con:
-    """A constructor on arguments. The head is a class, a ``Form``, or a fixed size or format."""
+class FixedSize:
+    """A dimension of one size."""
 
-    head: Any
-    args: tuple[Type, ...] = ()
+    size: int
+
+
+@dataclass(frozen=True)
+class DimType:
+    """``One``, or ``Succ``, ``Sum``, ``Prod`` or ``Pow`` of dimensions."""
+
+    cls: type[Dim]
+    operands: tuple[Type, ...] = ()
+
+
+@dataclass(frozen=True)
+class FixedFormat:
+    """The float format F(p, q)."""
+
+    p: int
+    q: int
+
+
+@dataclass(frozen=True)
+class FloatType:
+    """``Float``, in a format that is a variable or is fixed."""
+
+    format: Type
+
+
+@dataclass(frozen=True)
+class NumbersType:
+    """``Numbers[S]``. A ``FloatFormat`` is the number system of its floats."""
+
+    scalar: Type
+
+
+@dataclass(frozen=True)
+class IndexType:
+    """``Index[N]``."""
+
+    dimension: Type
+
+
+@dataclass(frozen=True)
+class VecType:
+    """``Vec[N, T]``."""
+
+    dimension: Type
+    entry: Type
+
+
+@dataclass(frozen=True)
+class MatType:
+    """``Mat[N, D, S]``."""
+
+    rows: Type
+    columns: Type
+    entry: Type
+
+
+@dataclass(frozen=True)
+class TupleType:
+    """A tuple of fixed length."""
+
+    items: tuple[Type, ...]
+
+
+@dataclass(frozen=True)
+class ListType:
+    """Any number of items of one type, in order."""
+
+    item: Type
+    listing: Listing
+
+
+@dataclass(frozen=True)
+class FunctionType:
+    """``Callable[[A, B], C]``."""
+
+    inputs: tuple[Type, ...]
+    output: Type
+
+
+@dataclass(frozen=True)
+class StructureType:
+    """A dataclass, on an argument for each of its type variables."""
+
+    cls: type[Any]
+    arguments: tuple[Type, ...] = ()
+
+
+@dataclass(frozen=True)
+class TypeType:
+    """``type[T]``."""
+
+    instance: Type
+
+
+@dataclass(frozen=True)
+class DomainType:
+    """``Domain[T]``: infinitely many values, for ``forall`` and ``exists``."""
+
+    item: Type
 
 
 @dataclass(frozen=True)
@@ -54,54 +178,86 @@ class Foreign:
     annotation: Any
 
 
-class Form(Enum):
-    """The constructors that no one class stands for."""
+Type: TypeAlias = (
+    Basic
+    | Var
+    | FixedSize
+    | DimType
+    | FixedFormat
+    | FloatType
+    | NumbersType
+    | IndexType
+    | VecType
+    | MatType
+    | TupleType
+    | ListType
+    | FunctionType
+    | StructureType
+    | TypeType
+    | DomainType
+    | Foreign
+)
 
-    INDEX = "Index"
-    SEQUENCE = "tuple[…, ...]"
-    ITERABLE = "Iterable"
-    FUNCTION = "Callable"  # the parameters, and then the result
-    PROPOSITION = "bool"  # a decidable Prop, as opposed to a bool that is stored
-
-
-Type: TypeAlias = Var | Con | Foreign
-
-INT, BOOL, RATIONAL, TEXT, STATEMENT = map(Con, (int, bool, Fraction, str, Statement))
-DIMENSION_HEADS = (One, Succ, Sum, Prod, Pow)
-ANY_DIMENSION = Var("Dim", Kind.DIMENSION, Dim)
+INT, BOOL, RATIONAL, TEXT, STATEMENT, PROPOSITION, EXACT, NEVER, REFUSED = Basic
 ANYTHING = Foreign(Any)
-_PLAIN = (int, bool, Fraction, str, Statement, Mat, Numbers, Domain, *DIMENSION_HEADS)
+ANY_DIMENSION = Var("Dim", Kind.DIMENSION, Dim)
+FORMAT = Var("F", Kind.FORMAT)
+"""The format of a plain ``Float`` or ``FloatFormat``. ``Annotated[Float, "G"]`` is in another."""
+
+DIMENSION_CLASSES = (One, Succ, Sum, Prod, Pow)
+BASIC_CLASSES: dict[type, Basic] = {
+    int: INT,
+    bool: BOOL,
+    Fraction: RATIONAL,
+    str: TEXT,
+    Statement: STATEMENT,
+}
+_GENERIC: dict[object, Callable[..., Type]] = {
+    Vec: VecType,
+    Mat: MatType,
+    Numbers: NumbersType,
+    Domain: DomainType,
+}
 
 
-def type_of(annotation: Any) -> Type:
-    """The tree of an evaluated annotation."""
+def type_of(annotation: Any, format: Var = FORMAT) -> Type:
+    """The type of an evaluated annotation, with its floats in ``format`` unless it says so."""
     if isinstance(annotation, TypeVar):
         return Var(annotation.__name__, _kind(annotation.__bound__))
     head, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     if head is typing.Annotated:
-        return type_of(args[0])
+        named = (Var(x, Kind.FORMAT) for x in args[1:] if isinstance(x, str) and x.isidentifier())
+        return type_of(args[0], next(named, format))
+
+    def each(annotations: collections.abc.Iterable[Any]) -> tuple[Type, ...]:
+        return tuple(type_of(x, format) for x in annotations)
+
     if head is Index and args:
-        return Con(Form.INDEX, (type_of(args[0]),))
-    if head in (UnionType, typing.Union) and set(args) == {bool, Statement}:
+        return IndexType(*each(args))
+    if head in (types.UnionType, typing.Union) and set(args) == {bool, Statement}:
         return STATEMENT
     if head is tuple and args:
-        if args[-1] is Ellipsis:
-            return Con(Form.SEQUENCE, (type_of(args[0]),))
-        return Con(tuple, tuple(map(type_of, args)))
+        uniform = args[-1] is Ellipsis
+        return ListType(each(args[:1])[0], Listing.TUPLE) if uniform else TupleType(each(args))
     if head in (collections.abc.Iterable, collections.abc.Iterator) and args:
-        return Con(Form.ITERABLE, (type_of(args[0]),))
+        return ListType(each(args)[0], Listing.ITERABLE)
     if head is collections.abc.Callable and args and isinstance(args[0], list):
-        return Con(Form.FUNCTION, (*map(type_of, args[0]), type_of(args[1])))
+        return FunctionType(each(args[0]), *each(args[1:]))
     if head is type and args:
-        return Con(type, (type_of(args[0]),))
+        return TypeType(*each(args))
     if not isinstance(head, type):
         return Foreign(annotation)
-    if issubclass(head, Dim) and head not in DIMENSION_HEADS:
-        return Var(head.__name__, Kind.DIMENSION, head)
-    if head in _PLAIN or dataclasses.is_dataclass(head) or is_primitive_class(head):
-        arguments = tuple(map(type_of, args)) or (ANYTHING,) * len(parameters_of(head))
-        return Con(Vec if issubclass(head, Vec) else head, arguments)
-    return Foreign(annotation)
+    arguments = each(args) or (ANYTHING,) * len(parameters_of(head))
+    if issubclass(head, Dim):
+        built = head in DIMENSION_CLASSES
+        return DimType(head, arguments) if built else Var(head.__name__, Kind.DIMENSION, head)
+    if isinstance(mark_of(head), PrimitiveMark):  # Float and FloatFormat, which import this
+        return NumbersType(FloatType(format)) if issubclass(head, Numbers) else FloatType(format)
+    if make := _GENERIC.get(Vec if issubclass(head, Vec) else head):
+        return make(*arguments)
+    if dataclasses.is_dataclass(head) and head not in BASIC_CLASSES:
+        return StructureType(head, arguments)
+    return BASIC_CLASSES.get(head) or Foreign(annotation)
 
 
 def parameters_of(cls: type) -> tuple[Var, ...]:
@@ -109,73 +265,107 @@ def parameters_of(cls: type) -> tuple[Var, ...]:
     return tuple(Var(v.__name__, _kind(v.__bound__)) for v in getattr(cls, "__parameters__", ()))
 
 
-def is_primitive_class(cls: object) -> bool:
-    """Whether ``cls`` is a class with a hand-written Lean counterpart, as a float format is."""
-    return isinstance(cls, type) and isinstance(mark_of(cls), PrimitiveMark)
-
-
-def is_structure(t: Type) -> bool:
-    """Whether t is a dataclass of the mathematics, and none of the core's own."""
-    return (
-        isinstance(t, Con)
-        and isinstance(t.head, type)
-        and dataclasses.is_dataclass(t.head)
-        and t.head not in (*_PLAIN, Vec)
-        and not is_primitive_class(t.head)
-    )
-
-
 def is_dimension(t: Type) -> bool:
     """Whether the values of t are dimensions."""
-    if isinstance(t, Var):
-        return t.kind is Kind.DIMENSION
-    return isinstance(t, Con) and (t.head in DIMENSION_HEADS or isinstance(t.head, int))
+    return isinstance(t, FixedSize | DimType) or (isinstance(t, Var) and t.kind is Kind.DIMENSION)
+
+
+def parts(t: Type) -> tuple[Type, ...]:
+    """The types that t is built from, from left to right."""
+    found: list[Type] = []
+    for value in () if isinstance(t, Basic | Var | Foreign) else vars(t).values():
+        found += value if isinstance(value, tuple) else [value] * isinstance(value, _TYPES)
+    return tuple(found)
+
+
+def map_parts(t: Type, change: Callable[[Type], Type]) -> Type:
+    """t with each of its parts changed."""
+    if isinstance(t, Basic | Var | Foreign):
+        return t
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(change, value))
+        return change(value) if isinstance(value, _TYPES) else value
+
+    return type(t)(*map(changed, vars(t).values()))
+
+
+def within(t: Type) -> Iterator[Type]:
+    """t and every type in it, from left to right."""
+    yield t
+    for part in parts(t):
+        yield from within(part)
 
 
 def variables_in(t: Type) -> Iterator[Var]:
     """The variables of t from left to right, with repeats."""
-    if isinstance(t, Var):
-        yield t
-    elif isinstance(t, Con):
-        for arg in t.args:
-            yield from variables_in(arg)
+    return (part for part in within(t) if isinstance(part, Var))
 
 
 def substitute(t: Type, bindings: Mapping[Var, Type]) -> Type:
     """t with its variables replaced, all at once."""
-    if isinstance(t, Con):
-        return Con(t.head, tuple(substitute(arg, bindings) for arg in t.args))
-    return bindings.get(t, t) if isinstance(t, Var) else t
+    if isinstance(t, Var):
+        return bindings.get(t, t)
+    return map_parts(t, lambda part: substitute(part, bindings))
 
 
-def as_ancestor(t: Con, ancestor: type) -> Con | None:
+def bindings_of(t: StructureType) -> dict[Var, Type]:
+    """What t makes of each type variable of its class."""
+    return dict(zip(parameters_of(t.cls), t.arguments, strict=False))
+
+
+def as_ancestor(t: StructureType, ancestor: type) -> StructureType | None:
     """A subclass's type as the type of ``ancestor`` that it is, or None if it is not one."""
-    if t.head is ancestor:
+    if t.cls is ancestor:
         return t
-    if not (isinstance(t.head, type) and issubclass(t.head, ancestor)):
+    if not issubclass(t.cls, ancestor):
         return None
-    bindings = dict(zip(parameters_of(t.head), t.args, strict=False))
-    for base in vars(t.head).get("__orig_bases__", t.head.__bases__):
-        parent = substitute(type_of(base), bindings)
-        if isinstance(parent, Con) and (found := as_ancestor(parent, ancestor)):
+    for base in vars(t.cls).get("__orig_bases__", t.cls.__bases__):
+        parent = substitute(type_of(base), bindings_of(t))
+        if isinstance(parent, StructureType) and (found := as_ancestor(parent, ancestor)):
             return found
     return None
 
 
 def describe(t: Type) -> str:
     """t as Python would spell it."""
-    if isinstance(t, Var):
-        return t.name
-    if isinstance(t, Foreign):
-        plain = isinstance(t.annotation, type) and not typing.get_args(t.annotation)
-        return t.annotation.__name__ if plain else str(t.annotation).removeprefix("typing.")
-    args = [] if is_primitive_class(t.head) else [describe(arg) for arg in t.args]
-    if t.head is Form.FUNCTION:
-        return f"Callable[[{', '.join(args[:-1])}], {args[-1]}]"
-    if t.head is Form.SEQUENCE:
-        return f"tuple[{args[0]}, ...]"
-    name = t.head.value if isinstance(t.head, Form) else getattr(t.head, "__name__", t.head)
-    return f"{name}[{', '.join(args)}]" if args else str(name)
+
+    def applied(name: str) -> str:
+        return f"{name}[{', '.join(map(describe, parts(t)))}]" if parts(t) else name
+
+    match t:
+        case Basic():
+            return "bool" if t is PROPOSITION else t.value
+        case Var():
+            return t.name
+        case FixedSize():
+            return str(t.size)
+        case FixedFormat():
+            return f"p{t.p}q{t.q}"
+        case FloatType():
+            return "Float" if t.format == FORMAT else f"Float in {describe(t.format)}"
+        case NumbersType():
+            return "FloatFormat" if isinstance(t.scalar, FloatType) else applied("Numbers")
+        case DimType() | StructureType():
+            return applied(t.cls.__name__)
+        case IndexType() | VecType() | MatType() | DomainType():
+            return applied(type(t).__name__.removesuffix("Type"))
+        case TupleType() | TypeType():
+            return applied(type(t).__name__.removesuffix("Type").lower())
+        case ListType(item, Listing.TUPLE):
+            return f"tuple[{describe(item)}, ...]"
+        case ListType():
+            return applied(t.listing.value)
+        case FunctionType():
+            return f"Callable[[{', '.join(map(describe, t.inputs))}], {describe(t.output)}]"
+        case Foreign(annotation):
+            plain = isinstance(annotation, type) and not typing.get_args(annotation)
+            return str(annotation.__name__ if plain else annotation).removeprefix("typing.")
+    assert_never(t)
+
+
+_TYPES = typing.get_args(Type)
 
 
 def _kind(bound: Any) -> Kind:
