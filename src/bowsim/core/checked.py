@@ -12,7 +12,10 @@ from bowsim.core.families import family
 from bowsim.core.matching import matcher
 from bowsim.core.signatures import signature_of
 from bowsim.core.sizes import Match, Matcher
-from bowsim.core.types import Con
+from bowsim.core.types import (
+    TypeType,
+    parts,
+)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -34,10 +37,11 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
     defaults = dict(zip(reversed(positional), reversed(spec.defaults or ()), strict=False))
     defaults.update(spec.kwonlydefaults or {})
 
-    def narrowed(general: type, match: Match) -> type:
-        result = signature_of(function, owner).result
-        t = result.args[0] if isinstance(result, Con) and result.head is type else None
-        return family(general, t, match) if isinstance(t, Con) and t.args else general
+    def narrowed(general: type, call: Match) -> type:
+        match signature_of(function, owner).result:
+            case TypeType(t) if parts(t):
+                return family(general, t, call)
+        return general
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

@@ -5,7 +5,10 @@ from typing import Any
 from bowsim.core.errors import ArgumentError, ShapeError
 from bowsim.core.matching import matcher
 from bowsim.core.sizes import Match
-from bowsim.core.types import Con, describe
+from bowsim.core.types import (
+    Type,
+    describe,
+)
 
 
 class Family(type):
@@ -15,7 +18,7 @@ class Family(type):
     """
 
     _general: type
-    _type: Con
+    _type: Type
     _call: Match
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
@@ -42,6 +45,6 @@ class Family(type):
         match.finish()
 
 
-def family(general: type, t: Con, call: Match) -> type:
+def family(general: type, t: Type, call: Match) -> type:
     """The class ``general`` as the type t, with the variables that ``call`` has bound."""
     return Family(general.__name__, (), {"_general": general, "_type": t, "_call": call})

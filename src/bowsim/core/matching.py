@@ -5,50 +5,88 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import repeat
-from typing import Any
+from typing import Any, assert_never
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, NumberSystemError
-from bowsim.core.marks import DefinitionMark, mark_of
+from bowsim.core.marks import DefinitionMark, PrimitiveMark, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.memo import memo
 from bowsim.core.scalars import Numbers, find_numbers
-from bowsim.core.signatures import fields_of
+from bowsim.core.signatures import fields_of, own_type
 from bowsim.core.sizes import Match, Matcher, dimension_matcher
-from bowsim.core.statements import Statement
+from bowsim.core.statements import Domain, Statement
 from bowsim.core.types import (
     ANYTHING,
+    BASIC_CLASSES,
     RATIONAL,
-    Con,
+    STATEMENT,
+    Basic,
+    DimType,
+    DomainType,
+    FixedFormat,
+    FixedSize,
+    FloatType,
     Foreign,
-    Form,
+    FunctionType,
+    IndexType,
     Kind,
+    Listing,
+    ListType,
+    MatType,
+    NumbersType,
+    StructureType,
+    TupleType,
     Type,
+    TypeType,
     Var,
+    VecType,
     as_ancestor,
+    describe,
     is_dimension,
-    is_structure,
     parameters_of,
+    parts,
 )
 from bowsim.core.vectors import Vec
 
 _BINDINGS = "_bowsim_bindings"
+_BASIC: dict[Basic, Any] = {t: cls for cls, t in BASIC_CLASSES.items()}
+_BASIC[STATEMENT] = (bool, Statement)
 
 
 @memo
 def matcher(t: Type) -> Matcher:
     """A function that raises unless a value has type t, and binds t's variables."""
-    if t == ANYTHING or (isinstance(t, Var) and t.kind is Kind.ANY):
-        return lambda value, match: None
-    if isinstance(t, Foreign):
-        return lambda value, match: check_foreign(t.annotation, value, match)
-    if is_dimension(t):
-        return _instance(t, Dim, dimension_matcher(t))
-    if isinstance(t, Var):
-        return _scalar(t)
-    if is_structure(t):
-        return _instance(t, t.head, _structure(t))
-    return _constructed(t)
+    match t:
+        case Foreign(annotation) if t != ANYTHING:
+            return lambda value, match: check_foreign(annotation, value, match)
+        case Foreign() | Var(kind=Kind.ANY) | TypeType() | ListType(_, Listing.ITERABLE):
+            return lambda value, match: None
+        case Var(kind=Kind.DIMENSION) | DimType() | FixedSize():
+            return _instance(t, Dim, dimension_matcher(t))
+        case Var():
+            return _scalar(t)
+        case Basic():
+            return _instance(t, _BASIC.get(t, object))
+        case FloatType():
+            return _float(t)
+        case NumbersType() | FixedFormat():
+            return _numbers(t)
+        case IndexType(dimension):
+            return _instance(t, int, lambda i, m: m.pending.append((dimension, i, m.place)))
+        case VecType():
+            return _instance(t, Vec, _vector(t.dimension, t.entry))
+        case MatType():
+            return _instance(t, Mat, _matrix(t))
+        case TupleType() | ListType():
+            return _instance(t, tuple, _items(t))
+        case FunctionType():
+            return _instance(t, Callable)
+        case StructureType():
+            return _instance(t, t.cls, _structure(t))
+        case DomainType():
+            return _instance(t, Domain)
+    assert_never(t)
 
 
 def check_foreign(annotation: Any, value: object, match: Match) -> None:
@@ -73,41 +111,60 @@ def _instance(t: Type, cls: Any, then: Matcher | None = None) -> Matcher:
     return check
 
 
-def _constructed(t: Con) -> Matcher:
-    head, args = t.head, t.args
-    if head is Vec:
-        return _instance(t, Vec, _vector(*args))
-    if head is Mat:
-        rows, columns, system = (
-            dimension_matcher(args[0]),
-            dimension_matcher(args[1]),
-            _system(args[2]),
-        )
-
-        def matrix(value: Mat[Any, Any, Any], match: Match) -> None:
-            rows(value.rows, match)
-            columns(value.columns, match)
-            system(value.numbers, match)
-
-        return _instance(t, Mat, matrix)
-    if head is Numbers:
-        return _instance(t, Numbers, _system(args[0]))
-    if head is Form.INDEX:
-        return _instance(t, int, lambda i, match: match.pending.append((args[0], i, match.place)))
-    if head is tuple or head is Form.SEQUENCE:
-        return _instance(t, tuple, _items(t))
-    if head is Form.FUNCTION:
-        return _instance(t, Callable)
-    if head is type or head is Form.ITERABLE:
-        return matcher(ANYTHING)
-    return _instance(t, (bool, Statement) if head is Statement else head)
+def format_key(t: Type) -> str:
+    """The name under which a format variable is bound, which no ``TypeVar`` has."""
+    return f"format {describe(t)}"
 
 
-def _items(t: Con) -> Matcher:
-    checks = [matcher(arg) for arg in t.args]
+def _float(t: FloatType) -> Matcher:
+    """The first float names its variable's format. Python lets the others be in any."""
+    key = format_key(t.format)
+
+    def check(value: Any, match: Match) -> None:
+        if not _is_primitive(type(value)) or isinstance(value, Numbers):
+            raise match.mistyped(t, value)
+        match.bound.setdefault(key, (value.numbers, match.place))
+
+    return check
+
+
+def _numbers(t: NumbersType | FixedFormat) -> Matcher:
+    scalar = t.scalar if isinstance(t, NumbersType) else FloatType(t)
+    if not isinstance(scalar, FloatType):
+        return _instance(t, Numbers, _system(scalar))
+    key = format_key(scalar.format)
+
+    def check(value: object, match: Match) -> None:
+        if not _is_primitive(type(value)):
+            raise match.mistyped(t, value)
+        match.bound.setdefault(key, (value, match.place))
+
+    return _instance(t, Numbers, check)
+
+
+@memo
+def _is_primitive(cls: type) -> bool:
+    """Whether ``cls`` is ``Float`` or ``FloatFormat``, which import this module."""
+    return any(isinstance(mark_of(home), PrimitiveMark) for home in cls.__mro__)
+
+
+def _matrix(t: MatType) -> Matcher:
+    rows, columns = dimension_matcher(t.rows), dimension_matcher(t.columns)
+    system = _system(t.entry)
+
+    def check(value: Mat[Any, Any, Any], match: Match) -> None:
+        rows(value.rows, match)
+        columns(value.columns, match)
+        system(value.numbers, match)
+
+    return check
+
+
+def _items(t: TupleType | ListType) -> Matcher:
+    checks = [matcher(part) for part in parts(t)]
 
     def check(value: tuple[Any, ...], match: Match) -> None:
-        each = checks if t.head is tuple else checks * len(value)
+        each = checks if isinstance(t, TupleType) else checks * len(value)
         if len(each) != len(value):
             raise match.mistyped(t, value)
         _each(each, value, match)
@@ -169,15 +226,15 @@ def _system(t: Type) -> Matcher:
     return check
 
 
-def _structure(t: Con) -> Matcher:
+def _structure(t: StructureType) -> Matcher:
     checks = [
         dimension_matcher(arg) if own.kind is Kind.DIMENSION else _system(arg)
-        for own, arg in zip(parameters_of(t.head), t.args, strict=True)
+        for own, arg in zip(parameters_of(t.cls), t.arguments, strict=True)
     ]
 
     def check(value: object, match: Match) -> None:
         bindings = _bindings(value)
-        for arg, check_arg in zip(_seen_as(type(value), t.head), checks, strict=False):
+        for arg, check_arg in zip(_seen_as(type(value), t.cls), checks, strict=False):
             if (bound := _evaluate(arg, bindings)) is not None:
                 check_arg(bound, match)
 
@@ -224,8 +281,8 @@ def type_argument(structure: object, ancestor: type, variable: str) -> Any:
 
 @memo
 def _seen_as(cls: type, ancestor: type) -> tuple[Type, ...]:
-    found = as_ancestor(Con(cls, parameters_of(cls)), ancestor)
-    return found.args if found else ()
+    found = as_ancestor(own_type(cls), ancestor)
+    return found.arguments if found else ()
 
 
 def _evaluate(t: Type, bindings: dict[str, Any]) -> Any:
@@ -234,7 +291,7 @@ def _evaluate(t: Type, bindings: dict[str, Any]) -> Any:
         return bindings.get(t.name)
     if t == RATIONAL:
         return find_numbers(Fraction())
-    if isinstance(t, Con) and is_dimension(t):
-        parts = [_evaluate(arg, bindings) for arg in t.args]
-        return None if any(part is None for part in parts) else t.head(*parts)
+    if isinstance(t, DimType):
+        operands = [_evaluate(operand, bindings) for operand in t.operands]
+        return None if any(x is None for x in operands) else t.cls(*operands)
     return None

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from fractions import Fraction
+from importlib import import_module
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -97,6 +99,8 @@ class Numbers(ABC, Generic[S]):
 
 
 _SYSTEMS: dict[type, Numbers[Any]] = {}
+# Python's own numbers can be met before the modules that register them have been loaded.
+_PROVIDERS = {Fraction: "bowsim.numbers.rationals", float: "bowsim.numbers.doubles"}
 
 
 def register_numbers(scalar: type[S], numbers: Numbers[S]) -> None:
@@ -108,7 +112,10 @@ def find_numbers(x: object) -> Numbers[Any] | None:
     """The number system that x is a scalar of, if any."""
     numbers = _SYSTEMS.get(type(x))
     if numbers is None and hasattr(x, "__float__"):
-        return getattr(x, "numbers", None)
+        for cls, provider in _PROVIDERS.items():
+            if cls not in _SYSTEMS and isinstance(x, cls):
+                import_module(provider)
+        return _SYSTEMS.get(type(x)) or getattr(x, "numbers", None)
     return numbers
 
 

@@ -12,9 +12,10 @@ from bowsim.core.errors import ArgumentError
 from bowsim.core.memo import memo
 from bowsim.core.types import (
     ANYTHING,
-    Con,
+    StructureType,
     Type,
     as_ancestor,
+    bindings_of,
     parameters_of,
     substitute,
     type_of,
@@ -65,14 +66,14 @@ def fields_of(cls: type) -> dict[str, Type]:
         if field.init:
             home = next(c for c in cls.__mro__ if field.name in inspect.get_annotations(c))
             seen_as = as_ancestor(own_type(cls), home)
-            bindings = dict(zip(parameters_of(home), seen_as.args if seen_as else (), strict=False))
+            bindings = bindings_of(seen_as) if seen_as else {}
             fields[field.name] = substitute(type_of(_hints(home, home)[field.name]), bindings)
     return fields
 
 
-def own_type(cls: type) -> Con:
+def own_type(cls: type) -> StructureType:
     """A class applied to its own type variables."""
-    return Con(cls, parameters_of(cls))
+    return StructureType(cls, parameters_of(cls))
 
 
 def _hints(target: Any, owner: type | None) -> dict[str, Any]:
@@ -82,7 +83,7 @@ def _hints(target: Any, owner: type | None) -> dict[str, Any]:
     for holder in (owner, target):
         scope.update({v.__name__: v for v in getattr(holder, "__type_params__", ())})
     try:
-        return typing.get_type_hints(target, localns=scope)
+        return typing.get_type_hints(target, localns=scope, include_extras=True)
     except (NameError, TypeError, AttributeError, SyntaxError) as error:
         name = target.__qualname__
         raise ArgumentError(f"the annotations of {name} cannot be read: {error}") from error

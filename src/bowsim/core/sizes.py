@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from bowsim.core.dims import Dim, One, OutOfRangeError, Succ
 from bowsim.core.errors import ArgumentError, ShapeError
-from bowsim.core.types import ANY_DIMENSION, Con, Foreign, Type, Var, describe, is_dimension
+from bowsim.core.types import (
+    ANY_DIMENSION,
+    DimType,
+    FixedSize,
+    Type,
+    Var,
+    describe,
+    is_dimension,
+)
 
 
 class Match:
@@ -40,12 +48,12 @@ class Match:
         """The size of a dimension type, if its variables are bound."""
         if isinstance(t, Var):
             return self.bound[t.name][0].size if t.name in self.bound else None
-        if not isinstance(t, Con):
+        if not isinstance(t, DimType):
+            return t.size if isinstance(t, FixedSize) else None
+        sizes = [size for arg in t.operands if (size := self.size(arg)) is not None]
+        if len(sizes) < len(t.operands):
             return None
-        sizes = [size for arg in t.args if (size := self.size(arg)) is not None]
-        if len(sizes) < len(t.args):
-            return None
-        return int(t.head.combine(*sizes)) if len(sizes) == 2 else sum(sizes) + 1
+        return int(cast(Any, t.cls).combine(*sizes)) if len(sizes) == 2 else sum(sizes) + 1
 
     def misfit(self, expected: str, found: Dim) -> ShapeError:
         """The error for a dimension that is not the one expected."""
@@ -64,24 +72,24 @@ Matcher: TypeAlias = Callable[[Any, Match], None]
 
 def dimension_matcher(t: Type) -> Matcher:
     """A function that raises unless a dimension fits t, and binds t's variables."""
-    if isinstance(t, Foreign) or t == ANY_DIMENSION:
-        return lambda dim, match: None
-    if isinstance(t, Var):
+    if isinstance(t, Var) and t != ANY_DIMENSION:
         return _dimension_variable(t)
-    parts = [dimension_matcher(arg) for arg in t.args]
+    if not isinstance(t, DimType):
+        return lambda dim, match: None
+    parts = [dimension_matcher(arg) for arg in t.operands]
 
     def check(dim: Any, match: Match) -> None:
-        if isinstance(dim, t.head):
-            inner = () if t.head is One else (dim.base,) if t.head is Succ else (dim.a, dim.b)
+        if issubclass(type(dim), t.cls):
+            inner = () if t.cls is One else (dim.base,) if t.cls is Succ else (dim.a, dim.b)
             for check_part, part in zip(parts, inner, strict=True):
                 check_part(part, match)
         elif (size := match.size(t)) not in (None, dim.size):
             raise match.misfit(f"{describe(t)} = {size}", dim)
         elif type(dim) is not Dim:
             raise match.misfit(describe(t), dim)
-        elif t.head is Succ and dim.size > 1:
+        elif t.cls is Succ and dim.size > 1:
             parts[0](Dim(dim.size - 1), match)
-        elif t.head is Succ:
+        elif t.cls is Succ:
             raise match.misfit(describe(t), dim)
         else:
             match.pending.append((t, dim, match.place))

@@ -37,8 +37,9 @@ class Cases:
 
     @property
     def variables(self) -> set[Var]:
-        """The type variables of the parameters."""
-        return {v for t in self.parameters.values() for v in variables_in(t)}
+        """The type variables of the parameters, formats aside."""
+        found = (v for t in self.parameters.values() for v in variables_in(t))
+        return {v for v in found if v.kind is not Kind.FORMAT}
 
     def one(self, source: Source, given: Case | None = None) -> tuple[dict[str, Any], Draw]:
         """A case, and the ``Draw`` that goes on from it. ``given`` replaces the own cases."""

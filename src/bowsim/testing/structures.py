@@ -11,7 +11,7 @@ from bowsim.attention.layers import Affine, Concatenate, Kronecker, Maximum, ReL
 from bowsim.attention.mlp import MLP, AssumedContinuous, Compose
 from bowsim.core.dims import Dim, One, Prod, Sum
 from bowsim.core.errors import ArgumentError, ContractError, ShapeError
-from bowsim.core.matrices import Mat, mat
+from bowsim.core.matrices import mat
 from bowsim.core.scalars import Numbers
 from bowsim.core.signatures import fields_of, own_type, signature_of
 from bowsim.core.statements import probe
@@ -20,14 +20,17 @@ from bowsim.core.types import (
     ANYTHING,
     BOOL,
     STATEMENT,
-    Con,
-    Form,
+    FunctionType,
+    MatType,
+    StructureType,
     Type,
+    VecType,
     as_ancestor,
+    bindings_of,
     parameters_of,
     substitute,
 )
-from bowsim.core.vectors import Vec, vec
+from bowsim.core.vectors import vec
 from bowsim.floats.symmetry import Permutation
 from bowsim.similarity.decision import DecisionProblem
 from bowsim.similarity.embedding import BowEmbedding, bow_embedding
@@ -43,16 +46,16 @@ _ATTEMPTS = 8
 _PROBES = 10
 
 
-def value(values: Values, t: Con) -> Any:
+def value(values: Values, t: StructureType) -> Any:
     """An instance of the structure t that meets its contracts."""
-    if t.head in _BUILDERS:
-        return _BUILDERS[t.head](values, *t.args)
-    if inspect.isabstract(t.head):
+    if t.cls in _BUILDERS:
+        return _BUILDERS[t.cls](values, *t.arguments)
+    if inspect.isabstract(t.cls):
         return values.of(_concrete(values, t))
     for _ in range(1 if values.draw.source.systematic else _ATTEMPTS):
         arguments = fields(values, t)
         try:
-            instance = t.head(**arguments)
+            instance = t.cls(**arguments)
         except ShapeError:
             raise
         except (ContractError, ValueError, AssertionError, ZeroDivisionError):
@@ -62,10 +65,10 @@ def value(values: Values, t: Con) -> Any:
     raise NoCase
 
 
-def fields(values: Values, t: Con) -> dict[str, Any]:
+def fields(values: Values, t: StructureType) -> dict[str, Any]:
     """A value for each field of the structure t, with no regard to its contracts."""
-    bindings = dict(zip(parameters_of(t.head), t.args, strict=True))
-    return {name: values.of(substitute(own, bindings)) for name, own in fields_of(t.head).items()}
+    bindings = bindings_of(t)
+    return {name: values.of(substitute(own, bindings)) for name, own in fields_of(t.cls).items()}
 
 
 def _survives_probes(instance: object, draw: Scalars) -> bool:
@@ -83,20 +86,20 @@ def _survives_probes(instance: object, draw: Scalars) -> bool:
     )
 
 
-def _concrete(values: Values, t: Con) -> Con:
+def _concrete(values: Values, t: StructureType) -> StructureType:
     """A subclass of the abstract t, with the type arguments that make it one."""
-    found, waiting = list[Any](), t.head.__subclasses__()
+    found, waiting = list[Any](), t.cls.__subclasses__()
     while waiting:
         cls = waiting.pop(0)
         waiting += cls.__subclasses__()
         if dataclasses.is_dataclass(cls) and not inspect.isabstract(cls):
             found.append(cls)
     if not found:
-        raise ArgumentError(f"{t.head.__name__} is abstract, and no dataclass completes it")
+        raise ArgumentError(f"{t.cls.__name__} is abstract, and no dataclass completes it")
     cls = values.draw.choice(found)
-    seen_as = as_ancestor(own_type(cls), t.head)
-    given = dict(zip(seen_as.args if seen_as else (), t.args, strict=False))
-    return Con(cls, tuple(given.get(own, ANYTHING) for own in parameters_of(cls)))
+    seen_as = as_ancestor(own_type(cls), t.cls)
+    given = dict(zip(seen_as.arguments if seen_as else (), t.arguments, strict=False))
+    return StructureType(cls, tuple(given.get(own, ANYTHING) for own in parameters_of(cls)))
 
 
 def some_mlp(draw: Scalars, a: Any, b: Any, numbers: Numbers[Any], depth: int = 2) -> Any:
@@ -137,15 +140,15 @@ def _assumed_continuous(values: Values, a: Type, b: Type, s: Type) -> Any:
 
 
 def _decision_problem(values: Values, n: Type, d: Type, s: Type) -> Any:
-    predicate = Con(Form.FUNCTION, (Con(Mat, (n, d, s)), BOOL))
+    predicate = FunctionType((MatType(n, d, s),), BOOL)
     valid, yes = values.of(predicate), values.of(predicate)
     rows, columns = values.dimension(n), values.dimension(d)
     return DecisionProblem(rows, columns, values.numbers(s), valid, yes, Complement(yes))
 
 
 def _embedding(values: Values, document: Type, keyword: Type, n: Type, l: Type, s: Type) -> Any:
-    doc = values.of(Con(Occurrence, (document, keyword)))
-    D, K = values.of(Con(Vec, (n, document))), values.of(Con(Vec, (l, keyword)))
+    doc = values.of(StructureType(Occurrence, (document, keyword)))
+    D, K = values.of(VecType(n, document)), values.of(VecType(l, keyword))
     return bow_embedding(doc, D, K, values.numbers(s))
 
 

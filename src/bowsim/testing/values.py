@@ -5,36 +5,46 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping
 from itertools import count, product
-from typing import Any
+from typing import Any, assert_never
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError
-from bowsim.core.matching import matcher
-from bowsim.core.matrices import Mat, mat
+from bowsim.core.matching import format_key, matcher
+from bowsim.core.matrices import mat
 from bowsim.core.scalars import Numbers
 from bowsim.core.sizes import Match
-from bowsim.core.statements import Statement
 from bowsim.core.types import (
     ANY_DIMENSION,
     ANYTHING,
+    BASIC_CLASSES,
     BOOL,
-    INT,
+    FORMAT,
     RATIONAL,
-    TEXT,
-    Con,
+    Basic,
+    DimType,
+    DomainType,
+    FixedFormat,
+    FixedSize,
+    FloatType,
     Foreign,
-    Form,
+    FunctionType,
+    IndexType,
     Kind,
+    ListType,
+    MatType,
+    NumbersType,
+    StructureType,
+    TupleType,
     Type,
+    TypeType,
     Var,
+    VecType,
     describe,
-    is_dimension,
-    is_structure,
     parameters_of,
 )
 from bowsim.core.vectors import Vec, vec
 from bowsim.numbers.doubles import DOUBLES
-from bowsim.numbers.formats import Float, FloatFormat
+from bowsim.numbers.formats import FloatFormat
 from bowsim.numbers.rationals import RATIONALS
 from bowsim.numbers.reals import REALS, Real
 from bowsim.testing import foreign, structures
@@ -77,7 +87,7 @@ class Values:
         matcher(t)(value, match)
         self.bound.update({name: bound for name, (bound, _) in match.bound.items()})
         entry = value[0] if isinstance(value, Vec) else value
-        system = getattr(entry, "numbers", entry)
+        system = self.bound.get(format_key(FORMAT), getattr(entry, "numbers", entry))
         if self.draw.format is None and isinstance(system, FloatFormat):
             self.draw.format = system
 
@@ -93,9 +103,11 @@ class Values:
 
     def dimension(self, t: Type) -> Any:
         """The dimension that t stands for."""
-        if isinstance(t, Con):
-            return Dim(t.head) if isinstance(t.head, int) else t.head(*map(self.dimension, t.args))
-        if isinstance(t, Foreign) or t == ANY_DIMENSION:
+        if isinstance(t, FixedSize):
+            return Dim(t.size)
+        if isinstance(t, DimType):
+            return t.cls(*map(self.dimension, t.operands))
+        if not isinstance(t, Var) or t == ANY_DIMENSION:
             return Dim(self._size())
         if t.name not in self.bound:
             self.bound[t.name] = (t.tag or Dim)(self.scope.sizes.get(t.name) or self._size())
@@ -107,7 +119,7 @@ class Values:
             chosen = self.scope.field if t.kind is Kind.FIELD else self.scope.numbers
             system: Numbers[Any] = self.bound.get(t.name) or chosen or self._format()
             return system
-        return self._format() if isinstance(t, Con) and t.head is Float else _SYSTEMS.get(t)
+        return self._format(t.format) if isinstance(t, FloatType) else _SYSTEMS.get(t)
 
     def numbers(self, t: Type) -> Numbers[Any]:
         """The system of t, or the case's own if t leaves it open."""
@@ -121,60 +133,70 @@ class Values:
             return self.draw.source.natural(0)
         return self.draw.integer(0, self.draw.choice((3, 3, 3, 6, 12)))
 
-    def named(self, t: Con) -> Con:
+    def named(self, t: StructureType) -> StructureType:
         """A structure's type, with a new variable for each argument that it leaves open."""
         arguments = (
             Var(f"{own.name} {next(self._fresh)}", own.kind)
             if arg in (ANYTHING, ANY_DIMENSION)
             else arg
-            for own, arg in zip(parameters_of(t.head), t.args, strict=True)
+            for own, arg in zip(parameters_of(t.cls), t.arguments, strict=True)
         )
-        return Con(t.head, tuple(arguments))
+        return StructureType(t.cls, tuple(arguments))
 
     def _of(self, t: Type) -> Any:
         draw = self.draw
-        if is_dimension(t):
-            return self.dimension(t)
-        if (numbers := self.system(t)) is not None:
-            return draw.single(numbers)
-        if isinstance(t, Var) or t == ANYTHING:
-            return draw.source.natural(3)
-        if isinstance(t, Foreign):
-            return foreign.value(self, t.annotation)
-        if t in (INT, TEXT):
-            return draw.whole() if t == INT else draw.text()
-        if t == BOOL or t.head in (Statement, Form.PROPOSITION):
-            return draw.choice((False, True))
-        return structures.value(self, self.named(t)) if is_structure(t) else self._constructed(t)
-
-    def _constructed(self, t: Con) -> Any:
-        head, args = t.head, t.args
-        if head is Form.INDEX:
-            return self.draw.integer(0, self.dimension(args[0]).size - 1)
-        if head is Vec:
-            dim, system = self.dimension(args[0]), self.system(args[1])
-            return vec(dim, lambda _: self.draw.entry(system) if system else self.of(args[1]))
-        if head is Mat:
-            rows, columns = map(self.dimension, args[:2])
-            numbers = self.numbers(args[2])
-            return mat(rows, columns, lambda i, j: self.draw.entry(numbers))
-        if head is Numbers:
-            return self.numbers(args[0])
-        if head is FloatFormat:
-            return self._format()
-        if head is tuple:
-            return tuple(map(self.of, args))
-        if head in (Form.SEQUENCE, Form.ITERABLE):
-            return self._sequence(args[0])
-        if head is Form.FUNCTION:
-            return self._function(args[:-1], args[-1])
-        if head is type:
-            return args[0].head if isinstance(args[0], Con) else int
-        raise ArgumentError(f"no values of {describe(t)} can be drawn; give the claim its `cases`")
+        match t:
+            case Var(kind=Kind.DIMENSION) | DimType() | FixedSize():
+                return self.dimension(t)
+            case Var() | FloatType() | Basic() | Foreign() if numbers := self.system(t):
+                return draw.single(numbers)
+            case Foreign(annotation) if t != ANYTHING:
+                return foreign.value(self, annotation)
+            case Var() | FloatType() | Foreign():
+                return draw.source.natural(3)
+            case Basic.INT:
+                return draw.whole()
+            case Basic.TEXT:
+                return draw.text()
+            case Basic():
+                return draw.choice((False, True))
+            case FixedFormat():
+                return self._format(t)
+            case NumbersType():
+                return self.numbers(t.scalar)
+            case IndexType():
+                return draw.integer(0, self.dimension(t.dimension).size - 1)
+            case VecType():
+                dim, system = self.dimension(t.dimension), self.system(t.entry)
+                return vec(dim, lambda _: draw.entry(system) if system else self.of(t.entry))
+            case MatType():
+                rows, columns = self.dimension(t.rows), self.dimension(t.columns)
+                entries = self.numbers(t.entry)
+                return mat(rows, columns, lambda i, j: draw.entry(entries))
+            case TupleType():
+                return tuple(map(self.of, t.items))
+            case ListType():
+                return self._sequence(t.item)
+            case FunctionType():
+                return self._function(t.inputs, t.output)
+            case StructureType():
+                return structures.value(self, self.named(t))
+            case TypeType(instance):
+                classes = {basic: cls for cls, basic in BASIC_CLASSES.items()}
+                return (
+                    classes.get(instance, int)
+                    if isinstance(instance, Basic)
+                    else getattr(instance, "cls", int)
+                )
+            case DomainType():
+                raise ArgumentError(
+                    f"no values of {describe(t)} can be drawn; give the claim its `cases`"
+                )
+        assert_never(t)
 
     def _sequence(self, item: Type) -> tuple[Any, ...]:
         size = self.length()
-        heavy = isinstance(item, Con) and is_structure(item) and item.args
+        heavy = isinstance(item, StructureType) and item.arguments
         return tuple(self.of(item) for _ in range(min(size, 2) if heavy else size))
 
     def _function(self, inputs: tuple[Type, ...], result: Type) -> Lookup:
@@ -189,8 +211,8 @@ class Values:
         return Scatter(outputs, self.draw.source.natural(255))
 
     def _finite(self, t: Type) -> list[Any]:
-        if isinstance(t, Con) and t.head is Form.INDEX:
-            return list(self.dimension(t.args[0]))
+        if isinstance(t, IndexType):
+            return list(self.dimension(t.dimension))
         return [False, True] if t == BOOL else []
 
     def _size(self) -> int:
@@ -199,6 +221,13 @@ class Values:
             most = self.draw.choice((4, 4, 4, most))
         return 1 + self.draw.source.natural(most - 1)
 
-    def _format(self) -> FloatFormat:
-        self.draw.format = self.draw.format or self.draw.some_format()
-        return self.draw.format
+    def _format(self, t: Type = FORMAT) -> FloatFormat:
+        if isinstance(t, FixedFormat):
+            return FloatFormat(t.p, t.q)
+        if t == FORMAT:
+            self.draw.format = self.draw.format or self.draw.some_format()
+            return self.draw.format
+        if (key := format_key(t)) not in self.bound:
+            self.bound[key] = self.scope.format or self.draw.some_format()
+        other: FloatFormat = self.bound[key]
+        return other
