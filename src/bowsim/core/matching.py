@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import operator
+import typing
+from abc import ABC
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
+from functools import reduce
 from itertools import repeat
+from types import GenericAlias
 from typing import Any, assert_never
 
 from bowsim.core.dims import Dim
@@ -12,18 +18,22 @@ from bowsim.core.errors import ArgumentError, NumberSystemError
 from bowsim.core.marks import DefinitionMark, PrimitiveMark, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.memo import memo
-from bowsim.core.scalars import Numbers, find_numbers
+from bowsim.core.scalars import Numbers, Scalar, find_numbers
 from bowsim.core.signatures import fields_of, own_type
 from bowsim.core.sizes import Match, Matcher, dimension_matcher
-from bowsim.core.statements import Domain, Statement
+from bowsim.core.statements import Domain, Prop, Statement
 from bowsim.core.types import (
     ANYTHING,
     BASIC_CLASSES,
+    NONE,
     RATIONAL,
     STATEMENT,
+    ActionType,
     Basic,
+    DictType,
     DimType,
     DomainType,
+    EnumType,
     FixedFormat,
     FixedSize,
     FloatType,
@@ -33,12 +43,16 @@ from bowsim.core.types import (
     Kind,
     Listing,
     ListType,
+    Lookup,
     MatType,
     NumbersType,
+    OptionType,
+    SetType,
     StructureType,
     TupleType,
     Type,
     TypeType,
+    UnionType,
     Var,
     VecType,
     as_ancestor,
@@ -51,7 +65,18 @@ from bowsim.core.vectors import Vec
 
 _BINDINGS = "_bowsim_bindings"
 _BASIC: dict[Basic, Any] = {t: cls for cls, t in BASIC_CLASSES.items()}
-_BASIC[STATEMENT] = (bool, Statement)
+_BASIC |= {STATEMENT: (bool, Statement), Basic.NEVER: ()}
+_CONTAINERS: dict[Listing | Lookup, Any] = {
+    Listing.TUPLE: tuple,
+    Listing.LIST: list,
+    Listing.RANGE: range,
+    Listing.DEQUE: deque,
+    Listing.SEQUENCE: Sequence,
+    Listing.BYTES: bytes,
+    Lookup.DICT: Mapping,
+    Lookup.COUNTER: Counter,
+    Lookup.DEFAULTDICT: defaultdict,
+}
 
 
 @memo
@@ -59,7 +84,7 @@ def matcher(t: Type) -> Matcher:
     """A function that raises unless a value has type t, and binds t's variables."""
     match t:
         case Foreign(annotation) if t != ANYTHING:
-            return lambda value, match: check_foreign(annotation, value, match)
+            return lambda value, match: check_foreign(annotation, value, match, t)
         case Foreign() | Var(kind=Kind.ANY) | TypeType() | ListType(_, Listing.ITERABLE):
             return lambda value, match: None
         case Var(kind=Kind.DIMENSION) | DimType() | FixedSize():
@@ -67,29 +92,115 @@ def matcher(t: Type) -> Matcher:
         case Var():
             return _scalar(t)
         case Basic():
-            return _instance(t, _BASIC.get(t, object))
-        case FloatType():
-            return _float(t)
-        case NumbersType() | FixedFormat():
-            return _numbers(t)
+            return _instance(t, class_of(t))
+        case FloatType(format):
+            return _instance(t, _Float, _format(format, lambda x: x.numbers))
+        case NumbersType(FloatType(format)):
+            return _instance(t, _FloatFormat, _format(format, lambda F: F))
+        case NumbersType():
+            return _instance(t, Numbers, _system(t.scalar))
         case IndexType(dimension):
             return _instance(t, int, lambda i, m: m.pending.append((dimension, i, m.place)))
         case VecType():
             return _instance(t, Vec, _vector(t.dimension, t.entry))
         case MatType():
             return _instance(t, Mat, _matrix(t))
-        case TupleType() | ListType():
+        case TupleType() | ListType(_, Listing.TUPLE):
             return _instance(t, tuple, _items(t))
-        case FunctionType():
-            return _instance(t, Callable)
+        case ListType() | SetType() | DictType() | OptionType() | UnionType():
+            return _container(t)
+        case FunctionType() | EnumType() | ActionType() | DomainType() | FixedFormat():
+            return _instance(t, class_of(t))
         case StructureType():
             return _instance(t, t.cls, _structure(t))
-        case DomainType():
-            return _instance(t, Domain)
     assert_never(t)
 
 
-def check_foreign(annotation: Any, value: object, match: Match) -> None:
+def class_of(t: Type) -> Any:
+    """The class of the values of type t."""
+    match t:
+        case Basic():
+            return _BASIC.get(t, object)
+        case Var(kind=Kind.DIMENSION) | DimType() | FixedSize():
+            return Dim
+        case Var(kind=Kind.SCALAR | Kind.FIELD):
+            return Scalar
+        case FloatType():
+            return _Float
+        case Var() | Foreign() | ActionType() | TypeType():
+            return object
+        case ListType():
+            return _CONTAINERS.get(t.listing, object)
+        case DictType():
+            return _CONTAINERS[t.lookup]
+        case SetType():
+            return frozenset if t.frozen else Set
+        case OptionType():
+            return (type(None), class_of(t.value))
+        case UnionType():
+            return tuple(map(class_of, t.members))
+        case StructureType() | EnumType():
+            return t.cls
+        case NumbersType(FloatType()) | FixedFormat():
+            return _FloatFormat
+        case NumbersType():
+            return Numbers
+        case IndexType():
+            return int
+        case VecType():
+            return Vec
+        case MatType():
+            return Mat
+        case TupleType():
+            return tuple
+        case FunctionType():
+            return Callable
+        case DomainType():
+            return Domain
+    assert_never(t)
+
+
+def _loose(t: Type) -> Any:
+    """t as typeguard reads it, where a bool is an int and no variable has a size."""
+    generic: Any = {Listing.LIST: list, Listing.SEQUENCE: Sequence}
+    inner = tuple(map(_loose, parts(t)))
+    match t:
+        case Foreign(annotation):
+            return annotation
+        case OptionType(value):
+            return None if t == NONE else typing.Optional[_loose(value)]  # noqa: UP045
+        case UnionType():
+            return reduce(operator.or_, inner)
+        case Basic.STATEMENT:
+            return Prop
+        case ListType(_, Listing.TUPLE) | TupleType():
+            return GenericAlias(tuple, inner + (...,) * isinstance(t, ListType))
+        case ListType(_, listing) if listing in generic:
+            return generic[listing][inner]
+        case SetType():
+            return GenericAlias(class_of(t), inner)
+        case DictType(lookup=Lookup.DICT):
+            return GenericAlias(Mapping, inner)
+    return class_of(t)
+
+
+def _container(t: Type) -> Matcher:
+    """The plainest values are passed at once, and typeguard judges the rest."""
+    cls, annotation = class_of(t), _loose(t)
+    plain = {class_of(p) for p in parts(t) if isinstance(p, Basic | StructureType | EnumType)}
+
+    def check(value: Any, match: Match) -> None:
+        if isinstance(t, OptionType | UnionType):
+            fits = type(value) in plain or (value is None and isinstance(t, OptionType))
+        else:
+            fits = cls is list and isinstance(value, list) and {*map(type, value)} <= plain
+        if not fits:
+            check_foreign(annotation, value, match, t)
+
+    return check
+
+
+def check_foreign(annotation: Any, value: object, match: Match, t: Type | None = None) -> None:
     """Have typeguard check a value, every item of a collection included."""
     if annotation is type(value) or annotation is object:
         return
@@ -98,7 +209,8 @@ def check_foreign(annotation: Any, value: object, match: Match) -> None:
     try:
         check_type(value, annotation, collection_check_strategy=CollectionCheckStrategy.ALL_ITEMS)
     except TypeCheckError as error:
-        raise ArgumentError(f"{match.mistyped(Foreign(annotation), value)}: {error}") from error
+        wrong = match.mistyped(t or Foreign(annotation), value)
+        raise ArgumentError(f"{wrong}: {error}") from error
 
 
 def _instance(t: Type, cls: Any, then: Matcher | None = None) -> Matcher:
@@ -116,36 +228,26 @@ def format_key(t: Type) -> str:
     return f"format {describe(t)}"
 
 
-def _float(t: FloatType) -> Matcher:
+def _format(t: Type, format_of: Callable[[Any], object]) -> Matcher:
     """The first float names its variable's format. Python lets the others be in any."""
-    key = format_key(t.format)
+    key = format_key(t)
 
     def check(value: Any, match: Match) -> None:
-        if not _is_primitive(type(value)) or isinstance(value, Numbers):
-            raise match.mistyped(t, value)
-        match.bound.setdefault(key, (value.numbers, match.place))
+        match.bound.setdefault(key, (format_of(value), match.place))
 
     return check
 
 
-def _numbers(t: NumbersType | FixedFormat) -> Matcher:
-    scalar = t.scalar if isinstance(t, NumbersType) else FloatType(t)
-    if not isinstance(scalar, FloatType):
-        return _instance(t, Numbers, _system(scalar))
-    key = format_key(scalar.format)
+class _Primitive(ABC):  # noqa: B024
+    """Stands for ``Float`` and ``FloatFormat``, which import this module."""
 
-    def check(value: object, match: Match) -> None:
-        if not _is_primitive(type(value)):
-            raise match.mistyped(t, value)
-        match.bound.setdefault(key, (value, match.place))
-
-    return _instance(t, Numbers, check)
+    @classmethod
+    def __subclasshook__(cls, other: type) -> bool:
+        marked = any(isinstance(mark_of(home), PrimitiveMark) for home in other.__mro__)
+        return marked and issubclass(other, Numbers) == (cls is _FloatFormat)
 
 
-@memo
-def _is_primitive(cls: type) -> bool:
-    """Whether ``cls`` is ``Float`` or ``FloatFormat``, which import this module."""
-    return any(isinstance(mark_of(home), PrimitiveMark) for home in cls.__mro__)
+_Float, _FloatFormat = (type(name, (_Primitive,), {}) for name in ("Float", "FloatFormat"))
 
 
 def _matrix(t: MatType) -> Matcher:

@@ -17,6 +17,7 @@ from bowsim.core.types import (
     as_ancestor,
     bindings_of,
     parameters_of,
+    parts,
     substitute,
     type_of,
 )
@@ -69,6 +70,20 @@ def fields_of(cls: type) -> dict[str, Type]:
             bindings = bindings_of(seen_as) if seen_as else {}
             fields[field.name] = substitute(type_of(_hints(home, home)[field.name]), bindings)
     return fields
+
+
+@memo
+def types_in(*types: Type) -> frozenset[Type]:
+    """These types, their parts, and those of their dataclasses' fields, at any depth."""
+    found, waiting = set[Type](), list(types)
+    while waiting:
+        if (t := waiting.pop()) not in found:
+            found.add(t)
+            waiting += [
+                *parts(t),
+                *(fields_of(t.cls).values() if isinstance(t, StructureType) else ()),
+            ]
+    return frozenset(found)
 
 
 def own_type(cls: type) -> StructureType:

@@ -2,7 +2,8 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Set
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -115,8 +116,8 @@ def well_formed(structure: T) -> Statement:
 
 
 def _contracts_within(value: object) -> Iterator[Prop]:
-    if isinstance(value, tuple | Vec):
-        for item in value:
+    if isinstance(value, tuple | Vec | list | deque | Set | Mapping):
+        for item in value.items() if isinstance(value, Mapping) else value:
             yield from _contracts_within(item)
     elif is_marked_structure(type(value)):
         yield from (getattr(value, name)() for name in contracts_of(type(value)))

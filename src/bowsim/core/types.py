@@ -7,13 +7,17 @@ from __future__ import annotations
 
 import collections.abc
 import dataclasses
+import operator
 import types
 import typing
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, Flag
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeAlias, TypeVar, assert_never
+
+from typing_extensions import TypeAliasType
 
 from bowsim.core.dims import Dim, Index, One, Pow, Prod, Succ, Sum
 from bowsim.core.marks import PrimitiveMark, mark_of
@@ -54,6 +58,18 @@ class Listing(Enum):
     LIST = "list"
     RANGE = "range"
     ITERABLE = "Iterable"
+    DEQUE = "deque"
+    SEQUENCE = "Sequence"  # which is only read
+    BYTES = "bytes"
+    UNORDERED = "the items of a set"  # no annotation gives it
+
+
+class Lookup(Enum):
+    """The classes of dictionaries, which differ in what a missing key gives."""
+
+    DICT = "dict"
+    COUNTER = "Counter"
+    DEFAULTDICT = "defaultdict"
 
 
 @dataclass(frozen=True)
@@ -142,6 +158,51 @@ class ListType:
 
 
 @dataclass(frozen=True)
+class SetType:
+    """``set[T]`` or ``frozenset[T]``."""
+
+    item: Type
+    frozen: bool
+
+
+@dataclass(frozen=True)
+class DictType:
+    """``dict[K, V]``, or one of its kin."""
+
+    key: Type
+    value: Type
+    lookup: Lookup
+
+
+@dataclass(frozen=True)
+class OptionType:
+    """``T | None``."""
+
+    value: Type
+
+
+@dataclass(frozen=True)
+class EnumType:
+    """An ``Enum``."""
+
+    cls: type[Enum]
+
+
+@dataclass(frozen=True)
+class UnionType:
+    """Two or more dataclasses or basic types, in the order that ``union_of`` gives them."""
+
+    members: tuple[Type, ...]
+
+
+@dataclass(frozen=True)
+class ActionType:
+    """Lean's ``Py T``: a run that returns, raises or does not end. No annotation gives it."""
+
+    result: Type
+
+
+@dataclass(frozen=True)
 class FunctionType:
     """``Callable[[A, B], C]``."""
 
@@ -175,7 +236,7 @@ class DomainType:
 class Foreign:
     """An annotation outside the exportable subset, which typeguard checks."""
 
-    annotation: Any
+    annotation: Any = dataclasses.field(hash=False)  # metadata in it may be unhashable
 
 
 Type: TypeAlias = (
@@ -191,6 +252,12 @@ Type: TypeAlias = (
     | MatType
     | TupleType
     | ListType
+    | SetType
+    | DictType
+    | OptionType
+    | EnumType
+    | UnionType
+    | ActionType
     | FunctionType
     | StructureType
     | TypeType
@@ -199,6 +266,7 @@ Type: TypeAlias = (
 )
 
 INT, BOOL, RATIONAL, TEXT, STATEMENT, PROPOSITION, EXACT, NEVER, REFUSED = Basic
+NONE = OptionType(NEVER)
 ANYTHING = Foreign(Any)
 ANY_DIMENSION = Var("Dim", Kind.DIMENSION, Dim)
 FORMAT = Var("F", Kind.FORMAT)
@@ -218,26 +286,54 @@ _GENERIC: dict[object, Callable[..., Type]] = {
     Numbers: NumbersType,
     Domain: DomainType,
 }
+# Each collection, with the number of its type arguments.
+_COLLECTIONS: dict[object, tuple[int, Callable[..., Type]]] = {
+    list: (1, lambda item: ListType(item, Listing.LIST)),
+    range: (0, lambda: ListType(INT, Listing.RANGE)),
+    bytes: (0, lambda: ListType(INT, Listing.BYTES)),
+    collections.deque: (1, lambda item: ListType(item, Listing.DEQUE)),
+    collections.abc.Sequence: (1, lambda item: ListType(item, Listing.SEQUENCE)),
+    set: (1, lambda item: SetType(item, frozen=False)),
+    frozenset: (1, lambda item: SetType(item, frozen=True)),
+    collections.abc.Set: (1, lambda item: SetType(item, frozen=False)),
+    dict: (2, lambda key, value: DictType(key, value, Lookup.DICT)),
+    collections.abc.Mapping: (2, lambda key, value: DictType(key, value, Lookup.DICT)),
+    collections.Counter: (1, lambda key: DictType(key, INT, Lookup.COUNTER)),
+    collections.defaultdict: (2, lambda key, value: DictType(key, value, Lookup.DEFAULTDICT)),
+}
+_ALIASES = (TypeAliasType, getattr(typing, "TypeAliasType", TypeAliasType))
 
 
-def type_of(annotation: Any, format: Var = FORMAT) -> Type:
+def type_of(annotation: Any, format: Var = FORMAT, _inside: tuple[Any, ...] = ()) -> Type:
     """The type of an evaluated annotation, with its floats in ``format`` unless it says so."""
     if isinstance(annotation, TypeVar):
         return Var(annotation.__name__, _kind(annotation.__bound__))
     head, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     if head is typing.Annotated:
         named = (Var(x, Kind.FORMAT) for x in args[1:] if isinstance(x, str) and x.isidentifier())
-        return type_of(args[0], next(named, format))
+        return type_of(args[0], next(named, format), _inside)
+    if (meaning := spelled_out(annotation)) is not annotation:
+        if head in _inside and head in _aliases_in(getattr(head, "__value__", None), set()):
+            return Foreign(annotation)
+        return type_of(meaning, format, (*_inside, head))
 
     def each(annotations: collections.abc.Iterable[Any]) -> tuple[Type, ...]:
-        return tuple(type_of(x, format) for x in annotations)
+        return tuple(type_of(x, format, _inside) for x in annotations)
 
+    if head is None or head is types.NoneType:
+        return NONE
     if head is Index and args:
         return IndexType(*each(args))
-    if head in (types.UnionType, typing.Union) and set(args) == {bool, Statement}:
-        return STATEMENT
-    if head is tuple and args:
-        uniform = args[-1] is Ellipsis
+    if head in (types.UnionType, typing.Union):
+        if union := union_of(each(args)):
+            return union
+        present = tuple(x for x in args if x is not types.NoneType)
+        foreign = Foreign(
+            reduce(operator.or_, present) if head is types.UnionType else head[present]
+        )
+        return foreign if present == args else OptionType(foreign)
+    if head is tuple and annotation not in (tuple, typing.Tuple):  # noqa: UP006
+        uniform = args[-1:] == (Ellipsis,)
         return ListType(each(args[:1])[0], Listing.TUPLE) if uniform else TupleType(each(args))
     if head in (collections.abc.Iterable, collections.abc.Iterator) and args:
         return ListType(each(args)[0], Listing.ITERABLE)
@@ -247,17 +343,66 @@ def type_of(annotation: Any, format: Var = FORMAT) -> Type:
         return TypeType(*each(args))
     if not isinstance(head, type):
         return Foreign(annotation)
+    if head in _COLLECTIONS:
+        count, collection = _COLLECTIONS[head]
+        fits = len(args) in (0, count)
+        return collection(*each(args or (Any,) * count)) if fits else Foreign(annotation)
+    if issubclass(head, Enum):  # flags combine, and so are more than their members
+        return Foreign(annotation) if issubclass(head, Flag) else EnumType(head)
     arguments = each(args) or (ANYTHING,) * len(parameters_of(head))
     if issubclass(head, Dim):
         built = head in DIMENSION_CLASSES
         return DimType(head, arguments) if built else Var(head.__name__, Kind.DIMENSION, head)
     if isinstance(mark_of(head), PrimitiveMark):  # Float and FloatFormat, which import this
         return NumbersType(FloatType(format)) if issubclass(head, Numbers) else FloatType(format)
-    if make := _GENERIC.get(Vec if issubclass(head, Vec) else head):
+    if make := _GENERIC.get(head):
         return make(*arguments)
+    if issubclass(head, Vec):
+        bases = vars(head).get("__orig_bases__", head.__bases__)
+        parent = next(t for t in each(bases) if isinstance(t, VecType))
+        return substitute(parent, dict(zip(parameters_of(head), arguments, strict=True)))
     if dataclasses.is_dataclass(head) and head not in BASIC_CLASSES:
         return StructureType(head, arguments)
     return BASIC_CLASSES.get(head) or Foreign(annotation)
+
+
+def spelled_out(annotation: Any) -> Any:
+    """What an alias, a ``NewType``, ``Final`` or ``InitVar`` stands for. Any other is itself."""
+    head, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
+    if isinstance(head, _ALIASES) and head is not Index:
+        return with_arguments(head.__value__, dict(zip(head.__type_params__, args, strict=False)))
+    if isinstance(annotation, dataclasses.InitVar):
+        return annotation.type
+    if head is typing.Final and args:
+        return args[0]
+    return annotation.__supertype__ if isinstance(annotation, typing.NewType) else annotation
+
+
+def with_arguments(annotation: Any, arguments: Mapping[Any, Any]) -> Any:
+    """An annotation with these values for its type variables, and ``Any`` for the rest."""
+    if isinstance(annotation, TypeVar):
+        return arguments.get(annotation, Any)
+    variables = getattr(annotation, "__parameters__", ()) if typing.get_args(annotation) else ()
+    return annotation[tuple(arguments.get(v, Any) for v in variables)] if variables else annotation
+
+
+def union_of(alternatives: collections.abc.Iterable[Type]) -> Type | None:
+    """The type that is any of these, or None if they are too unlike to have one."""
+    members: set[Type] = set()
+    optional, waiting = False, list(alternatives)
+    while waiting:
+        t = waiting.pop()
+        optional |= isinstance(t, OptionType)
+        if isinstance(t, OptionType | UnionType):
+            waiting += parts(t)
+        else:
+            members.add(t)
+    members -= {NEVER, BOOL} if STATEMENT in members else {NEVER}
+    if len(members) > 1 and not all(isinstance(t, Basic | StructureType) for t in members):
+        return None
+    ordered = sorted(members, key=lambda t: (describe(t), repr(t))) or [NEVER]
+    whole = UnionType(tuple(ordered)) if len(ordered) > 1 else ordered[0]
+    return OptionType(whole) if optional else whole
 
 
 def parameters_of(cls: type) -> tuple[Var, ...]:
@@ -332,7 +477,8 @@ def describe(t: Type) -> str:
     """t as Python would spell it."""
 
     def applied(name: str) -> str:
-        return f"{name}[{', '.join(map(describe, parts(t)))}]" if parts(t) else name
+        bare = all(part in (ANYTHING, NEVER) for part in parts(t))
+        return name if bare else f"{name}[{', '.join(map(describe, parts(t)))}]"
 
     match t:
         case Basic():
@@ -347,7 +493,7 @@ def describe(t: Type) -> str:
             return "Float" if t.format == FORMAT else f"Float in {describe(t.format)}"
         case NumbersType():
             return "FloatFormat" if isinstance(t.scalar, FloatType) else applied("Numbers")
-        case DimType() | StructureType():
+        case DimType() | StructureType() | EnumType():
             return applied(t.cls.__name__)
         case IndexType() | VecType() | MatType() | DomainType():
             return applied(type(t).__name__.removesuffix("Type"))
@@ -355,8 +501,22 @@ def describe(t: Type) -> str:
             return applied(type(t).__name__.removesuffix("Type").lower())
         case ListType(item, Listing.TUPLE):
             return f"tuple[{describe(item)}, ...]"
+        case ListType(_, Listing.RANGE | Listing.BYTES | Listing.UNORDERED):
+            return t.listing.value
         case ListType():
             return applied(t.listing.value)
+        case SetType():
+            return applied("frozenset" if t.frozen else "set")
+        case DictType(key, _, Lookup.COUNTER):
+            return f"Counter[{describe(key)}]"
+        case DictType():
+            return applied(t.lookup.value)
+        case OptionType():
+            return "None" if t == NONE else f"{describe(t.value)} | None"
+        case UnionType():
+            return " | ".join(map(describe, t.members))
+        case ActionType():
+            return describe(t.result)
         case FunctionType():
             return f"Callable[[{', '.join(map(describe, t.inputs))}], {describe(t.output)}]"
         case Foreign(annotation):
@@ -366,6 +526,17 @@ def describe(t: Type) -> str:
 
 
 _TYPES = typing.get_args(Type)
+
+
+def _aliases_in(annotation: Any, found: set[Any]) -> set[Any]:
+    """The aliases that an annotation leads to. One that leads to itself is recursive."""
+    head = typing.get_origin(annotation) or annotation
+    if isinstance(head, _ALIASES) and head not in found:
+        found.add(head)
+        _aliases_in(head.__value__, found)
+    for argument in annotation if isinstance(annotation, list) else typing.get_args(annotation):
+        _aliases_in(argument, found)
+    return found
 
 
 def _kind(bound: Any) -> Kind:

@@ -1,11 +1,11 @@
-"""Values of annotations outside the exportable subset: unions, enums, lists, sets and the rest."""
+"""Values of annotations outside the exportable subset: literals, named tuples and the rest."""
 
 from __future__ import annotations
 
 import typing
 from collections import abc
 from enum import Enum
-from types import NoneType, UnionType
+from types import UnionType
 from typing import TYPE_CHECKING, Any
 
 from hypothesis import strategies as st
@@ -17,33 +17,25 @@ from bowsim.core.types import Foreign, describe, type_of
 if TYPE_CHECKING:
     from bowsim.testing.values import Values
 
-_COLLECTIONS: dict[Any, Any] = {list: list, set: set, frozenset: frozenset, tuple: tuple}
-_COLLECTIONS |= {abc.Sequence: tuple, abc.Collection: tuple, abc.Set: frozenset}
+_COLLECTIONS: dict[Any, Any] = {tuple: tuple, abc.Collection: tuple}
 
 
 def value(values: Values, annotation: Any) -> Any:
     """A value of ``annotation``. What is not known here is left to Hypothesis."""
     head, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     choice = values.draw.choice
-    if annotation in (None, NoneType):
-        return None
     if head is typing.Literal:
         return choice(args)
     if head in (UnionType, typing.Union):
-        return values.of(type_of(choice(sorted(args, key=lambda arg: arg is not NoneType))))
+        return values.of(type_of(choice(args)))
     if isinstance(head, type) and issubclass(head, Enum):
         return choice(list(head))
     if head in _COLLECTIONS:
         item = type_of(args[0] if args else int)
         return _COLLECTIONS[head](values.of(item) for _ in range(values.length()))
-    if head in (dict, abc.Mapping):
-        key, item = map(type_of, args or (int, int))
-        return {values.of(key): values.of(item) for _ in range(values.length())}
     if isinstance(head, type) and issubclass(head, tuple) and hasattr(head, "_fields"):
         hints = typing.get_type_hints(head)
         return head(*(values.of(type_of(hints.get(name, int))) for name in head._fields))
-    if isinstance(annotation, typing.NewType):
-        return values.of(type_of(annotation.__supertype__))
     try:
         return values.draw.source.sample(st.from_type(annotation))
     except InvalidArgument as error:

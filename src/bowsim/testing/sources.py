@@ -48,6 +48,10 @@ class Source:
         """A number that has no bound in truth, and here is at most ``usual``."""
         return self.integer(0, usual)
 
+    def reach(self, usual: int) -> int:
+        """How deep a value that has no bound in truth may go here."""
+        return usual
+
     def sample(self, strategy: st.SearchStrategy[T]) -> T:
         """A value of a Hypothesis strategy."""
         return self._next(lambda: self._sample(strategy))
@@ -107,9 +111,12 @@ class Listed(Source):
         self._ranges: list[tuple[int, int]] = []
 
     def natural(self, usual: int) -> int:
+        return self.integer(0, self.reach(usual))
+
+    def reach(self, usual: int) -> int:
         if self._scope is None:
             raise NotListable
-        return self.integer(0, self._scope)
+        return self._scope
 
     def again(self) -> Source:
         source = Listed(self._scope)

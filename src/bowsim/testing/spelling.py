@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import math
 import sys
+from collections import Counter, defaultdict, deque
 from enum import Enum
 from fractions import Fraction
 from pathlib import Path
@@ -112,6 +113,12 @@ class Speller:
         return f"lambda *x: {self.spell(unusual)}.get(x, {self.spell(value.default)})"
 
     def _collection(self, value: Any) -> str:
+        if type(value) is defaultdict:
+            return self._call(defaultdict, map(self.spell, (value.default_factory, dict(value))))
+        if type(value) in (Counter, deque):
+            return self._call(
+                type(value), [self.spell((list if type(value) is deque else dict)(value))]
+            )
         if type(value) is dict:
             return _bracket(
                 "{", [f"{self.spell(k)}: {self.spell(v)}" for k, v in value.items()], "}"

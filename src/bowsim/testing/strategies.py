@@ -10,7 +10,6 @@ from bowsim.core.claim import ClaimMark
 from bowsim.core.marks import mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers
-from bowsim.core.signatures import own_type
 from bowsim.core.types import Type, parameters_of, type_of
 from bowsim.core.variables import Kw, L, N, S
 from bowsim.core.vectors import Vec
@@ -98,7 +97,7 @@ def _open_type(structure: Any) -> Type:
     if structure is Vec:
         return type_of(Vec[N, S])  # type: ignore[valid-type]
     generic = isinstance(structure, type) and parameters_of(structure)
-    return own_type(structure) if generic else type_of(structure)
+    return type_of(structure[structure.__parameters__] if generic else structure)
 
 
 @st.composite

@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Mapping
 from itertools import count, product
 from typing import Any, assert_never
 
+from bowsim.core import types
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError
-from bowsim.core.matching import format_key, matcher
+from bowsim.core.matching import class_of, format_key, matcher
 from bowsim.core.matrices import mat
+from bowsim.core.memo import memo
 from bowsim.core.scalars import Numbers
+from bowsim.core.signatures import fields_of, types_in
 from bowsim.core.sizes import Match
 from bowsim.core.types import (
     ANY_DIMENSION,
     ANYTHING,
-    BASIC_CLASSES,
     BOOL,
     FORMAT,
+    INT,
+    NONE,
     RATIONAL,
+    TEXT,
+    ActionType,
     Basic,
+    DictType,
     DimType,
     DomainType,
+    EnumType,
     FixedFormat,
     FixedSize,
     FloatType,
@@ -30,13 +40,17 @@ from bowsim.core.types import (
     FunctionType,
     IndexType,
     Kind,
+    Listing,
     ListType,
     MatType,
     NumbersType,
+    OptionType,
+    SetType,
     StructureType,
     TupleType,
     Type,
     TypeType,
+    UnionType,
     Var,
     VecType,
     describe,
@@ -58,7 +72,9 @@ _SYSTEMS: dict[Type, Numbers[Any]] = {
     Foreign(Real): REALS,
 }
 _LARGEST_TABLE = 100
-_DEEPEST = 12
+_DEEPEST = 20
+_DEEPEST_RECURSION = 6
+_BUILT_AS: dict[Listing, Any] = {Listing.LIST: list, Listing.DEQUE: deque}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,6 +110,7 @@ class Values:
     def of(self, t: Type) -> Any:
         """A value of type t."""
         if self.depth > _DEEPEST:
+            self._reach()
             raise NoCase
         self.depth += 1
         try:
@@ -128,7 +145,7 @@ class Values:
     def length(self) -> int:
         """The length of a collection. Deep inside a value, it is short."""
         if self.depth > 2:
-            return self.draw.source.natural(2) if self.depth < 7 else 0
+            return self.draw.source.natural(2) if self.depth <= self._reach() else 0
         if self.draw.source.systematic:
             return self.draw.source.natural(0)
         return self.draw.integer(0, self.draw.choice((3, 3, 3, 6, 12)))
@@ -175,29 +192,61 @@ class Values:
                 return mat(rows, columns, lambda i, j: draw.entry(entries))
             case TupleType():
                 return tuple(map(self.of, t.items))
+            case ListType(_, Listing.RANGE):
+                start, step = self._small(), draw.choice((1, 1, 2, -1, -3))
+                return range(start, start + step * self.length(), step)
+            case ListType(_, Listing.BYTES):
+                return bytes(draw.integer(0, 255) for _ in range(self.length()))
             case ListType():
-                return self._sequence(t.item)
+                return _BUILT_AS.get(t.listing, tuple)(self._items(t.item))
+            case SetType():
+                return (frozenset if t.frozen else set)(self._items(t.item))
+            case DictType():
+                return self._dictionary(t)
+            case OptionType(value):
+                return (
+                    self._one_of((NONE, *getattr(value, "members", [value]))) if t != NONE else None
+                )
+            case UnionType():
+                return self._one_of(t.members)
+            case EnumType():
+                return draw.choice(list(t.cls))
             case FunctionType():
                 return self._function(t.inputs, t.output)
             case StructureType():
                 return structures.value(self, self.named(t))
             case TypeType(instance):
-                classes = {basic: cls for cls, basic in BASIC_CLASSES.items()}
-                return (
-                    classes.get(instance, int)
-                    if isinstance(instance, Basic)
-                    else getattr(instance, "cls", int)
-                )
-            case DomainType():
+                return class_of(instance) if isinstance(instance, Basic | StructureType) else int
+            case DomainType() | ActionType():
                 raise ArgumentError(
                     f"no values of {describe(t)} can be drawn; give the claim its `cases`"
                 )
         assert_never(t)
 
-    def _sequence(self, item: Type) -> tuple[Any, ...]:
+    def _items(self, item: Type) -> list[Any]:
         size = self.length()
         heavy = isinstance(item, StructureType) and item.arguments
-        return tuple(self.of(item) for _ in range(min(size, 2) if heavy else size))
+        item = INT if item == ANYTHING else item
+        return [self.of(item) for _ in range(min(size, 2) if heavy else size)]
+
+    def _dictionary(self, t: DictType) -> dict[Any, Any]:
+        items = {key: self.of(t.value) for key in self._items(t.key)}
+        if t.lookup is types.Lookup.DEFAULTDICT:
+            return defaultdict(_factory(t.value), items)
+        return Counter(items) if t.lookup is types.Lookup.COUNTER else items
+
+    def _one_of(self, members: tuple[Type, ...]) -> Any:
+        """The lowest members are the simplest, and deep in a recursive type the only ones."""
+        ordered = sorted(members, key=_height)
+        if any(map(_is_recursive, types_in(*members))) and self.depth > self._reach():
+            ordered = [t for t in ordered if _height(t) == _height(ordered[0])]
+        return self._of(self.draw.choice(ordered))
+
+    def _reach(self) -> int:
+        return min(_DEEPEST_RECURSION, 1 + self.draw.source.reach(_DEEPEST_RECURSION))
+
+    def _small(self) -> int:
+        return self.draw.source.natural(4) * self.draw.choice((1, -1))
 
     def _function(self, inputs: tuple[Type, ...], result: Type) -> Lookup:
         domains = [self._finite(t) for t in inputs]
@@ -213,7 +262,7 @@ class Values:
     def _finite(self, t: Type) -> list[Any]:
         if isinstance(t, IndexType):
             return list(self.dimension(t.dimension))
-        return [False, True] if t == BOOL else []
+        return list(t.cls) if isinstance(t, EnumType) else [False, True] if t == BOOL else []
 
     def _size(self) -> int:
         most = self.scope.max_size
@@ -231,3 +280,35 @@ class Values:
             self.bound[key] = self.scope.format or self.draw.some_format()
         other: FloatFormat = self.bound[key]
         return other
+
+
+def _factory(t: Type) -> Any:
+    """What a ``defaultdict`` with such values is usually built on."""
+    if isinstance(t, SetType | DictType):
+        return set if isinstance(t, SetType) else dict
+    return class_of(t) if t in (INT, BOOL, TEXT, RATIONAL) or isinstance(t, ListType) else None
+
+
+@memo
+def _height(t: Type, inside: frozenset[type] = frozenset()) -> float:
+    """How many dataclasses deep the lowest value of t is."""
+    match t:
+        case StructureType(cls) if cls in inside:
+            return math.inf
+        case StructureType(cls):
+            return 1 + max((_height(f, inside | {cls}) for f in fields_of(cls).values()), default=0)
+        case UnionType(members):  # the lowest value of one member holds no other
+            return min(_height(m, inside | _classes(members) - _classes([m])) for m in members)
+        case TupleType(items):
+            return max((_height(item, inside) for item in items), default=0)
+    return 0
+
+
+def _classes(types: Iterable[Type]) -> set[type]:
+    return {t.cls for t in types if isinstance(t, StructureType)}
+
+
+@memo
+def _is_recursive(t: Type) -> bool:
+    """Whether t is a dataclass that can hold another of its class."""
+    return isinstance(t, StructureType) and t.cls in _classes(types_in(*fields_of(t.cls).values()))
