@@ -56,6 +56,10 @@ from .attention.transformer import solves as solves
 from .core.claim import PremiseError as PremiseError
 from .core.claim import claim as claim
 from .core.claim import premise as premise
+from .core.conditions import decreases as decreases
+from .core.conditions import ensures as ensures
+from .core.conditions import invariant as invariant
+from .core.conditions import requires as requires
 from .core.continuity import continuous as continuous
 from .core.definition import definition as definition
 from .core.dims import Dim as Dim

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from bowsim.core.conditions import has_contract, watching
 from bowsim.core.families import family
 from bowsim.core.matching import matcher
 from bowsim.core.signatures import signature_of
@@ -28,9 +29,11 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
     name = function.__qualname__.rpartition("<locals>.")[2]
 
     @cache
-    def matchers() -> tuple[dict[str, Matcher], Matcher]:
+    def matchers() -> tuple[dict[str, Matcher], Matcher, Callable[..., Any]]:
         signature = signature_of(function, owner)
-        return {p: matcher(t) for p, t in signature.parameters.items()}, matcher(signature.result)
+        body = watching()(function) if has_contract(function, "invariant") else function
+        each = {p: matcher(t) for p, t in signature.parameters.items()}
+        return each, matcher(signature.result), body
 
     spec = inspect.getfullargspec(inspect.unwrap(function))
     positional, named = spec.args, {*spec.args, *spec.kwonlyargs}
@@ -45,7 +48,7 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        parameters, result = matchers()
+        parameters, result, body = matchers()
         match = Match(name)
         for match.place, value in zip(positional, args, strict=False):
             parameters[match.place](value, match)
@@ -60,7 +63,7 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
                 parameters[match.place](value, match)
         if match.pending:
             match.finish()
-        value = function(*args, **kwargs)
+        value = body(*args, **kwargs)
         if type(value) is np.bool_:  # what a comparison of NumPy's scalars gives
             value = bool(value)
         match.place = "the result"

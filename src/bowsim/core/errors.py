@@ -54,6 +54,13 @@ class ContractError(BowsimError, ValueError):
         return f"{self.contract} fails {self.detail}"
 
 
+class ConditionError(ContractError):
+    """A function's condition fails. ``contract`` is "requires", "ensures", and so on."""
+
+    file: str
+    line: int
+
+
 class ShapeError(ContractError):
     """A dimension is not positive, or two dimensions that must agree do not."""
 

@@ -4,22 +4,35 @@ import dataclasses
 import inspect
 import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from enum import Enum
+from types import UnionType
+from typing import Any, TypeAlias
+
+import annotated_types
 
 from bowsim.core.errors import ArgumentError
 from bowsim.core.memo import memo
 from bowsim.core.types import (
     ANYTHING,
+    DictType,
+    FunctionType,
+    ListType,
+    MatType,
+    SetType,
     StructureType,
+    TupleType,
     Type,
+    VecType,
     as_ancestor,
     bindings_of,
     parameters_of,
     parts,
+    spelled_out,
     substitute,
     type_of,
+    with_arguments,
 )
 
 _SCOPE = "__bowsim_scope__"
@@ -31,6 +44,39 @@ class Signature:
 
     parameters: dict[str, Type]
     result: Type
+
+
+class Part(Enum):
+    """A step from a collection to each of its parts. The items of a matrix are its entries."""
+
+    ITEMS = "items"
+    KEYS = "keys"
+    VALUES = "values"
+
+
+Step: TypeAlias = Part | int | str | Type
+"""To a collection's parts, a tuple's place, a field, or a union's or an optional's member."""
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """What ``Annotated[int, Ge(0)]`` and its kin say of the values at the end of ``path``."""
+
+    path: tuple[Step, ...]
+    operator: str
+    bound: Any
+
+
+_OPERATORS = {
+    annotated_types.Gt: (">", "gt"),
+    annotated_types.Ge: (">=", "ge"),
+    annotated_types.Lt: ("<", "lt"),
+    annotated_types.Le: ("<=", "le"),
+    annotated_types.MultipleOf: ("multiple of", "multiple_of"),
+    annotated_types.MinLen: ("len >=", "min_length"),
+    annotated_types.MaxLen: ("len <=", "max_length"),
+    annotated_types.Predicate: ("predicate", "func"),
+}
 
 
 def remember_scope(target: object) -> None:
@@ -89,6 +135,58 @@ def types_in(*types: Type) -> frozenset[Type]:
 def own_type(cls: type) -> StructureType:
     """A class applied to its own type variables."""
     return StructureType(cls, parameters_of(cls))
+
+
+def constraints_of(target: Any, owner: type | None = None) -> dict[str, tuple[Constraint, ...]]:
+    """The constraints on each parameter of a function, or field of a dataclass, that has some."""
+    if isinstance(target, type):
+        hints = {name: _hints(target, target)[name] for name in fields_of(target)}
+    else:
+        hints = _hints(inspect.unwrap(target), owner)
+    found = {name: tuple(constraints_in(x)) for name, x in hints.items() if name != "return"}
+    return {name: constraints for name, constraints in found.items() if constraints}
+
+
+def constraints_in(
+    annotation: Any, path: tuple[Step, ...] = (), inside: tuple[Any, ...] = ()
+) -> Iterator[Constraint]:
+    """The constraints in an annotation, at any depth. A recursive dataclass is entered once."""
+    head, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
+    t, steps = type_of(annotation), list[tuple[tuple[Step, ...], Any]]()
+    if head is typing.Annotated:
+        yield from (Constraint(path, *pair) for pair in _bounds(args[1:]))
+        steps = [((), args[0])]
+    elif annotation in inside:
+        return
+    elif (meaning := spelled_out(annotation)) is not annotation:
+        steps, inside = [((), meaning)], (*inside, annotation)
+    elif head in (UnionType, typing.Union):
+        steps = [((type_of(x),), x) for x in args]
+    elif isinstance(t, ListType | SetType | VecType | MatType) and args:
+        steps = [((Part.ITEMS,), args[0] if head is tuple else args[-1])]
+    elif isinstance(t, DictType):
+        steps = [((part,), x) for part, x in zip((Part.KEYS, Part.VALUES), args, strict=False)]
+    elif isinstance(t, TupleType):
+        steps = [((place,), x) for place, x in enumerate(args)]
+    elif isinstance(t, StructureType):
+        given = dict(zip(getattr(head, "__parameters__", ()), args, strict=False))
+        hints, inside = _hints(head, head), (*inside, annotation)
+        steps = [((name,), with_arguments(hints[name], given)) for name in fields_of(head)]
+    elif isinstance(t, FunctionType) and any(constraints_in(args[-1], (), inside)):
+        raise ArgumentError("a constraint on what a Callable returns is no premise; use premise(…)")
+    for step, part in steps:
+        yield from constraints_in(part, path + step, inside)
+
+
+def _bounds(metadata: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+    for x in metadata:
+        if isinstance(x, annotated_types.GroupedMetadata):
+            yield from _bounds(x)
+        elif type(x).__name__ == "FieldInfo":  # pydantic's Field(ge=0)
+            yield from _bounds(x.metadata)
+        for cls, (operator, attribute) in _OPERATORS.items():
+            if isinstance(x, cls):
+                yield operator, getattr(x, attribute)
 
 
 def _hints(target: Any, owner: type | None) -> dict[str, Any]:
