@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from bowsim.files.atomic import write_atomically
+from bowsim.ir.tree import Program
 from bowsim.lean.package.status import (
     STATUS_FILE,
     audit_checkout,
@@ -17,7 +18,7 @@ from bowsim.lean.toolchain import require_toolchain
 from bowsim.library import library_modules
 from bowsim.site.catalogue import catalogue
 from bowsim.site.markdown import GENERATED, spec_files
-from bowsim.translate.program import Program, translate
+from bowsim.translate.program import translate
 
 EXPORT, SPEC = (Path(__file__).parent.parent / name for name in ("lean_export", "spec"))
 

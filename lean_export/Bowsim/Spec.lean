@@ -30,7 +30,9 @@ import Bowsim.Spec.Similarity.Cosine
 import Bowsim.Spec.Similarity.Decision
 import Bowsim.Spec.Similarity.Embedding
 import Bowsim.Spec.Similarity.Entries
+import Bowsim.Spec.Similarity.Filters
 import Bowsim.Spec.Similarity.Occurrence
+import Bowsim.Spec.Similarity.Overlap
 import Bowsim.Spec.Similarity.Problems.Amplification
 import Bowsim.Spec.Similarity.Problems.Answers
 import Bowsim.Spec.Similarity.Problems.Bichromatic

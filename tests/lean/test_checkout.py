@@ -7,6 +7,7 @@ import pytest
 
 from bowsim.attention.mlp import MLP, AssumedContinuous
 from bowsim.files.python import load_modules
+from bowsim.ir.tree import Call, Role, walk
 from bowsim.lean.package.status import (
     STATUS_FILE,
     Status,
@@ -17,6 +18,7 @@ from bowsim.lean.package.status import (
     recorded_status,
     status_text,
 )
+from bowsim.lean.print.text import KEYWORDS, SOURCE
 from bowsim.lean.sources import (
     CERTIFICATE,
     PRELUDE,
@@ -28,11 +30,8 @@ from bowsim.lean.sources import (
     hand_written,
     reached,
 )
-from bowsim.lean.text import KEYWORDS, SOURCE
 from bowsim.library import library_modules
-from bowsim.translate.declarations import Role
 from bowsim.translate.program import translate
-from bowsim.translate.tree import Call, walk
 
 EXPORT = Path(__file__).parents[2] / "lean_export"
 

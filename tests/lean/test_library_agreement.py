@@ -14,15 +14,15 @@ from bowsim.constructions import compile_table
 from bowsim.core.types import STATEMENT
 from bowsim.files.model import parse_model
 from bowsim.floats import FloatTransformer, equivariant_at, preserves_equality_at, swap_first_two
-from bowsim.lean.names import Names
+from bowsim.ir.tree import Function, Role
+from bowsim.ir.typerules import holds_functions, is_static
+from bowsim.ir.values import NoTermError
+from bowsim.lean.print.names import Names
 from bowsim.library import library_modules
 from bowsim.similarity.problems.reductions import keeps_answer
 from bowsim.testing.cases import cases_of
 from bowsim.testing.sources import NoCase, Seeded
-from bowsim.translate.declarations import Function, Role
 from bowsim.translate.program import translate
-from bowsim.translate.typerules import holds_functions, is_static
-from bowsim.translate.values import NoTermError
 from bowsim.variables import L, N, S
 from support.agreement import Case, disagreements, proposition, run_lean
 

@@ -5,28 +5,22 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from bowsim.core.types import BOOL, STATEMENT, Con, Form, is_structure, substitute
-from bowsim.lean.context import Context
+from bowsim.core import types as ty
+from bowsim.core.types import BOOL, PROPOSITION, STATEMENT
+from bowsim.ir.builtins import op
+from bowsim.ir.tree import Apply, Item, Literal, Local, Operation, Project
+from bowsim.ir.typerules import holds_functions, is_static, vector_shape
+from bowsim.ir.values import call_tree, value_tree
 from bowsim.lean.modules import OPTIONS, namespaced
-from bowsim.lean.names import Names
-from bowsim.lean.terms import Printer
+from bowsim.lean.print.context import Context
+from bowsim.lean.print.names import Names
+from bowsim.lean.print.terms import Printer
 from bowsim.lean.toolchain import LeanBuildError, run_lake
 from bowsim.numbers.formats import FloatFormat
 from bowsim.testing.hints import Hints
 from bowsim.testing.scalars import Scalars
 from bowsim.testing.sources import Seeded
 from bowsim.testing.values import Scope, Values
-from bowsim.translate.tree import Apply, Item, Literal, Local, Op, Operation, Project
-from bowsim.translate.typerules import (
-    PROPOSITION,
-    arguments_of,
-    has_head,
-    holds_functions,
-    is_static,
-    unify,
-    vector_shape,
-)
-from bowsim.translate.values import call_tree, value_tree
 
 _POINTS = 2
 _FLOAT_ROW = re.compile(r"vecOf \d+ \[\(FloatFormat[^][]*\]")
@@ -45,9 +39,8 @@ class Case:
 
 
 def _format_in(t):
-    if isinstance(getattr(t, "head", None), FloatFormat):
-        return t.head
-    return next(filter(None, map(_format_in, arguments_of(t))), None)
+    fixed = (FloatFormat(x.p, x.q) for x in ty.within(t) if isinstance(x, ty.FixedFormat))
+    return next(fixed, None)
 
 
 def equations(program, tree, value):
@@ -56,28 +49,26 @@ def equations(program, tree, value):
     if is_static(t) or t == STATEMENT:
         return
     if t == PROPOSITION:
-        yield tree if value else Operation(t, Op.NOT, (tree,))
+        yield tree if value else Operation(t, op.NOT, (tree,))
     elif not holds_functions(t):
-        yield Operation(PROPOSITION, Op.EQUAL, (tree, value_tree(program, value, t)))
-    elif has_head(t, Form.FUNCTION):
+        yield Operation(PROPOSITION, op.EQUAL, (tree, value_tree(program, value, t)))
+    elif isinstance(t, ty.FunctionType):
         for seed in range(_POINTS):
             values = Values(Scalars(Seeded(seed), Hints()), Scope(format=_format_in(t)))
-            point = [values.of(BOOL if x == PROPOSITION else x) for x in t.args[:-1]]
-            trees = (value_tree(program, x, own) for x, own in zip(point, t.args, strict=False))
-            yield from equations(program, Apply(t.args[-1], tree, tuple(trees)), value(*point))
-    elif has_head(t, tuple):
-        for place, own in enumerate(t.args):
+            point = [values.of(BOOL if x == PROPOSITION else x) for x in t.inputs]
+            trees = (value_tree(program, x, own) for x, own in zip(point, t.inputs, strict=True))
+            yield from equations(program, Apply(t.output, tree, tuple(trees)), value(*point))
+    elif isinstance(t, ty.TupleType):
+        for place, own in enumerate(t.items):
             yield from equations(program, Item(own, tree, place), value[place])
     elif shape := vector_shape(t):
         for i, entry in enumerate(value):
-            index = Literal(Con(Form.INDEX, (shape[0],)), i)
+            index = Literal(ty.IndexType(shape[0]), i)
             yield from equations(program, Apply(shape[1], tree, (index,)), entry)
     else:
-        assert is_structure(t), t
-        structure, bindings = program.find(t.head), {}
-        unify(structure.type, t, bindings)
+        structure = program.find(t.cls)
         for name, own in structure.fields.items():
-            part = Project(substitute(own, bindings), tree, structure, name)
+            part = Project(ty.substitute(own, ty.bindings_of(t)), tree, structure, name)
             yield from equations(program, part, getattr(value, name))
 
 

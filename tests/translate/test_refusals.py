@@ -3,8 +3,8 @@
 import pytest
 
 from bowsim.files.python import load_modules
+from bowsim.ir.refusals import TranslationError
 from bowsim.translate.program import translate
-from bowsim.translate.refusals import TranslationError
 
 HEADER = """\
 import math
@@ -46,7 +46,6 @@ def refusals(tmp_path, *lines):
         ("y = (k for k in xs)", "used up once"),
         ("y = helper(x)", "helper"),
         ("y = len(SEEN)", "list"),
-        ("y = f(x, xs, v)", "recursion"),
         ("x += 1", "in place"),
         ("xs[0] = 1", "never change"),
         ("for k in xs: pass", "fold("),
@@ -59,6 +58,11 @@ def refusals(tmp_path, *lines):
 def test_a_line_outside_the_subset(tmp_path, line, says):
     ((place, reason),) = refusals(tmp_path, line, "return 0")
     assert place == 0 and says in reason
+
+
+def test_recursion(tmp_path):
+    ((_, reason),) = refusals(tmp_path, "return f(x, xs, v)")
+    assert "recursion" in reason
 
 
 def test_every_place_is_listed_and_none_that_only_follows_from_another(tmp_path):

@@ -11,7 +11,7 @@ import typer
 from bowsim.cli.documents import warn
 from bowsim.cli.progress import progress
 from bowsim.core.display import printable
-from bowsim.lean.names import DEFAULT_NAMESPACE
+from bowsim.lean.print.names import DEFAULT_NAMESPACE
 from bowsim.site.blueprint import blueprint
 
 

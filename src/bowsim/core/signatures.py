@@ -97,7 +97,8 @@ def signature_of(function: Callable[..., Any], owner: type | None = None) -> Sig
     parameters = {name: type_of(hints.get(name, Any)) for name in names}
     result = type_of(hints.get("return", Any))
     if owner is not None and names:
-        own = own_type(owner)
+        generic: Any = owner
+        own = type_of(generic[generic.__parameters__] if parameters_of(owner) else owner)
         if parameters[names[0]] == ANYTHING:
             parameters[names[0]] = own
         if hints.get("return") is typing.Self:

@@ -3,20 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from bowsim.core.statements import Domain
-from bowsim.core.types import STATEMENT, Kind
-from bowsim.lean.binders import binder_order
-from bowsim.lean.context import ATOM, Context
+from bowsim.core.types import STATEMENT, DomainType, Kind
+from bowsim.ir.tree import Call, Declaration, Function, Program, Quantifier, Role, walk
+from bowsim.ir.values import NoTermError, call_tree
 from bowsim.lean.modules import OPTIONS, namespace_lines
-from bowsim.lean.names import Names
+from bowsim.lean.print.context import ATOM, Context, binder_order
+from bowsim.lean.print.names import Names
+from bowsim.lean.print.terms import Printer
+from bowsim.lean.print.text import wrap
 from bowsim.lean.sources import PROOFS, Module
-from bowsim.lean.terms import Printer
-from bowsim.lean.text import wrap
-from bowsim.translate.declarations import Declaration, Function, Role
-from bowsim.translate.program import Program
-from bowsim.translate.tree import Call, Quantifier, walk
-from bowsim.translate.typerules import has_head
-from bowsim.translate.values import NoTermError, call_tree
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,9 @@ def _contracts(function: Function) -> list[Function]:
     """The contracts in a statement, each before those in it. All the rest must be decidable."""
     found: list[Function] = []
     for e in walk(function.body):
-        if isinstance(e, Quantifier) and any(has_head(c.source.type, Domain) for c in e.clauses):
+        if isinstance(e, Quantifier) and any(
+            isinstance(c.source.type, DomainType) for c in e.clauses
+        ):
             raise NoTermError("it speaks of an infinite domain, which Lean cannot search")
         if isinstance(e, Call) and e.callee.result == STATEMENT:
             if not isinstance(e.callee, Function):

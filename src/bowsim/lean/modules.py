@@ -5,12 +5,11 @@ import sys
 from collections.abc import Iterable
 from itertools import groupby
 
-from bowsim.lean.declarations import declaration_text
-from bowsim.lean.names import LIBRARY, Names
+from bowsim.ir.tree import Declaration, Program
+from bowsim.lean.print.declarations import declaration_text
+from bowsim.lean.print.names import LIBRARY, Names
+from bowsim.lean.print.text import comment
 from bowsim.lean.sources import PRELUDE, Module
-from bowsim.lean.text import comment
-from bowsim.translate.declarations import Declaration
-from bowsim.translate.program import Program
 
 # A faithful translation keeps unused parameters, and deciding a long proposition takes room.
 OPTIONS = "set_option linter.unusedVariables false\nset_option synthInstance.maxSize 4096"

@@ -10,10 +10,10 @@ from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.marks import mark_of
 from bowsim.files.folder import replaced, write_folder
 from bowsim.files.python import load_modules
-from bowsim.lean.names import DEFAULT_NAMESPACE
 from bowsim.lean.package.export import Progress, fresh_status, library_status, package_status
 from bowsim.lean.package.selection import require_namespace
 from bowsim.lean.package.status import Status, Verdict
+from bowsim.lean.print.names import DEFAULT_NAMESPACE
 from bowsim.lean.toolchain import LEAN_VERSION, find_toolchain
 from bowsim.library import library_modules
 from bowsim.translate.program import exportable

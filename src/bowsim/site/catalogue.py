@@ -11,12 +11,12 @@ from typing import Any
 
 from bowsim.core.claim import ClaimMark
 from bowsim.core.marks import mark_of
-from bowsim.lean.names import DEFAULT_NAMESPACE, Names
+from bowsim.core.source import outer_names
+from bowsim.ir.tree import Declaration, Function, Role
+from bowsim.lean.print.names import DEFAULT_NAMESPACE, Names
 from bowsim.lean.status import Verdict
 from bowsim.site.entries import Entry, Standing, declared_entry, unexported_entry
-from bowsim.translate.declarations import Declaration, Function, Role
 from bowsim.translate.program import translate
-from bowsim.translate.source import outer_names
 
 _OTHER_PAGES = "blueprint-items corrections float-paper-items graph index notation readme trust"
 _TITLES = {"floats": "Floating point"}

@@ -12,11 +12,11 @@ from enum import Enum
 from typing import Any
 
 from bowsim.core.marks import mark_of
-from bowsim.lean.declarations import declaration_text
-from bowsim.lean.names import Names
+from bowsim.ir.tree import Declaration, Function, Origin, Role, Structure
+from bowsim.lean.print.declarations import declaration_text
+from bowsim.lean.print.names import Names
 from bowsim.lean.status import Status, Verdict
-from bowsim.site.formulas.statements import Line, formula
-from bowsim.translate.declarations import Declaration, Function, Origin, Role, Structure
+from bowsim.site.formulas.declarations import Line, formula
 from bowsim.translate.source import origin_of
 
 _DOC_COMMENT = re.compile(r"^/--.*?-/\n", re.MULTILINE | re.DOTALL)

@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 
 import jinja2
 
+from bowsim.ir.notation import BREAK
 from bowsim.site.catalogue import Chapter, all_entries, tally
-from bowsim.site.formulas.statements import WIDTH, Line
-from bowsim.site.formulas.tex import BREAK, width
+from bowsim.site.formulas.declarations import WIDTH, Line
+from bowsim.site.formulas.tex import width
 from bowsim.site.prose import markdown_text
 from bowsim.site.sources import SOURCES
 from bowsim.site.trusted import laws, primitives

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from bowsim.site.formulas.tex import BREAK
+from bowsim.ir.notation import BREAK
 
 _OPERATORS = frozenset("⟹⟺⨁⨂⊕⊖⊗⊘∧∨∘·⋅×∈↦→≠≤≥±¬∀∃:")
 _FENCES = frozenset("⟨⟩⌈⌉⌊⌋‖|()[]{}")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bowsim.core.marks import PrimitiveMark, mark_of
-from bowsim.lean.text import SOURCE
+from bowsim.lean.print.text import SOURCE
 from bowsim.library import library_modules
 from bowsim.site.entries import Entry, Standing
 from bowsim.translate.source import origin_of

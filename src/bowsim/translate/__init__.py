@@ -1,5 +1,5 @@
-"""From Python to one small typed tree."""
+"""The front end: from Python to the typed tree. It resolves names and finds types, and no more."""
 
-from bowsim.translate.refusals import Refusal, TranslationError
+from bowsim.ir.refusals import Refusal, TranslationError
 
 __all__ = ["Refusal", "TranslationError"]

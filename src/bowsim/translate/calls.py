@@ -1,256 +1,317 @@
-"""Calls of definitions, primitives, constructors and function values."""
+"""Calls and attributes of definitions, primitives, dataclasses and function values; constants."""
 
 import ast
 import dataclasses
-import functools
 import inspect
-from collections.abc import Mapping
-from typing import Any
+import math
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, TypeAlias
 
-from bowsim.core.claim import ClaimMark, premise
-from bowsim.core.dims import Dim, One
-from bowsim.core.folds import fold, largest, product, total
-from bowsim.core.marks import DefinitionMark, PrimitiveMark, mark_of
+from bowsim.core import types as ty
+from bowsim.core.dims import Dim, One, Pow, Prod, Succ, Sum
+from bowsim.core.marks import PrimitiveMark, PythonOnlyMark, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers
 from bowsim.core.signatures import signature_of
-from bowsim.core.statements import Domain, exists, forall
-from bowsim.core.structures import well_formed
-from bowsim.core.types import (
-    DIMENSION_HEADS,
-    RATIONAL,
-    STATEMENT,
-    Con,
-    Form,
-    Kind,
-    Type,
-    Var,
-    describe,
-    is_dimension,
-    is_structure,
-    substitute,
-    type_of,
-    variables_in,
-)
+from bowsim.core.types import BOOL, INT, REFUSED, Kind, Listing, Type, Var
 from bowsim.core.vectors import Vec
-from bowsim.numbers.formats import FloatFormat
-from bowsim.translate.arguments import Argument, bind_syntax, function_value, match_arguments
-from bowsim.translate.builtins import BUILTINS
-from bowsim.translate.coercions import coerce, from_python, promote
-from bowsim.translate.contracts import contracts_hold
-from bowsim.translate.declarations import Callee, Primitive
-from bowsim.translate.instances import need_default, need_equality
-from bowsim.translate.iteration import generated
-from bowsim.translate.refusals import UnsupportedError
+from bowsim.ir import coercions as co
+from bowsim.ir import tree as ir
+from bowsim.ir import typerules as rules
+from bowsim.ir.refusals import UnsupportedError
+from bowsim.ir.tree import Expr
+from bowsim.ir.values import plain_constant
+from bowsim.numbers.formats import Float, FloatFormat
+from bowsim.translate.iteration import Argument, Arguments
 from bowsim.translate.scope import Scope
-from bowsim.translate.source import is_checked, is_helper, is_users_function, without_cache
-from bowsim.translate.tree import (
-    Apply,
-    Build,
-    Call,
-    Clause,
-    Convert,
-    Expr,
-    Lambda,
-    Literal,
-    Quantifier,
-    Static,
-)
-from bowsim.translate.typerules import (
-    FORMAT,
-    PROPOSITION,
-    abstract_parent,
-    arguments_of,
-    as_result,
-    has_head,
-    holds_functions,
-    is_integer,
-    is_static,
-    normalise,
-)
+from bowsim.translate.source import is_checked
+
+Given: TypeAlias = Mapping[str, Argument]
+"""The argument of each parameter."""
+
+_CLASSES: dict[type, type] = {
+    ty.VecType: Vec,
+    ty.MatType: Mat,
+    ty.FloatType: Float,
+    ty.NumbersType: Numbers,
+}
+_DIMENSIONS: dict[tuple[object, str], int] = {
+    (Vec, "dim"): 0,
+    (Mat, "rows"): 0,
+    (Mat, "columns"): 1,
+    (Succ, "base"): 0,
+    **{(head, name): k for head in (Sum, Prod, Pow) for k, name in enumerate("ab")},
+}
+_FORMAT_FIELDS = {"p": "FloatFormat.mantissaBits", "q": "FloatFormat.exponentBits"}
 
 
-def call_global(scope: Scope, target: Any, node: ast.Call) -> Expr:
-    """A call of a function or class that the body knows by name."""
-    if isinstance(target, Numbers):
-        return call_value(scope, from_python(target), node)
-    if inspect.isroutine(target) or isinstance(target, type):
-        if target in BUILTINS:
-            return BUILTINS[target](scope, node)
-        if target in (FloatFormat, FloatFormat.named):
-            return _fixed_format(scope, target, node)
-    if isinstance(target, type):
-        return _construct(scope, target, node)
-    if target is premise:
-        raise UnsupportedError("premise(…) stands on a line of its own, in a claim")
-    if target is functools.reduce and len(node.args) == 3 and not node.keywords:
-        step, items, start = node.args
-        return call_marked(scope, fold, None, {"step": step, "start": start, "items": items})
-    target = without_cache(target)
-    if not isinstance(mark_of(target), DefinitionMark | PrimitiveMark) and not is_helper(target):
-        raise UnsupportedError(_unmarked(target, ast.unparse(node.func)))
-    given = bind_syntax(scope, target, node)
-    if target in (total, product, largest):
-        return _fold_of_scalars(scope, target, node)
-    if target in (forall, exists):
-        return _quantify(scope, target is forall, given)
-    if target is well_formed:
-        return _well_formed(scope, given["structure"])
-    return call_marked(scope, target, None, given)
+def constant(scope: Scope, value: object) -> Expr:
+    """A module's constant or a default value, which is read once, when it is exported."""
+    if type(value) is tuple:
+        return co.tuple_of([co.as_data(constant(scope, item)) for item in value])
+    t = ty.type_of(type(value))
+    if isinstance(t, ty.StructureType) and t == scope.body.declarations.type(t):
+        structure = scope.body.declarations.structure(t.cls)
+        fields = structure.fields.items()
+        values = (co.coerce(constant(scope, getattr(value, name)), own) for name, own in fields)
+        return ir.Build(t, structure, tuple(values))
+    if isinstance(value, float):
+        hint = f'; write Fraction("{value!r}")' if math.isfinite(value) else ""
+        raise UnsupportedError(f"{value!r} is a host float{hint}")
+    return plain_constant(value)
 
 
-def call_marked(
-    scope: Scope, target: Any, owner: type | None, given: Mapping[str, Argument]
-) -> Expr:
+def bound(scope: Scope, target: Callable[..., Any], arguments: Arguments, *first: Expr) -> Given:
+    """Each parameter of ``target`` with its argument or default. ``first`` is ``self``, if any."""
+    signature, own = inspect.signature(target), [Argument(scope, x) for x in first]
+    try:
+        given = signature.bind(*own, *arguments.positional, **arguments.keywords).arguments
+    except TypeError as error:
+        raise UnsupportedError(f"{arguments.name}: {error}") from error
+    for name, parameter in signature.parameters.items():
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            raise UnsupportedError(f"{arguments.name} has * or ** parameters; pass a tuple")
+        try:
+            given[name] = given.get(name) or Argument(scope, constant(scope, parameter.default))
+        except UnsupportedError as error:
+            raise UnsupportedError(f"for the default of {name}, {error}") from error
+    return given
+
+
+def call_marked(scope: Scope, target: Any, owner: type | None, given: Given) -> Expr:
     """A call of a definition, a method or a primitive."""
-    mark = mark_of(target)
-    if isinstance(mark, PrimitiveMark):
-        return call(scope, primitive_of(target, mark, owner), given)
-    signature = signature_of(target, owner)
-    if is_static(signature.result):
-        parameters = {name: normalise(t) for name, t in signature.parameters.items()}
-        return call(scope, Primitive("", "", parameters, normalise(signature.result)), given)
-    return call(scope, scope.body.declarations.function(target, owner), given)
+    declarations = scope.body.declarations
+    is_primitive = isinstance(mark_of(target), PrimitiveMark)
+    if is_primitive or rules.is_static(signature_of(target, owner).result):
+        return call(scope, declarations.primitive(target, owner), given)
+    return call(scope, declarations.function(target, owner), given)
 
 
-def call(scope: Scope, callee: Callee, given: Mapping[str, Argument]) -> Expr:
+def call(scope: Scope, callee: ir.Callee, given: Given) -> Expr:
     """A call of anything with a signature. One whose type says its value leaves no trace."""
-    checked = not isinstance(callee, Primitive) and is_checked(callee.origin.target)
+    checked = isinstance(callee, ir.Function) and is_checked(callee.origin.target)
     bindings, arguments = match_arguments(scope, callee.parameters, given, checked)
-    result = _instantiate(callee.result, bindings)
-    if is_static(result):
-        return Static(result)
-    if not isinstance(callee, Primitive):
-        scope.use(callee)
-    _refuse_late_binding(scope, given, result)
-    for lean_class, variable in callee.needs:
-        if lean_class == "DecidableEq":
-            need_equality(scope, bindings[variable])
-        elif lean_class == "Inhabited":
-            need_default(scope, bindings[variable])
-        else:
-            scope.need(lean_class, bindings[variable])
-    return Call(result, callee, bindings, arguments)
+    result = _instantiated(scope, callee.result, bindings, given)
+    if not rules.is_static(result):
+        return ir.Call(result, callee, bindings, arguments)
+    scope.discard(arguments)
+    return ir.Static(result)
 
 
-def call_value(scope: Scope, function: Expr, node: ast.Call) -> Expr:
-    """A call of a function value or a number system."""
-    values = [scope.infer(argument) for argument in node.args]
-    *inputs, output = arguments_of(function.type) or (function.type,)
-    if has_head(function.type, Numbers) and len(values) == 1 and not node.keywords:
-        if not (is_integer(values[0].type) or values[0].type in (RATIONAL, output)):
-            found = describe(values[0].type)
-            raise UnsupportedError(f"a number system converts an int or a Fraction, not {found}")
-        return promote(values[0], output)
-    if not has_head(function.type, Form.FUNCTION):
-        raise UnsupportedError(f"{describe(function.type)} cannot be called")
-    if node.keywords or len(values) != len(inputs):
-        raise UnsupportedError(f"this function takes {len(inputs)} arguments, by position")
-    return Apply(output, function, tuple(map(coerce, values, inputs)))
-
-
-def primitive_of(target: Any, mark: PrimitiveMark, owner: type | None) -> Primitive:
-    """The signature of a primitive."""
-    signature = signature_of(target, owner)
-    parameters = {name: normalise(t) for name, t in signature.parameters.items()}
-    variables = {v.name: v for t in parameters.values() for v in variables_in(t)}
-    needs = tuple((need.split()[0], variables[need.split()[1]]) for need in mark.needs)
-    result = as_result(normalise(signature.result))
-    return Primitive(target.__name__, str(mark.lean), parameters, result, needs)
-
-
-def _instantiate(t: Type, bindings: Mapping[Var, Type]) -> Type:
-    for variable in variables_in(t):
-        if variable not in bindings:
-            name = "the float format" if variable == FORMAT else variable.name
-            raise UnsupportedError(f"the arguments of this call do not say what {name} is")
-    return substitute(t, bindings)
-
-
-def _construct(scope: Scope, cls: type, node: ast.Call) -> Expr:
-    if cls in DIMENSION_HEADS:
-        given = {} if cls is One else bind_syntax(scope, cls, node)
-        parts = tuple(scope.infer(x).type for x in given.values() if isinstance(x, ast.expr))
-        if not all(map(is_dimension, parts)):
+def construct(scope: Scope, cls: type, arguments: Arguments) -> Expr:
+    """A call of a class."""
+    if cls in ty.DIMENSION_CLASSES:
+        given = {} if cls is One else bound(scope, cls, arguments)
+        parts = tuple(given[name].value().type for name in sorted(given))
+        if not all(map(ty.is_dimension, parts)):
             raise UnsupportedError(f"{cls.__name__} is built from dimensions")
-        return Static(Con(cls, parts))
-    if not is_structure(type_of(cls)):
+        return ir.Static(ty.DimType(cls, parts))
+    if not isinstance(ty.type_of(cls), ty.StructureType):
         hint = "" if cls.__module__ == "builtins" else "; a structure is a frozen dataclass"
         if issubclass(cls, Dim | Vec | Mat):
             hint = "; a dimension is a parameter, and vec, mat and stack build the rest"
         raise UnsupportedError(f"{cls.__name__}(…) is not in the subset{hint}")
-    given = bind_syntax(scope, cls, node)
-    if abstract_parent(cls):
+    given = bound(scope, cls, arguments)
+    if rules.abstract_parent(cls):
         return call(scope, scope.body.declarations.subclass(cls), given)
     structure = scope.body.declarations.structure(cls)
-    scope.use(structure)
     bindings, values = match_arguments(scope, structure.fields, given, is_checked(cls))
-    _refuse_late_binding(scope, given, structure.type)
-    return Build(_instantiate(structure.type, bindings), structure, values)
+    return ir.Build(_instantiated(scope, structure.type, bindings, given), structure, values)
 
 
-def _fixed_format(scope: Scope, target: Any, node: ast.Call) -> Expr:
-    given = dict(zip(("p", "q", "overflow"), node.args, strict=False))
-    given.update({str(word.arg): word.value for word in node.keywords})
-    values = {name: scope.infer(x) for name, x in given.items()}
-    fixed: dict[str, Any] = {name: x.value for name, x in values.items() if isinstance(x, Literal)}
-    if len(fixed) < len(values):
-        raise UnsupportedError("a format is a parameter, or is made from constants")
+def call_value(scope: Scope, function: Expr, arguments: Arguments) -> Expr:
+    """A call of a function value, a number system or an instance."""
+    t = function.type
+    if isinstance(t, ty.StructureType):
+        return method_call(scope, function, "__call__", arguments)
+    if isinstance(t, ty.NumbersType):
+        (value,) = arguments.values(1, 1)
+        if not (rules.is_integer(value.type) or value.type in (ty.RATIONAL, t.scalar)):
+            found = ty.describe(value.type)
+            raise UnsupportedError(f"a number system converts an int or a Fraction, not {found}")
+        return co.promote(value, t.scalar)
+    if not isinstance(t, ty.FunctionType):
+        raise UnsupportedError(f"{ty.describe(t)} cannot be called")
+    values = arguments.values(len(t.inputs), len(t.inputs))
+    return ir.Apply(t.output, function, tuple(map(co.coerce, values, t.inputs)))
+
+
+def attribute(scope: Scope, value: Expr, name: str) -> Expr:
+    """``value.name``."""
+    t, cls = value.type, _class_of(value.type)
+    if ty.is_dimension(t) and name == "size":
+        return ir.Convert(INT, value)
+    if (cls, name) in _DIMENSIONS or name == "numbers":
+        scope.discard([value])
+    if (cls, name) in _DIMENSIONS:
+        return ir.Static(ty.parts(t)[_DIMENSIONS[cls, name]])
+    if name == "numbers" and cls in (Vec, Mat, Float):
+        return ir.Static(ty.NumbersType(t if cls is Float else ty.parts(t)[-1]))
+    if cls is FloatFormat and name in _FORMAT_FIELDS:
+        field = ir.Primitive(name, _FORMAT_FIELDS[name], {"self": ty.type_of(cls)}, INT)
+        return call(scope, field, {"self": Argument(scope, value)})
+    if own := _field(scope, value, name):
+        return own
+    owner, member = _member(t, name)
+    if callable(member):
+        raise UnsupportedError(f"the method {name} is not called here; wrap it in a lambda")
+    if not isinstance(member, property):
+        return constant(scope, member)
+    assert member.fget
+    return call_marked(
+        scope, member.fget, owner, bound(scope, member.fget, Arguments(name, []), value)
+    )
+
+
+def method_call(scope: Scope, value: Expr, name: str, arguments: Arguments) -> Expr:
+    """``value.name(…)``."""
+    if field := _field(scope, value, name):
+        return call_value(scope, field, arguments)
+    if name != "numbers" or isinstance(value.type, ty.StructureType):
+        owner, member = _member(value.type, name)
+        if isinstance(member, staticmethod):
+            return call_marked(
+                scope, member.__func__, None, bound(scope, member.__func__, arguments)
+            )
+        if inspect.isfunction(member):
+            return call_marked(scope, member, owner, bound(scope, member, arguments, value))
+    return call_value(scope, attribute(scope, value, name), arguments)
+
+
+def special_method(scope: Scope, value: Expr, name: str, *others: Expr) -> Expr | None:
+    """A call of a method such as ``__add__``, if the author of ``value``'s dataclass wrote it."""
+    t = value.type
+    method = getattr(t.cls, name, None) if isinstance(t, ty.StructureType) else None
+    if not inspect.isfunction(method) or rules.is_generated(method):
+        return None
+    return method_call(scope, value, name, Arguments(name, [Argument(scope, x) for x in others]))
+
+
+def match_arguments(
+    scope: Scope, parameters: Mapping[str, Type], given: Given, checked: bool = False
+) -> tuple[dict[Var, Type], tuple[Expr, ...]]:
+    """The bindings of the parameters' variables, and the arguments in the parameters' order.
+
+    Functions go last, since a lambda takes the types of its parameters from the other arguments.
+    ``checked`` says that Python checks the classes of the arguments.
+    """
+    bindings: dict[Var, Type] = {}
+    values = {
+        name: given[name].listed() if rules.is_listed(t, Listing.ITERABLE) else given[name].value()
+        for name, t in parameters.items()
+        if not isinstance(t, ty.FunctionType)
+    }
+    for name, value in sorted(values.items(), key=lambda item: item[1].type == ty.TupleType(())):
+        value = co.as_checked(value, parameters[name]) if checked else value
+        values[name] = _fit(value, parameters[name], bindings, name)
+    for name, t in parameters.items():
+        if isinstance(t, ty.FunctionType):
+            values[name] = function_value(scope, given[name], t, bindings)
+    if any(value.type == REFUSED for value in values.values()):
+        raise UnsupportedError("an argument has no type")
+    return bindings, tuple(values[name] for name in parameters)
+
+
+def function_value(
+    scope: Scope, given: Argument, declared: ty.FunctionType, bindings: dict[Var, Type]
+) -> Expr:
+    """A lambda, a definition or a function value, where a function of this type is declared."""
+    unbound = [v for t in declared.inputs for v in ty.variables_in(t) if v not in bindings]
+    inputs = tuple(REFUSED if unbound else ty.substitute(t, bindings) for t in declared.inputs)
+    if (found := given.function(inputs)) is None:
+        own = (value := given.value()).type
+        if not isinstance(own, ty.FunctionType) or len(own.inputs) != len(inputs):
+            raise UnsupportedError(f"found {ty.describe(own)} where a function is needed")
+        if rules.unify(declared, own, trial := dict(bindings)):
+            bindings.update(trial)
+            return value
+        variables = tuple(scope.fresh(t, "x") for t in inputs)
+        found = variables, ir.Apply(own.output, value, tuple(map(co.coerce, variables, own.inputs)))
+    if unbound:
+        raise UnsupportedError(f"nothing says what {unbound[0].name} is for this function")
+    body = _fit(found[1], declared.output, bindings, "the function's result")
+    return (
+        body
+        if body.type == REFUSED
+        else ir.Lambda(ty.FunctionType(inputs, body.type), found[0], body)
+    )
+
+
+def _fit(value: Expr, declared: Type, bindings: dict[Var, Type], place: str) -> Expr:
+    """``value`` as one of the declared type, whose free variables it binds."""
+    if value.type == REFUSED:
+        return value
+    if (isinstance(declared, Var) and declared.kind is Kind.ANY) or declared == BOOL:
+        value = co.as_data(value)
+    match declared, found := value.type:
+        case ty.ListType(item, Listing.ITERABLE), ty.ListType(_, listing):
+            declared = ty.ListType(item, listing)
+        case ty.ListType(_, Listing.TUPLE), ty.TupleType([first, *_]):
+            found = ty.ListType(first, Listing.TUPLE)
+    if not rules.is_logical(declared) and not rules.is_predicate(declared):
+        rules.unify(declared, found, bindings)
+    if any(v not in bindings for v in ty.variables_in(declared)):
+        wanted, given = ty.describe(declared), ty.describe(value.type)
+        raise UnsupportedError(f"{place} must be {wanted}, not {given}")
     try:
-        return from_python(target(**fixed) if target is FloatFormat else target(*fixed.values()))
-    except (ValueError, TypeError) as error:
-        raise UnsupportedError(str(error)) from error
+        return co.coerce(value, ty.substitute(declared, bindings))
+    except UnsupportedError as error:
+        raise UnsupportedError(f"for {place}, {error}") from error
 
 
-def _fold_of_scalars(scope: Scope, target: Any, node: ast.Call) -> Expr:
-    source = generated(scope, [*node.args, *(word.value for word in node.keywords)][0])
-    listed = primitive_of(target, PrimitiveMark(lean=f"{target.__name__}Of"), None)
-    whole = call(scope, listed, dict.fromkeys(listed.parameters, source.as_list()))
-    if source.dimension is None:
-        return whole
-    index = source.clauses[0].variable
-    term = Lambda(Con(Form.FUNCTION, (index.type, whole.type)), (index,), source.element)
-    size = Var("N", Kind.DIMENSION)
-    term_type = Con(Form.FUNCTION, (Con(Form.INDEX, (size,)), listed.result))
-    indexed = Primitive(listed.name, listed.name, {"n": size, "term": term_type}, listed.result)
-    return call(scope, indexed, {"n": Static(source.dimension), "term": term})
-
-
-def _quantify(scope: Scope, universal: bool, given: Mapping[str, Argument]) -> Expr:
-    domain = _inferred(scope, given["domain"])
-    if not has_head(domain.type, Domain):
-        raise UnsupportedError("forall and exists take an infinite domain; else use all or any")
-    item = Var("T", Kind.ANY)
-    declared = Con(Form.FUNCTION, (item, STATEMENT))
-    body = function_value(scope, given["body"], declared, {item: domain.type.args[0]})
-    if not isinstance(body, Lambda):
-        raise UnsupportedError("the body of forall or exists is a lambda")
-    return Quantifier(STATEMENT, universal, (Clause(body.parameters[0], domain),), body.body)
-
-
-def _well_formed(scope: Scope, given: Argument) -> Expr:
-    holds = contracts_hold(scope, _inferred(scope, given))
-    return Convert(STATEMENT, holds or Literal(PROPOSITION, True))
-
-
-def _inferred(scope: Scope, given: Argument) -> Expr:
-    return scope.infer(given) if isinstance(given, ast.expr) else given
-
-
-def _refuse_late_binding(scope: Scope, given: Mapping[str, Argument], result: Type) -> None:
-    lambdas = [x for x in given.values() if isinstance(x, ast.Lambda)]
+def _instantiated(scope: Scope, t: Type, bindings: Mapping[Var, Type], given: Given) -> Type:
+    """The type of a call's result."""
+    for variable in ty.variables_in(t):
+        if variable not in bindings:
+            name = "the float format" if variable == ty.FORMAT else variable.name
+            raise UnsupportedError(f"the arguments of this call do not say what {name} is")
+    t = ty.substitute(t, bindings)
+    lambdas = [x.syntax for x in given.values() if isinstance(x.syntax, ast.Lambda)]
     names = {n.id for x in lambdas for n in ast.walk(x) if isinstance(n, ast.Name)}
-    if holds_functions(result) and (captured := sorted(names & scope.looping)):
+    if (captured := sorted(names & scope.looping)) and rules.holds_functions(t):
         raise UnsupportedError(
             f"a stored lambda would see only the last value of the loop variable {captured[0]}"
         )
+    return t
 
 
-def _unmarked(target: Any, name: str) -> str:
-    if isinstance(mark_of(target), ClaimMark):
-        return f"{name} is a claim, which a definition or another claim cannot call"
-    if inspect.ismethod(target) and dataclasses.is_dataclass(target.__self__):
-        return f"{name} is a class method; make it a @staticmethod"
-    if is_users_function(target):
-        return f"{name} needs a type for each parameter and for its result"
-    return f"{name} is not in the exportable subset; wrap it in a @definition(opaque=True)"
+def _field(scope: Scope, value: Expr, name: str) -> Expr | None:
+    if not isinstance(t := value.type, ty.StructureType):
+        return None
+    structure = scope.body.declarations.structure(t.cls)
+    # The decision of a predicate field is that predicate, since a bool is a decidable Prop.
+    decided = {f"{field.lower()}_decidable": field for field in structure.fields}
+    name = name if name in structure.fields else decided.get(name, name)
+    if name not in structure.fields:
+        return None
+    own = ty.substitute(structure.fields[name], ty.bindings_of(t))
+    return ir.Static(own) if rules.is_static(own) else ir.Project(own, value, structure, name)
+
+
+def _class_of(t: Type) -> Any:
+    if isinstance(t, ty.DimType | ty.StructureType):
+        return t.cls
+    return (
+        FloatFormat if rules.format_of(t) else Dim if ty.is_dimension(t) else _CLASSES.get(type(t))
+    )
+
+
+def _member(t: Type, name: str) -> tuple[type, Any]:
+    """A method, property or class constant, and the class that defines it."""
+    cls = _class_of(t)
+    homes = [c for c in getattr(cls, "__mro__", ()) if name in vars(c)]
+    for home in homes:
+        if isinstance(mark_of(vars(home)[name]), PrimitiveMark):
+            return home, vars(home)[name]
+    if homes and isinstance(t, ty.StructureType):
+        member = vars(homes[0])[name]
+        if isinstance(mark_of(member), PythonOnlyMark):
+            raise UnsupportedError(f"{cls.__name__}.{name} is marked python_only")
+        if isinstance(member, classmethod):
+            raise UnsupportedError(f"{name} is a class method; make it a @staticmethod")
+        if isinstance(member, cached_property):
+            return cls, property(member.func)
+        if all(field.name != name for field in dataclasses.fields(cls)):
+            return cls, member
+    raise UnsupportedError(f".{name} of {ty.describe(t)} is not in the exportable subset")

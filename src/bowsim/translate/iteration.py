@@ -1,38 +1,19 @@
-"""Comprehensions, and what they can range over."""
+"""What can be iterated, and arguments, which are read once it is known what is wanted of them."""
 
 import ast
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from bowsim.core.types import INT, Con, Form, Type, describe, is_dimension
-from bowsim.translate.coercions import as_data, coerce, condition, items, shared_type
-from bowsim.translate.refusals import UnsupportedError
+from bowsim.core import types as ty
+from bowsim.core.types import Listing, Type
+from bowsim.ir import coercions as co
+from bowsim.ir import tree as ir
+from bowsim.ir.builtins import op
+from bowsim.ir.builtins.row import iterable
+from bowsim.ir.refusals import UnsupportedError
+from bowsim.ir.tree import Clause, Expr
+from bowsim.ir.typerules import vector_shape
 from bowsim.translate.scope import Scope
-from bowsim.translate.signs import assume, assume_at_most, assume_below
-from bowsim.translate.standard import list_item
-from bowsim.translate.tree import (
-    Apply,
-    Call,
-    Clause,
-    Comprehension,
-    Convert,
-    Expr,
-    Hole,
-    Item,
-    Literal,
-    Local,
-    Op,
-    Operation,
-    Static,
-    mentions,
-)
-from bowsim.translate.typerules import (
-    PROPOSITION,
-    UNKNOWN,
-    arguments_of,
-    has_head,
-    is_listed,
-    vector_shape,
-)
 
 
 @dataclass(frozen=True)
@@ -47,139 +28,103 @@ class Generated:
         """The dimension, if this has exactly one element for each of its indices."""
         first = self.clauses[0]
         plain = len(self.clauses) == 1 and first.condition is None
-        return first.source.type if plain and is_dimension(first.source.type) else None
+        return first.source.type if plain and ty.is_dimension(first.source.type) else None
 
-    def as_list(self) -> Expr:
-        """The list of the elements."""
-        element = as_data(self.element)
-        t = Con(Form.ITERABLE, (element.type,))
+    def as_list(self, item: Type | None = None) -> Expr:
+        """The list of the elements, each as an ``item`` if that is given."""
+        element = co.coerce(self.element, item) if item else co.as_data(self.element)
         first = self.clauses[0]
         if self.clauses == (Clause(first.variable, first.source),) and element == first.variable:
-            return Operation(t, Op.INDICES, (first.source,)) if self.dimension else first.source
-        return Comprehension(t, self.clauses, element)
+            return as_list(first.source)
+        return ir.Comprehension(iterable(element.type), self.clauses, element)
 
-    def collected(self, head: object) -> Expr:
+    def collected(self, listing: Listing) -> Expr:
         """The elements in a tuple of any length, or in a list."""
         listed = self.as_list()
-        t = Con(head, arguments_of(listed.type))
-        return listed if listed.type == t else Convert(t, listed)
+        t = ty.ListType(item_type(listed), listing)
+        return listed if listed.type == t else ir.Convert(t, listed)
 
 
-def generated(scope: Scope, node: ast.expr) -> Generated:
-    """A generator expression, a list comprehension, or anything else that can be iterated."""
-    if isinstance(node, ast.Call) and scope.constant(node.func) in (map, filter):
-        node = _as_generator(scope, node)
-    if not isinstance(node, ast.GeneratorExp | ast.ListComp):
-        return generated_from(scope, scope.infer(node))
-    clauses = []
-    for generator in node.generators:
-        source = scope.infer(generator.iter)
-        name = generator.target.id if isinstance(generator.target, ast.Name) else None
-        clause, element = _clause(scope, source, name)
-        scope = bind_pattern(scope, generator.target, element, loop=True)
-        if not mentions(clause.source, clause.variable):
-            scope = _assume_bounds(scope, clause.variable, clause.source)
-        guards = []
-        for guard in generator.ifs:
-            guards.append(condition(scope, guard))
-            scope = assume(scope, guards[-1])
-        test: Expr | None = None
-        for holds in reversed(guards):
-            test = holds if test is None else Operation(PROPOSITION, Op.AND, (holds, test))
-        clauses.append(Clause(clause.variable, clause.source, test))
-    return Generated(tuple(clauses), scope.infer(node.elt))
+class Argument:
+    """An argument that is a tree already."""
+
+    syntax: ast.expr | None = None
+
+    def __init__(self, scope: Scope, value: Expr | None) -> None:
+        self.scope, self._value = scope, value
+
+    def value(self) -> Expr:
+        """The argument as a value."""
+        assert self._value
+        return self._value
+
+    def items(self) -> Generated:
+        """The argument as something to iterate over."""
+        return generated_from(self.scope, self.value())
+
+    def listed(self) -> Expr:
+        """The argument's items, as a list."""
+        return self.items().as_list() if self.syntax else as_list(self.value())
+
+    def function(self, inputs: Sequence[Type]) -> tuple[tuple[ir.Local, ...], Expr] | None:
+        """The parameters and the body of a lambda or a global function, at these types."""
+        return None
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """All the arguments of a call of ``name``."""
+
+    name: str
+    positional: Sequence[Argument]
+    keywords: dict[str, Argument] = field(default_factory=dict)
+    syntax: ast.Call | None = None
+
+    def taking(self, least: int, most: int, *keywords: str) -> list[Argument]:
+        """The positional arguments, and then those of ``keywords`` that are given."""
+        if other := [word for word in self.keywords if word not in keywords]:
+            raise UnsupportedError(f"{self.name} is not exported with {other[0]}=")
+        if not least <= (count := len(self.positional)) <= most:
+            raise UnsupportedError(f"{self.name} is not exported with {count} arguments")
+        return [*self.positional, *self.keywords.values()]
+
+    def values(self, least: int, most: int) -> list[Expr]:
+        """The values of the arguments, which are positional."""
+        return [argument.value() for argument in self.taking(least, most)]
 
 
 def generated_from(scope: Scope, source: Expr) -> Generated:
     """The items of ``source``."""
-    clause, element = _clause(scope, source, None)
+    clause, element = clause_over(scope, source, None)
     return Generated((clause,), element)
 
 
-def as_list(scope: Scope, source: Expr) -> Expr:
+def clause_over(scope: Scope, source: Expr, name: str | None) -> tuple[Clause, Expr]:
+    """A clause over ``source``, and its element. A vector is walked by its indices."""
+    if source.type == ty.REFUSED:
+        return Clause(ir.Local(ty.REFUSED, "_"), source), source
+    if shape := vector_shape(source.type):
+        index = scope.fresh(ty.IndexType(shape[0]), "i")
+        return Clause(index, ir.Static(shape[0])), ir.Apply(shape[1], source, (index,))
+    t = item_type(listed := as_list(source))
+    variable = scope.variable(t, name) if name else scope.fresh(t, "x")
+    return Clause(variable, source if ty.is_dimension(source.type) else listed), variable
+
+
+def as_list(source: Expr) -> Expr:
     """What iterating over ``source`` gives, as a list."""
     t = source.type
-    if is_dimension(t):
-        return Operation(Con(Form.ITERABLE, (Con(Form.INDEX, (t,)),)), Op.INDICES, (source,))
+    if ty.is_dimension(t):
+        return ir.Operation(iterable(ty.IndexType(t)), op.INDICES, (source,))
     if shape := vector_shape(t):
-        return Operation(Con(Form.ITERABLE, (shape[1],)), Op.ENTRIES, (source,))
-    if has_head(t, tuple):
-        return coerce(source, Con(Form.SEQUENCE, (shared_type(list(t.args)),)))
-    if is_listed(t):
+        return ir.Operation(iterable(shape[1]), op.ENTRIES, (source,))
+    if isinstance(t, ty.TupleType):
+        return co.coerce(source, ty.ListType(co.shared_type(t.items), Listing.TUPLE))
+    if isinstance(t, ty.ListType):
         return source
-    raise UnsupportedError(f"{describe(t)} cannot be iterated over in Lean")
+    raise UnsupportedError(f"{ty.describe(t)} cannot be iterated over in Lean")
 
 
-def bind_pattern(scope: Scope, target: ast.expr, value: Expr, *, loop: bool = False) -> Scope:
-    """The scope in which a name, or a tuple of names, stands for ``value``."""
-    if isinstance(target, ast.Name):
-        return scope.bind(target.id, value, loop=loop)
-    if isinstance(target, ast.Starred):
-        raise UnsupportedError("* is not in the subset; take the rest with a slice", target)
-    if not isinstance(target, ast.Tuple | ast.List):
-        raise UnsupportedError("this changes a value; values in a definition never change", target)
-    count = len(target.elts)
-    if value.type == UNKNOWN:
-        parts = (value,) * count
-    elif has_head(value.type, tuple) and len(value.type.args) == count:
-        parts = items(value)
-    elif is_listed(value.type):
-        parts = tuple(list_item(scope, value, Literal(INT, k)) for k in range(count))
-    else:
-        raise UnsupportedError(f"{describe(value.type)} is no tuple of {count} items", target)
-    for part, item in zip(target.elts, parts, strict=True):
-        scope = bind_pattern(scope, part, item, loop=loop)
-    return scope
-
-
-def _clause(scope: Scope, source: Expr, name: str | None) -> tuple[Clause, Expr]:
-    """A clause over ``source``, and its element. A vector is walked by its indices."""
-    if source.type == UNKNOWN:
-        return Clause(Local(UNKNOWN, "_"), source), Hole(UNKNOWN)
-    if shape := vector_shape(source.type):
-        index = scope.fresh(Con(Form.INDEX, (shape[0],)), "i")
-        return Clause(index, Static(shape[0])), Apply(shape[1], source, (index,))
-    listed = as_list(scope, source)
-    t = arguments_of(listed.type)[0]
-    variable = scope.variable(t, name) if name else scope.fresh(t, "x")
-    return Clause(variable, source if is_dimension(source.type) else listed), variable
-
-
-def _assume_bounds(scope: Scope, item: Expr, source: Expr) -> Scope:
-    """The scope that knows which integers an item of ``source`` lies between."""
-    match source:
-        case Static():
-            return assume_below(scope, Convert(INT, item), Convert(INT, source))
-        case Operation(op=Op.RANGE, operands=(start, stop)):
-            return assume_below(assume_at_most(scope, start, item), item, stop)
-        case Call(arguments=(start, stop, Literal(value=int(step)))) if has_head(
-            source.type, range
-        ):
-            if step < 0:
-                return assume_below(assume_at_most(scope, item, start), stop, item)
-            return assume_below(assume_at_most(scope, start, item), item, stop)
-        case Operation(op=Op.REVERSE, operands=(inner,)):
-            return _assume_bounds(scope, item, inner)
-        case Operation(op=Op.ZIP, operands=operands):
-            for place, (part, t) in enumerate(zip(operands, arguments_of(item.type), strict=True)):
-                scope = _assume_bounds(scope, Item(t, item, place), part)
-    return scope
-
-
-def _as_generator(scope: Scope, node: ast.Call) -> ast.expr:
-    """``map(f, xs)`` or ``filter(f, xs)``, as the generator expression that means the same."""
-    if len(node.args) != 2 or node.keywords:
-        raise UnsupportedError(
-            f"{ast.unparse(node.func)} is exported on one function and one tuple"
-        )
-    function, source = node.args
-    own = function.args if isinstance(function, ast.Lambda) else None
-    if isinstance(function, ast.Lambda) and own and len(own.args) == 1 and not own.defaults:
-        name, applied = own.args[0].arg, function.body
-    else:
-        name = scope.fresh(UNKNOWN, "x").name
-        applied = ast.Call(function, [ast.Name(name)], [])
-    maps = scope.constant(node.func) is map
-    clause = ast.comprehension(ast.Name(name), source, [] if maps else [applied], 0)
-    whole = ast.GeneratorExp(applied if maps else ast.Name(name), [clause])
-    return ast.fix_missing_locations(ast.copy_location(whole, node))
+def item_type(listed: Expr) -> Type:
+    """The type of the items of a list."""
+    return ty.parts(listed.type)[0]

@@ -1,8 +1,7 @@
-"""Whole modules, or chosen definitions and claims, as one ordered list of declarations."""
+"""Whole modules, or chosen definitions and claims, through every stage up to the printers."""
 
 import inspect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
@@ -11,31 +10,15 @@ from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import DefinitionMark, mark_of
 from bowsim.core.signatures import signature_of
 from bowsim.core.structures import is_exported
-from bowsim.translate.declarations import Declaration, Function, Role, Structure
-from bowsim.translate.refusals import TranslationError, UnsupportedError
+from bowsim.core.types import FORMAT, TypeType, variables_in
+from bowsim.ir.refusals import Refusal, TranslationError, UnsupportedError
+from bowsim.ir.tree import Declaration, Function, Program, Role
+from bowsim.ir.typerules import abstract_parent, is_static
+from bowsim.passes.linking import find_needs, link
+from bowsim.passes.purify import purify
+from bowsim.translate.bodies import read_body
+from bowsim.translate.declarations import Declarations
 from bowsim.translate.source import origin_of, without_cache
-from bowsim.translate.translator import Translator
-from bowsim.translate.typerules import abstract_parent, has_head, is_static
-
-
-@dataclass(frozen=True)
-class Program:
-    """Declarations, each after all that it uses."""
-
-    declarations: tuple[Declaration, ...]
-
-    @property
-    def claims(self) -> list[Function]:
-        """The claims among them."""
-        functions = (d for d in self.declarations if isinstance(d, Function))
-        return [function for function in functions if function.role is Role.CLAIM]
-
-    def find(self, target: object) -> Declaration:
-        """The declaration of a function, a method or a dataclass."""
-        for declaration in self.declarations:
-            if declaration.origin.target is target:
-                return declaration
-        raise KeyError(target)
 
 
 def exportable(module: ModuleType) -> Iterator[Any]:
@@ -50,24 +33,45 @@ def translate(targets: Iterable[Any]) -> Program:
 
     Raises a ``TranslationError`` that lists every place outside the exportable subset.
     """
-    translator = Translator()
+    declarations, roots, refusals = Declarations(), list[Declaration](), list[Refusal]()
     for given in targets:
         for target in exportable(given) if inspect.ismodule(given) else [without_cache(given)]:
             if not _is_exported(target):
                 raise ArgumentError(f"{target!r:.80} is no module, @definition or exported @claim")
             try:
-                _declare(translator, target)
+                roots += _declared(declarations, target)
             except (UnsupportedError, ArgumentError) as error:
-                translator.refuse(origin_of(target), str(error))
-    for declaration in translator.declarations:  # the list grows as contracts use more
-        if isinstance(declaration, Structure):
-            try:
-                translator.contracts(declaration.type.head)
-            except (UnsupportedError, ArgumentError) as error:
-                translator.refuse(declaration.origin, str(error))
-    if translator.refusals:
-        raise TranslationError(translator.refusals)
-    return Program(tuple(translator.declarations))
+                origin = origin_of(target)
+                refusals.append(Refusal(origin.file, origin.line, f"{origin.name}: {error}"))
+    _read_bodies(declarations)
+    for function in declarations.functions.values():
+        try:
+            if not function.refusals and function.role is not Role.OPAQUE:
+                function.body = purify(function)
+        except UnsupportedError as error:
+            function.refuse(str(error))
+    program = Program(tuple(link(roots, declarations.structures)))
+    for function in program.functions:
+        find_needs(function, declarations.structures)
+    if refusals := refusals + [x for d in program.declarations for x in d.refusals]:
+        raise TranslationError(refusals)
+    return program
+
+
+def _read_bodies(declarations: Declarations) -> None:
+    """A function whose body says what its result's format is goes before its callers."""
+    pending = declarations.pending
+    while pending:
+        function = pending.pop()
+        refusals = list(function.refusals)
+        read_body(declarations, function)
+        if function.refusals != refusals and (first := list(filter(_has_open_format, pending))):
+            function.refusals = refusals
+            pending[:] = [*(other for other in pending if other not in first), function, *first]
+
+
+def _has_open_format(function: Function) -> bool:
+    return FORMAT in variables_in(function.result) and FORMAT not in function.variables
 
 
 def _is_exported(value: object) -> bool:
@@ -75,21 +79,21 @@ def _is_exported(value: object) -> bool:
     return isinstance(mark, DefinitionMark) or (isinstance(mark, ClaimMark) and mark.export)
 
 
-def _declare(translator: Translator, target: Any) -> None:
+def _declared(declarations: Declarations, target: Any) -> Iterator[Declaration]:
     if not isinstance(target, type):
-        _declare_function(translator, target, None)
+        yield from _function(declarations, target, None)
     elif abstract_parent(target):
-        translator.subclass(target)
+        yield declarations.subclass(target)
     else:
-        fields = translator.structure(target).fields
+        yield (structure := declarations.structure(target))
         for name, member in vars(target).items():
-            if is_exported(name, member) and name not in fields:
-                _declare_function(translator, getattr(member, "fget", member), target)
-        translator.contracts(target)
+            if is_exported(name, member) and name not in structure.fields:
+                yield from _function(declarations, getattr(member, "fget", member), target)
+        yield from filter(None, [structure.contracts])
 
 
-def _declare_function(translator: Translator, target: Any, owner: type | None) -> None:
+def _function(declarations: Declarations, target: Any, owner: type | None) -> Iterator[Function]:
     """A function that gives a dimension or a number system is known to Lean by its type alone."""
     result = signature_of(target, owner).result
-    if has_head(result, type) or not is_static(result):
-        translator.function(target, owner)
+    if isinstance(result, TypeType) or not is_static(result):
+        yield declarations.function(target, owner)

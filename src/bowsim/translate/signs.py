@@ -1,79 +1,120 @@
 """Seeing that an integer is never negative, so that a power by it is an int in Python too.
 
-A scope's facts are integers that are known not to be negative. They come from the conditions,
-premises and ranges that lead to a place, and are combined linearly.
+Facts are integers that are known not to be negative. They come from the conditions, premises and
+ranges that lead to a place, and are combined linearly.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
 from itertools import combinations
 
-from bowsim.core.types import INT, Form
-from bowsim.translate.scope import Scope
-from bowsim.translate.tree import Call, Convert, Expr, If, Literal, Op, Operation
-from bowsim.translate.typerules import has_head
+from bowsim.core.types import EXACT, INT, IndexType
+from bowsim.ir import tree as ir
+from bowsim.ir.builtins import op
+from bowsim.ir.tree import Expr, Literal, Operation
 
-_NEVER_NEGATIVE = (Op.ABS, Op.LENGTH, Op.GCD, Op.ISQRT, Op.BIT_LENGTH, Op.DENOMINATOR)
-_KEEP_SIGN = (Op.MULTIPLY, Op.FLOOR_DIVIDE, Op.MIN)
-_NATURAL_PRIMITIVES = (
-    *("FloatFormat.mantissaBits", "FloatFormat.exponentBits", "FloatFormat.maxExponent"),
-    *("intLcm", "intFactorial", "intChoose"),
+_NEVER_NEGATIVE = frozenset(
+    """abs len math.gcd math.lcm math.isqrt math.factorial math.comb a.bit_length a.denominator
+    FloatFormat.mantissaBits FloatFormat.exponentBits FloatFormat.maxExponent""".split()
 )
 _OPPOSITE = {
-    Op.LESS: Op.AT_LEAST,
-    Op.AT_MOST: Op.GREATER,
-    Op.GREATER: Op.AT_MOST,
-    Op.AT_LEAST: Op.LESS,
-    Op.UNEQUAL: Op.EQUAL,
+    op.LESS: op.AT_LEAST,
+    op.AT_MOST: op.GREATER,
+    op.GREATER: op.AT_MOST,
+    op.AT_LEAST: op.LESS,
+    op.UNEQUAL: op.EQUAL,
 }
-_FACTS_KEPT = 16
+_KEPT = 16
 _ONE = Literal(INT, 1)
 
 
-def assume(scope: Scope, condition: Expr, truth: bool = True) -> Scope:
-    """The scope in which ``condition`` is known to have this truth value."""
-    if not isinstance(condition, Operation):
-        return scope
-    op, operands = condition.op, condition.operands
-    if op is Op.NOT:
-        return assume(scope, operands[0], not truth)
-    if op is (Op.AND if truth else Op.OR) or (op is Op.IMPLIES and not truth):
-        return assume(assume(scope, operands[0], truth or op is Op.IMPLIES), operands[1], truth)
-    relation = op if truth else _OPPOSITE.get(op)
-    if len(operands) != 2 or operands[0].type != INT:
-        return scope
-    low, high = operands if relation in (Op.LESS, Op.AT_MOST) else operands[::-1]
-    if relation in (Op.LESS, Op.GREATER):
-        return assume_below(scope, low, high)
-    if relation is Op.EQUAL:
-        scope = assume_at_most(scope, high, low)
-    return (
-        assume_at_most(scope, low, high)
-        if relation in (Op.AT_MOST, Op.AT_LEAST, Op.EQUAL)
-        else scope
-    )
+@dataclass(frozen=True)
+class Signs:
+    """The facts on each of the paths to a place."""
 
+    paths: tuple[tuple[Expr, ...], ...] = ((),)
 
-def assume_at_most(scope: Scope, low: Expr, high: Expr) -> Scope:
-    """The scope in which low ≤ high is known."""
-    fact = Operation(INT, Op.SUBTRACT, (high, low))
-    return replace(scope, facts=(*scope.facts, fact)[-_FACTS_KEPT:])
+    def given(self, condition: Expr, truth: bool = True) -> "Signs":
+        """What is known once a comparison has this truth value."""
+        if not isinstance(condition, Operation):
+            return self
+        row, operands = condition.builtin, condition.operands
+        if row is op.NOT:
+            return self.given(operands[0], not truth)
+        if row is (op.AND if truth else op.OR) or (row is op.IMPLIES and not truth):
+            return self.given(operands[0], truth or row is op.IMPLIES).given(operands[1], truth)
+        relation = row if truth else _OPPOSITE.get(row)
+        if relation not in (*_OPPOSITE.values(),) or operands[0].type != INT:
+            return self
+        low, high = operands if relation in (op.LESS, op.AT_MOST) else operands[::-1]
+        if relation in (op.LESS, op.GREATER):
+            return self.below(low, high)
+        return (self.at_most(high, low) if relation is op.EQUAL else self).at_most(low, high)
 
+    def at_most(self, low: Expr, high: Expr) -> "Signs":
+        """These facts, and that low ≤ high."""
+        fact = Operation(INT, op.SUBTRACT, (high, low))
+        return Signs(tuple((*facts, fact)[-_KEPT:] for facts in self.paths))
 
-def assume_below(scope: Scope, low: Expr, high: Expr) -> Scope:
-    """The scope in which low < high is known."""
-    return assume_at_most(scope, Operation(INT, Op.ADD, (low, _ONE)), high)
+    def below(self, low: Expr, high: Expr) -> "Signs":
+        """These facts, and that low < high."""
+        return self.at_most(Operation(INT, op.ADD, (low, _ONE)), high)
 
+    def among(self, item: Expr, source: Expr) -> "Signs":
+        """These facts, and the bounds of an item of ``source``."""
+        match source:
+            case ir.Static():
+                return self.below(ir.Convert(INT, item), ir.Convert(INT, source))
+            case Operation(_, op.RANGE_BY, (start, stop, Literal(_, int(step)))) if step < 0:
+                return self.at_most(item, start).below(stop, item)
+            case Operation(_, op.RANGE | op.RANGE_BY, (start, stop, *steps)):
+                is_rising = all(isinstance(step, Literal) for step in steps)
+                return self.at_most(start, item).below(item, stop) if is_rising else self
+            case Operation(_, op.REVERSE, (inner,)):
+                return self.among(item, inner)
+            case Operation(_, op.ZIP, (left, right)):
+                return self.among(ir.Item(INT, item, 0), left).among(ir.Item(INT, item, 1), right)
+        return self
 
-def is_natural(scope: Scope, value: Expr) -> bool:
-    """Whether an integer is never negative: it is a sum of facts and of plainly natural terms."""
-    for count in range(4):
-        for facts in combinations(scope.facts, count):
+    def without(self, variable: ir.Local) -> "Signs":
+        """What stays known when a variable changes."""
+        return Signs(tuple(tuple(x for x in p if not ir.mentions(x, variable)) for p in self.paths))
+
+    def joined(self, other: "Signs") -> "Signs":
+        """What is known where two ways meet."""
+        first, *rest = self.paths + tuple(p for p in other.paths if p not in self.paths)
+        if len(rest) < 4:
+            return Signs((first, *rest))
+        return Signs((tuple(x for x in first if all(x in facts for facts in rest)),))
+
+    def is_natural(self, value: Expr) -> bool:
+        """Whether an integer is, on each path, a sum of facts and of plainly natural terms."""
+        return all(self._follows(value, facts) for facts in self.paths)
+
+    def _follows(self, value: Expr, known: tuple[Expr, ...]) -> bool:
+        for facts in (chosen for count in range(4) for chosen in combinations(known, count)):
             terms = _linear([(1, value), *((-1, fact) for fact in facts)])
             # A product or a quotient is looked into only if it is a part of the value itself.
-            inner = scope if count == 0 else replace(scope, facts=())
-            if all(weight > 0 and _is_plainly_natural(inner, term) for weight, term in terms):
+            inner = Signs() if facts else Signs((known,))
+            if all(weight > 0 and inner._is_plainly_natural(term) for weight, term in terms):
                 return True
-    return False
+        return False
+
+    def _is_plainly_natural(self, value: Expr) -> bool:
+        match value:
+            case ir.Convert(_, inner) if inner.type != INT:  # an index, a size or a truth value
+                return inner.type != EXACT
+            case ir.Call(_, ir.Primitive(lean=name)) if name in _NEVER_NEGATIVE:
+                return True
+            case ir.Choice(_, test, then, otherwise):
+                arms = ((True, then), (False, otherwise))
+                return all(self.given(test, truth).is_natural(arm) for truth, arm in arms)
+            case Operation(_, op.POWER, (sign, _)) | Operation(_, op.MODULO, (_, sign)):
+                return self.is_natural(sign)
+            case Operation(_, op.MAX | op.MIN | op.MULTIPLY | op.FLOOR_DIVIDE as row, operands):
+                return (any if row is op.MAX else all)(map(self.is_natural, operands))
+            case Operation(_, row):
+                return row.name in _NEVER_NEGATIVE
+        return value == _ONE or isinstance(value.type, IndexType)
 
 
 def _linear(pending: list[tuple[int, Expr]]) -> list[tuple[int, Expr]]:
@@ -83,16 +124,13 @@ def _linear(pending: list[tuple[int, Expr]]) -> list[tuple[int, Expr]]:
     while pending:
         weight, term = pending.pop()
         match term:
-            case Operation(op=Op.ADD | Op.SUBTRACT, operands=(a, b)):
-                pending += [(weight, a), (weight if term.op is Op.ADD else -weight, b)]
-            case Operation(op=Op.NEGATE, operands=(a,)):
+            case Operation(_, op.ADD | op.SUBTRACT as row, (a, b)):
+                pending += [(weight, a), (weight if row is op.ADD else -weight, b)]
+            case Operation(_, op.NEGATE, (a,)):
                 pending.append((-weight, a))
-            case (
-                Operation(op=Op.MULTIPLY, operands=(Literal(value=int(k)), a))
-                | Operation(op=Op.MULTIPLY, operands=(a, Literal(value=int(k))))
-            ):
+            case Operation(_, op.MULTIPLY, (Literal(_, int(k)), a) | (a, Literal(_, int(k)))):
                 pending.append((weight * k, a))
-            case Literal(value=int(k)) if k != 1:
+            case Literal(_, int(k)) if k != 1:
                 pending.append((weight * k, _ONE))
             case _ if term in terms:
                 weights[terms.index(term)] += weight
@@ -100,24 +138,3 @@ def _linear(pending: list[tuple[int, Expr]]) -> list[tuple[int, Expr]]:
                 terms.append(term)
                 weights.append(weight)
     return [(weight, term) for weight, term in zip(weights, terms, strict=True) if weight]
-
-
-def _is_plainly_natural(scope: Scope, value: Expr) -> bool:
-    match value:
-        case Convert(value=inner):  # an index, a size or a truth value
-            return inner.type != INT or has_head(value.type, Form.INDEX)
-        case Call(callee=callee) if getattr(callee, "lean", None) in _NATURAL_PRIMITIVES:
-            return True
-        case If(condition=test, then=then, otherwise=otherwise):
-            return is_natural(assume(scope, test), then) and is_natural(
-                assume(scope, test, False), otherwise
-            )
-        case (
-            Operation(op=Op.POWER, operands=(sign, _)) | Operation(op=Op.MODULO, operands=(_, sign))
-        ):
-            return is_natural(scope, sign)
-        case Operation(op=op, operands=operands) if op is Op.MAX or op in _KEEP_SIGN:
-            return (any if op is Op.MAX else all)(is_natural(scope, x) for x in operands)
-        case Operation(op=op):
-            return op in _NEVER_NEGATIVE
-    return value == _ONE or has_head(value.type, Form.INDEX)

@@ -1,20 +1,17 @@
-"""Finding the syntax of a function, and the values of the names that it uses."""
+"""Which functions can be translated, and where they were written."""
 
 import ast
-import builtins
 import inspect
-import linecache
 import sys
-from collections import ChainMap
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from bowsim.core.checked import checked
 from bowsim.core.marks import DefinitionMark, mark_of
-from bowsim.translate.declarations import Origin
-from bowsim.translate.refusals import UnsupportedError
+from bowsim.core.source import syntax_of
+from bowsim.ir.refusals import UnsupportedError
+from bowsim.ir.tree import Origin
 
 _CHECKING = checked(lambda: None).__code__
 _CACHING = type(lru_cache(lambda: None))
@@ -56,7 +53,7 @@ def origin_of(target: Any) -> Origin:
     else:
         with suppress(OSError, TypeError):
             file = inspect.getfile(target)
-            line = _lines(_text(file)).get(target.__name__, 0)
+            line = getattr(syntax_of(target), "lineno", 0)
     name = target.__qualname__.rpartition("<locals>.")[2]
     doc = inspect.cleandoc(target.__doc__ or "")
     if isinstance(target, type) and doc.startswith(f"{target.__name__}("):
@@ -66,7 +63,7 @@ def origin_of(target: Any) -> Origin:
     return Origin(target, target.__module__, name, doc, file, line, lean, source)
 
 
-def syntax_of(function: Any) -> ast.FunctionDef:
+def definition_of(function: Any) -> ast.FunctionDef:
     """The ``def`` of a function, with the line numbers of its file."""
     inner = function.__wrapped__ if is_checked(function) else function
     if hasattr(inner, "__wrapped__"):
@@ -74,46 +71,10 @@ def syntax_of(function: Any) -> ast.FunctionDef:
     code = inner.__code__
     if code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
         raise UnsupportedError("yield and async are not in the subset; return a tuple")
-    found = _functions(_text(code.co_filename)).get((code.co_name, code.co_firstlineno))
-    if found is None:
+    found = syntax_of(code)
+    if not isinstance(found, ast.FunctionDef):
         raise UnsupportedError(
             f"the source of {code.co_name} cannot be found: write it with `def`, in a file or a "
             "notebook, and import it again after the file changes"
         )
     return found
-
-
-def outer_names(function: Any) -> Mapping[str, Any]:
-    """The values of the names that a function does not bind: enclosing, global and built-in."""
-    inner = inspect.unwrap(function)
-    enclosing: dict[str, Any] = {}
-    for name, cell in zip(inner.__code__.co_freevars, inner.__closure__ or (), strict=True):
-        with suppress(ValueError):  # a cell that is not yet filled
-            enclosing[name] = cell.cell_contents
-    return ChainMap(enclosing, inner.__globals__, vars(builtins))
-
-
-def _text(file: str) -> str:
-    linecache.checkcache(file)
-    return "".join(linecache.getlines(file))
-
-
-@lru_cache(maxsize=256)
-def _functions(text: str) -> dict[tuple[str, int], ast.FunctionDef]:
-    nodes = (node for node in _nodes(text) if isinstance(node, ast.FunctionDef))
-    return {
-        (node.name, min([node.lineno, *(d.lineno for d in node.decorator_list)])): node
-        for node in nodes
-    }
-
-
-@lru_cache(maxsize=256)
-def _lines(text: str) -> dict[str, int]:
-    return {node.name: node.lineno for node in _nodes(text) if isinstance(node, ast.ClassDef)}
-
-
-def _nodes(text: str) -> list[ast.AST]:
-    try:
-        return list(ast.walk(ast.parse(text)))
-    except (SyntaxError, RecursionError):
-        return []

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from bowsim.core.errors import ArgumentError, BowsimError, InputError
 from bowsim.files.folder import holds, locked, recorded_files, replaced, write_folder
+from bowsim.ir.tree import Function
 from bowsim.lean.counterexamples import refutations_module
-from bowsim.lean.names import DEFAULT_NAMESPACE, LIBRARY, Names
 from bowsim.lean.package.instance import AnyEmbedding, instance_module
 from bowsim.lean.package.layout import (
     Package,
@@ -28,6 +28,7 @@ from bowsim.lean.package.layout import (
 from bowsim.lean.package.proofs import Settlement, proof_files, settle
 from bowsim.lean.package.selection import require_namespace, select
 from bowsim.lean.package.status import Audit, Statement, Status, Verdict, audit
+from bowsim.lean.print.names import DEFAULT_NAMESPACE, LIBRARY, Names
 from bowsim.lean.sources import (
     INSTANCE,
     PROOFS,
@@ -40,7 +41,6 @@ from bowsim.lean.sources import (
 )
 from bowsim.lean.toolchain import LeanBuildError, Toolchain, cache_prefix, require_toolchain
 from bowsim.similarity.embedding import BowEmbedding
-from bowsim.translate.declarations import Function
 
 if TYPE_CHECKING:
     from bowsim.testing import Report

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from bowsim.core.display import shortened
 from bowsim.core.errors import LimitError
+from bowsim.lean.print.text import string_literal, wrap
 from bowsim.lean.sources import CERTIFICATE, INSTANCE, Module
-from bowsim.lean.text import string_literal, wrap
 from bowsim.similarity.embedding import BowEmbedding
 
 AnyEmbedding: TypeAlias = BowEmbedding[Any, Any, Any, Any, Any]

@@ -9,8 +9,10 @@ from pathlib import Path, PurePosixPath
 from bowsim.core.errors import InputError
 from bowsim.files.atomic import write_atomically
 from bowsim.files.folder import digest, keep_copy
+from bowsim.ir.tree import Declaration, Function, Program, Role
 from bowsim.lean.modules import spec_modules
-from bowsim.lean.names import LIBRARY, Names
+from bowsim.lean.print.names import LIBRARY, Names
+from bowsim.lean.print.text import comment
 from bowsim.lean.sources import (
     CERTIFICATE,
     GENERATED,
@@ -26,10 +28,7 @@ from bowsim.lean.sources import (
     module_path,
     reached,
 )
-from bowsim.lean.text import comment
 from bowsim.lean.toolchain import ELAN_TOOLCHAIN, LEAN_VERSION
-from bowsim.translate.declarations import Declaration, Function, Role
-from bowsim.translate.program import Program
 
 _MATHLIB = f'[[require]]\nname = "mathlib"\nscope = "leanprover-community"\nrev = "v{LEAN_VERSION}"'
 

@@ -7,15 +7,14 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bowsim.core.marks import mark_of
+from bowsim.ir.tree import Function, Program
+from bowsim.ir.values import NoTermError
 from bowsim.lean.counterexamples import Refutation, refutation
 from bowsim.lean.modules import namespace_lines
-from bowsim.lean.names import Names
 from bowsim.lean.package.selection import is_portable
+from bowsim.lean.print.names import Names
+from bowsim.lean.print.text import identifier
 from bowsim.lean.sources import PROOFS, Module, module_path
-from bowsim.lean.text import identifier
-from bowsim.translate.declarations import Function
-from bowsim.translate.program import Program
-from bowsim.translate.values import NoTermError
 
 _HEADING = "The proof of `{}`. bowsim wrote this stub once, and the file is yours."
 _SUBJECT = re.compile("-- " + "(.*)".join(map(re.escape, _HEADING.split("{}"))))

@@ -12,13 +12,14 @@ from bowsim.algebra.matrices import matmul
 from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.marks import mark_of
 from bowsim.files.python import load_modules
-from bowsim.lean.names import CORE_NAMES, LIBRARY, Names
-from bowsim.lean.text import KEYWORDS
+from bowsim.ir.tree import Program
+from bowsim.lean.print.names import CORE_NAMES, LIBRARY, Names
+from bowsim.lean.print.text import KEYWORDS
 from bowsim.library import library_modules
 from bowsim.similarity.contracts import nonzero_rows
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.similarity.occurrence import keyword_list
-from bowsim.translate.program import Program, exportable, translate
+from bowsim.translate.program import exportable, translate
 from bowsim.translate.source import without_cache
 
 _FOR_AN_INSTANCE = (keyword_list, nonzero_rows, BowEmbedding)

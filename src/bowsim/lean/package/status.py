@@ -11,14 +11,13 @@ from typing import Any
 
 from bowsim.core.errors import InputError
 from bowsim.files.folder import digest
-from bowsim.lean.declarations import declaration_text
-from bowsim.lean.names import Names
+from bowsim.ir.tree import Declaration, Function, Program
 from bowsim.lean.package.layout import Package, definition_modules
+from bowsim.lean.print.declarations import declaration_text
+from bowsim.lean.print.names import Names
+from bowsim.lean.print.text import SOURCE
 from bowsim.lean.sources import PROOFS, SPEC, hand_written, reached, without_comments
-from bowsim.lean.text import SOURCE
 from bowsim.lean.toolchain import LeanBuildError, Toolchain
-from bowsim.translate.declarations import Declaration, Function
-from bowsim.translate.program import Program
 
 STATUS_FILE = "status.json"
 """What Lean last said of each claim, so that spec/ can be written without Lean."""

@@ -1,14 +1,12 @@
 """Pieces of LaTeX that know how tightly they bind, and where a line may break."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import IntEnum, auto
 from fractions import Fraction
 
-BREAK = "\n"
-"""Marks a place where a line may break."""
+from bowsim.ir.notation import BREAK, Level, Notation
 
 _SHORT = 30
 _GREEK = frozenset(
@@ -18,22 +16,6 @@ _GREEK = frozenset(
 _LETTERS = {"l": r"\ell", "lam": r"\lambda", "eps": r"\varepsilon", "phi": r"\varphi"}
 _INVISIBLE = re.compile(r"\\(?:math[a-z]+|text[a-z]*|left|right|begin\{\w+\}|end\{\w+\})|[{}^_\s]")
 _TALL = re.compile(r"\\(?:frac|sum|prod|bigoplus|bigotimes|begin)(?![a-z])")
-
-
-class Level(IntEnum):
-    """How tightly a term binds, from the loosest."""
-
-    BINDER = auto()
-    IMPLIES = auto()
-    OR = auto()
-    AND = auto()
-    RELATION = auto()
-    PLUS = auto()
-    BIG = auto()  # a sum over an index
-    TIMES = auto()
-    POWER = auto()
-    SUBSCRIPTED = auto()
-    ATOM = auto()
 
 
 @dataclass(frozen=True)
@@ -67,6 +49,22 @@ def fenced(opening: str, text: str, closing: str) -> str:
     if _TALL.search(text) and BREAK not in text:
         return rf"\left{opening} {text} \right{closing}"
     return f"{opening}{' ' * opening[-1].isalpha()}{text}{closing}"
+
+
+def notated(notation: Notation, arguments: Sequence[Tex]) -> Tex:
+    """A notation on these arguments."""
+    template, needs = notation.template, [*notation.needs, *[Level.BINDER] * len(arguments)]
+
+    def argument(found: re.Match[str]) -> str:
+        text = arguments[int(found[1])].at(needs[int(found[1])])
+        return Tex(text).flat if "{#" in template else text
+
+    if re.fullmatch(r"#\d", template) and not notation.brackets:
+        return arguments[int(template[1])]
+    text = re.sub(r"#(\d)", argument, template)
+    if notation.brackets:
+        text = fenced(notation.brackets[0], text, notation.brackets[1])
+    return Tex(text, notation.level)
 
 
 def infix(left: str, symbol: str, right: str, level: Level) -> Tex:

@@ -6,16 +6,26 @@ and ``typed`` for any other: it adds the type to a term that does not show its o
 
 from fractions import Fraction
 from itertools import groupby
+from typing import assert_never
 
+from bowsim.core import types as ty
 from bowsim.core.exact import format_exact
-from bowsim.core.types import BOOL, INT, RATIONAL, Form, Type, Var, is_dimension, variables_in
-from bowsim.lean.binders import slots
-from bowsim.lean.context import (
+from bowsim.core.types import BOOL, INT, PROPOSITION, RATIONAL, Type, Var
+from bowsim.ir import tree as ir
+from bowsim.ir.builtins import op
+from bowsim.ir.builtins.row import X
+from bowsim.ir.tree import Clause, Expr
+from bowsim.ir.typerules import is_logical, is_predicate, is_scalar, is_static
+from bowsim.lean.print.context import (
     AND,
     APPLY,
     ARROW,
     ATOM,
+    IFF,
+    NOT,
     OPEN,
+    OR,
+    PLUS,
     POWER,
     RELATION,
     TIMES,
@@ -23,45 +33,33 @@ from bowsim.lean.context import (
     Term,
     apply,
     infix,
+    slots,
 )
-from bowsim.lean.operations import operation, shows_type
-from bowsim.lean.text import string_literal
-from bowsim.numbers.formats import Float
-from bowsim.translate.declarations import Primitive
-from bowsim.translate.tree import (
-    Apply,
-    Build,
-    Call,
-    Clause,
-    Comprehension,
-    Convert,
-    Expr,
-    If,
-    Item,
-    Lambda,
-    Let,
-    Literal,
-    Local,
-    Op,
-    Operation,
-    Premise,
-    Project,
-    Quantifier,
-    Static,
-    mentions,
-    walk,
-)
-from bowsim.translate.typerules import (
-    PROPOSITION,
-    arguments_of,
-    has_head,
-    is_logical,
-    is_predicate,
-    is_scalar,
-    is_static,
-)
+from bowsim.lean.print.text import string_literal
 
 _DOTTED = ("Fp.", "FloatFormat.")
+_LEVELS = {
+    **dict.fromkeys(("+", "-", "++"), PLUS),
+    **dict.fromkeys("*/", TIMES),
+    **dict.fromkeys("=≠<≤>≥∈", RELATION),
+    "∧": AND,
+    "∨": OR,
+    "→": ARROW,
+    "↔": IFF,
+}
+# Under a binder, Lean may leave the type of a numeral in these undecided for too long.
+_SLOW_TO_TYPE = (
+    op.FLOOR_DIVIDE,
+    op.MODULO,
+    op.ISQRT,
+    op.BIT_LENGTH,
+    op.INDICES,
+    op.ENTRIES,
+    op.LEAST,
+    op.GREATEST,
+    op.MIN,
+    op.MAX,
+)
 
 
 class Printer:
@@ -74,49 +72,56 @@ class Printer:
     def term(self, e: Expr) -> Term:
         """e, in a place where Lean knows its type."""
         match e:
-            case Literal():
+            case ir.Literal():
                 return _literal(e)
-            case Local():
+            case ir.Local():
                 return Term(self.context.local(e.name))
-            case Operation():
-                return operation(self, e)
-            case Convert():
+            case ir.Operation():
+                return self._operation(e)
+            case ir.Display(t, items):
+                text = ", ".join(self.term(x).text for x in items)
+                return Term(f"({text})" if isinstance(t, ty.TupleType) else f"[{text}]")
+            case ir.Convert():
                 return self._conversion(e.value, e.type)
-            case Call():
+            case ir.Call():
                 return self._call(e)
-            case Apply():
-                level = APPLY if isinstance(e.function, Apply) else ATOM
+            case ir.Apply():
+                level = APPLY if isinstance(e.function, ir.Apply) else ATOM
                 return apply(self.term(e.function).at(level), *map(self.term, e.arguments))
-            case Build():
+            case ir.Build():
                 values = ", ".join(value.text for _, value in self.fields(e))
                 return Term(f"(⟨{values}⟩ : {self.context.type(e.type).text})")
-            case Project():
+            case ir.Project():
                 return Term(
                     f"{self.typed(e.value).at(ATOM)}.{self.names.field(e.structure, e.name)}"
                 )
-            case Item():
-                is_last = e.place == len(arguments_of(e.value.type)) - 1
+            case ir.Item():
+                is_last = e.place == len(ty.parts(e.value.type)) - 1
                 return Term(self.typed(e.value).at(ATOM) + ".2" * e.place + ".1" * (not is_last))
-            case Lambda():
+            case ir.Lambda():
                 return self.function(e, annotated=False, known=True)
-            case If():
+            case ir.Choice():
                 test, then, other = (self.term(x) for x in (e.condition, e.then, e.otherwise))
                 return Term(f"if {test.text} then {then.at(OPEN + 1)} else {other.text}", OPEN)
-            case Let():
+            case ir.Let():
                 # Without brackets, Lean ends the value where its line is broken.
                 name, value = self.term(e.variable).text, self.typed(e.value).at(ATOM)
                 return Term(f"let {name} := {value}; {self.term(e.body).text}", OPEN)
-            case Premise():
+            case ir.Premise():
                 return infix(self.term(e.condition), "→", self.term(e.body), ARROW)
-            case Quantifier():
+            case ir.Quantifier():
                 return self._quantifier(e)
-            case Comprehension():
+            case ir.Comprehension():
                 return self._comprehension(e.clauses, e.element)
-        return self.context.type(e.type)
+            case ir.Static():
+                return self.context.type(e.type)
+            case ir.Hole() | ir.Block():
+                raise AssertionError("a pass before this one leaves none")
+        assert_never(e)
 
     def typed(self, e: Expr) -> Term:
         """e, in a place where Lean does not know its type."""
-        if isinstance(e, Lambda):
+        if isinstance(e, ir.Lambda):
             return self.function(e, annotated=True, known=False)
         return self.term(e) if shows_type(e) else self.ascribed(self.term(e), e.type)
 
@@ -124,32 +129,32 @@ class Printer:
         """``(term : t)``."""
         return Term(f"({term.text} : {self.context.type(t).text})")
 
-    def function(self, e: Lambda, *, annotated: bool, known: bool) -> Term:
+    def function(self, e: ir.Lambda, *, annotated: bool, known: bool) -> Term:
         """A ``fun``. Its parameters may be annotated, and its result's type may be known."""
         body = self.term(e.body) if known else self.typed(e.body)
         if not e.parameters:
             return body
         return Term(f"{self.opening(e, annotated=annotated)} {body.text}", OPEN)
 
-    def opening(self, e: Lambda, *, annotated: bool) -> str:
+    def opening(self, e: ir.Lambda, *, annotated: bool) -> str:
         """``fun x y =>``."""
         names = (self.term(x) for x in e.parameters)
         if annotated:
             names = (self.ascribed(self.term(x), x.type) for x in e.parameters)
         return f"fun {' '.join(name.text for name in names)} =>"
 
-    def binding(self, e: Let) -> str:
+    def binding(self, e: ir.Let) -> str:
         """``let x := value``."""
         name = self.term(e.variable).text
         if shows_type(e.value):
             return f"let {name} := {self.term(e.value).text}"
         return f"let {name} : {self.context.type(e.value.type).text} := {self.term(e.value).text}"
 
-    def fields(self, e: Build) -> list[tuple[str, Term]]:
+    def fields(self, e: ir.Build) -> list[tuple[str, Term]]:
         """The Lean fields of a structure, each with its value."""
         fields = []
         for (name, t), value in zip(e.structure.fields.items(), e.values, strict=True):
-            if not is_static(t) or has_head(t, type):
+            if not is_static(t) or isinstance(t, ty.TypeType):
                 fields.append((self.names.field(e.structure, name), self.term(value)))
             if is_predicate(t):
                 fields.append((self.names.decision(e.structure, name), Term("inferInstance")))
@@ -157,13 +162,42 @@ class Printer:
 
     def natural(self, e: Expr) -> Term | None:
         """An integer as a ``Nat``, if it is an index, a size or a numeral."""
-        if isinstance(e, Literal) and e.type == INT and int(e.value) >= 0:
+        if isinstance(e, ir.Literal) and e.type == INT and int(e.value) >= 0:
             return self.term(e)
-        if isinstance(e, Convert) and e.type == INT and is_dimension(e.value.type):
+        if isinstance(e, ir.Convert) and e.type == INT and ty.is_dimension(e.value.type):
             return self.context.type(e.value.type)
-        if isinstance(e, Convert) and e.type == INT and has_head(e.value.type, Form.INDEX):
+        if isinstance(e, ir.Convert) and e.type == INT and isinstance(e.value.type, ty.IndexType):
             return Term(f"{self.typed(e.value).at(ATOM)}.val")
         return None
+
+    def _operation(self, e: ir.Operation) -> Term:
+        row, (first, *rest) = e.builtin, e.operands
+        name, level = row.lean, _LEVELS.get(row.lean)
+        if row is op.NOT:
+            return Term(f"¬{self.term(first).at(RELATION + 1)}", NOT)
+        if row is op.NEGATE:
+            return Term(f"-{self.term(first).at(POWER + 1)}", POWER)
+        if row is op.POWER:
+            exponent = self.typed(rest[0])
+            exponent = exponent if e.type == RATIONAL else Term(f"{exponent.at(ATOM)}.toNat")
+            return infix(self.term(first), name, self.natural(rest[0]) or exponent, POWER)
+        if level == RELATION and row is not op.MEMBER:
+            if (a := self.natural(first)) and (b := self.natural(rest[0])):
+                return infix(a, name, b, level)
+            left = self.term(first) if shows_type(rest[0]) else self.typed(first)
+            return infix(left, name, self.term(rest[0]), level)
+        # Lean knows an operand's type if it is fixed, or is the result's.
+        operands = [
+            self.term(x) if t == X or not any(ty.variables_in(t)) else self.typed(x)
+            for t, x in zip(row.parameters, e.operands, strict=True)
+        ]
+        if level:
+            return infix(operands[0], name, operands[1], level)
+        if name[0] not in "↑.":
+            return apply(self.context.prelude(name), *operands)
+        others = map(self.typed, rest) if name[0] == "↑" else operands[1:]
+        method = apply(self.typed(first).at(ATOM) + name.lstrip("↑"), *others)
+        return self.ascribed(method, INT) if name[0] == "↑" else method
 
     def _conversion(self, value: Expr, t: Type) -> Term:
         found = value.type
@@ -171,27 +205,27 @@ class Printer:
             return apply("decide", self.term(value))
         if found == BOOL:
             return infix(self.term(value), "=", Term("true"), RELATION)
-        if is_logical(t) or has_head(t, Form.SEQUENCE, Form.ITERABLE):
+        if is_logical(t) or isinstance(t, ty.ListType):
             return self.typed(value)
         if found == PROPOSITION:
             return Term(f"(if {self.term(value).text} then 1 else 0 : Int)")
-        if has_head(t, Form.INDEX):
+        if isinstance(t, ty.IndexType):
             return apply(
-                self.context.prelude("index"), self.context.type(t.args[0]), self.term(value)
+                self.context.prelude("index"), self.context.type(t.dimension), self.term(value)
             )
         if is_scalar(t):
             exact = self.term(value) if found == RATIONAL else self._conversion(value, RATIONAL)
-            if has_head(t, Float):
-                return apply(f"{self.context.type(t.args[0]).at(ATOM)}.round", exact)
+            if isinstance(t, ty.FloatType):
+                return apply(f"{self.context.type(t.format).at(ATOM)}.round", exact)
             return apply(self.context.prelude("ofRat"), self.context.type(t), exact)
         # Lean pushes a cast into a compound term, so that term first gets its own type.
-        natural = self.natural(Convert(INT, value) if t == INT else value)
+        natural = self.natural(ir.Convert(INT, value) if t == INT else value)
         inner = natural or self.term(value)
         if inner.level < ATOM or not (natural or shows_type(value)):
             inner = Term(f"({inner.text} : {'Nat' if natural else 'Int'})")
         return self.ascribed(inner, t)
 
-    def _call(self, e: Call) -> Term:
+    def _call(self, e: ir.Call) -> Term:
         callee = e.callee
         given = dict(zip(callee.parameters, e.arguments, strict=True))
         explicit = slots(callee.parameters)
@@ -201,7 +235,7 @@ class Printer:
             else self.context.type(e.bindings[slot])
             for slot in explicit
         ]
-        if isinstance(callee, Primitive):
+        if isinstance(callee, ir.Primitive):
             if callee.lean.startswith(_DOTTED):
                 receiver = (
                     self.typed(e.arguments[0]) if isinstance(explicit[0], str) else arguments[0]
@@ -215,19 +249,19 @@ class Printer:
 
     def _argument(self, e: Expr, declared: Type, explicit: list[Var | str]) -> Term:
         def known(t: Type) -> bool:
-            return all(variable in explicit for variable in variables_in(t))
+            return all(variable in explicit for variable in ty.variables_in(t))
 
-        if isinstance(e, Lambda):
-            *inputs, output = arguments_of(declared)
+        if isinstance(e, ir.Lambda):
+            *inputs, output = ty.parts(declared)
             return self.function(e, annotated=not all(map(known, inputs)), known=known(output))
         return self.term(e) if known(declared) else self.typed(e)
 
-    def _quantifier(self, e: Quantifier) -> Term:
+    def _quantifier(self, e: ir.Quantifier) -> Term:
         symbol, joint, level = ("∀", "→", ARROW) if e.universal else ("∃", "∧", AND)
         groups: list[list[Clause]] = []
         for _, run in groupby(e.clauses, lambda clause: clause.source):
             for place, clause in enumerate(run):
-                if place and isinstance(clause.source, Static) and not groups[-1][-1].condition:
+                if place and isinstance(clause.source, ir.Static) and not groups[-1][-1].condition:
                     groups[-1].append(clause)
                 else:
                     groups.append([clause])
@@ -236,7 +270,7 @@ class Printer:
             last = group[-1]
             if last.condition:
                 body = infix(self.term(last.condition), joint, body, level)
-            if isinstance(last.source, Static):
+            if isinstance(last.source, ir.Static):
                 bound = f": {self.context.type(last.variable.type).text}"
             elif _can_stand_under_binder(last):
                 bound = f"∈ {self.typed(last.source).at(RELATION + 1)}"
@@ -256,7 +290,7 @@ class Printer:
     def _comprehension(self, clauses: tuple[Clause, ...], element: Expr) -> Term:
         first, rest = clauses[0], clauses[1:]
         source = self.typed(first.source)
-        if isinstance(first.source, Static):
+        if isinstance(first.source, ir.Static):
             source = apply("List.finRange", source)
 
         def step(method: str, body: Term) -> Term:
@@ -273,15 +307,42 @@ def _can_stand_under_binder(clause: Clause) -> bool:
     """``∀ x ∈ xs`` puts xs where x is bound. There Lean would take any x in it for the new one, and
     could not decide the statement while it had a numeral's type still to work out.
     """
-    return not mentions(clause.source, clause.variable) and all(
-        isinstance(e, Local | Static | Project | Call | Convert)
-        or (isinstance(e, Literal) and e.type == INT and int(e.value) >= 0)
-        or (isinstance(e, Operation) and e.op in (Op.RANGE, Op.LENGTH, Op.ADD, Op.SUBTRACT))
-        for e in walk(clause.source)
-    )
+
+    def is_plain(e: ir.Node) -> bool:
+        match e:
+            case ir.Literal(t, value):
+                return t == INT and int(value) >= 0
+            case ir.Operation(_, row) if row.lean[0].isalpha():
+                return row not in _SLOW_TO_TYPE
+            case ir.Operation(_, row):
+                return row in (op.LENGTH, op.ADD, op.SUBTRACT)
+        return isinstance(e, ir.Local | ir.Static | ir.Project | ir.Call | ir.Convert)
+
+    is_captured = ir.mentions(clause.source, clause.variable)
+    return not is_captured and all(map(is_plain, ir.walk(clause.source)))
 
 
-def _literal(e: Literal) -> Term:
+def shows_type(e: Expr) -> bool:
+    """Whether Lean can tell the type of e from its text alone."""
+    match e:
+        case ir.Literal():
+            return isinstance(e.value, bool | str)
+        case ir.Lambda():
+            return False
+        case ir.Choice():
+            return shows_type(e.then) or shows_type(e.otherwise)
+        case ir.Let():
+            return shows_type(e.body)
+        case ir.Display(t, items):
+            return (all if isinstance(t, ty.TupleType) else any)(map(shows_type, items))
+        case ir.Operation(_, row, operands) if row.parameters[:1] == (X,) and row is not op.ABS:
+            return any(
+                shows_type(x) for t, x in zip(row.parameters, operands, strict=True) if t == X
+            )
+    return True
+
+
+def _literal(e: ir.Literal) -> Term:
     if isinstance(e.value, str):
         return Term(string_literal(e.value))
     if isinstance(e.value, bool):

@@ -5,12 +5,10 @@ from collections import defaultdict
 from collections.abc import Container
 from functools import cache
 
-from bowsim.core.scalars import Numbers
-from bowsim.core.types import STATEMENT, is_dimension
-from bowsim.lean.text import SOURCE, identifier, lower_camel, upper_camel
-from bowsim.translate.declarations import Declaration, Function, Role, Structure
-from bowsim.translate.program import Program
-from bowsim.translate.typerules import PROPOSITION, has_head, is_predicate
+from bowsim.core.types import PROPOSITION, STATEMENT, NumbersType, TypeType, is_dimension
+from bowsim.ir.tree import Declaration, Function, Program, Role, Structure
+from bowsim.ir.typerules import is_predicate
+from bowsim.lean.print.text import SOURCE, identifier, lower_camel, upper_camel
 
 LIBRARY = "Bowsim"
 DEFAULT_NAMESPACE = "User"
@@ -56,9 +54,7 @@ class Names:
 
     def __init__(self, program: Program, namespace: str = DEFAULT_NAMESPACE) -> None:
         self.namespace = namespace
-        self.structures = {d.type.head: d for d in program.declarations if isinstance(d, Structure)}
-        functions = [d for d in program.declarations if isinstance(d, Function)]
-        self._contracted = {f.owner for f in functions if f.role is Role.CONTRACTS}
+        self.structures = {d.type.cls: d for d in program.declarations if isinstance(d, Structure)}
         self._names: dict[object, str] = {}
         self._members: defaultdict[Structure, set[str]] = defaultdict(
             lambda: {*_MEMBERS, *CORE_NAMES}
@@ -74,7 +70,7 @@ class Names:
 
     def reference(self, name: str, home: str, within: Declaration | None) -> str:
         """A global name, qualified if a nearer one would hide it inside a declaration."""
-        owner = getattr(within, "owner", None) or within
+        owner = within and (within.owner or within)
         word = name.strip("«»")
         hidden = isinstance(owner, Structure) and word in self._members[owner]
         if home == LIBRARY != self.namespace and not (within and self.home(within) == LIBRARY):
@@ -93,7 +89,7 @@ class Names:
 
     def home(self, declaration: Declaration) -> str:
         """The namespace of a declaration."""
-        owner = getattr(declaration, "owner", None) or declaration
+        owner = declaration.owner or declaration
         return LIBRARY if owner.origin.in_library else self.namespace
 
     def member(self, method: Function) -> str:
@@ -123,7 +119,7 @@ class Names:
 
     def public(self, declaration: Declaration) -> str:
         """The name that a reader looks for: of a structure with contracts, that of its bundle."""
-        bundled = isinstance(declaration, Structure) and declaration in self._contracted
+        bundled = isinstance(declaration, Structure) and declaration.contracts
         return identifier(self._names[declaration, "bundle"]) if bundled else self.of(declaration)
 
     def module(self, declaration: Declaration) -> str:
@@ -148,8 +144,8 @@ class Names:
         short = origin.name.rpartition(".")[2]
         if declaration.owner and re.fullmatch(r"__\w+__", short):
             short = "eval" if short == "__call__" else short.strip("_")
-        is_type = declaration.result in (PROPOSITION, STATEMENT) or has_head(
-            declaration.result, type
+        is_type = declaration.result in (PROPOSITION, STATEMENT) or isinstance(
+            declaration.result, TypeType
         )
         wanted = origin.lean or (upper_camel if is_type and short != "eval" else lower_camel)(short)
         if declaration.role is Role.CONTRACTS:
@@ -166,13 +162,13 @@ class Names:
     def _name_structure(self, structure: Structure) -> None:
         wanted = structure.origin.lean or structure.origin.name.rpartition(".")[2]
         taken = self._taken[self.home(structure)]
-        if structure in self._contracted:
+        if structure.contracts:
             self._take((structure, "bundle"), wanted, taken)
             wanted += "Data"
         self._take(structure, wanted, taken)
         members = self._members[structure]
         for name, t in structure.fields.items():
-            if not (is_dimension(t) or has_head(t, Numbers)):
+            if not (is_dimension(t) or isinstance(t, NumbersType)):
                 self._take((structure, "field", name), lower_camel(name), members)
             if is_predicate(t):
                 self._take((structure, "decision", name), f"{name.lower()}_decidable", members)

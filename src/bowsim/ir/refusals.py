@@ -1,6 +1,5 @@
 """Refusing what cannot be translated faithfully."""
 
-import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -34,8 +33,3 @@ class TranslationError(InputError):
 
 class UnsupportedError(Exception):
     """Raised at a refused construct, and caught at the nearest enclosing expression."""
-
-    def __init__(self, reason: str, node: ast.AST | None = None) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.node = node

@@ -4,18 +4,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from bowsim.core.matrices import Mat
-from bowsim.core.types import Form, Kind, Type, Var, variables_in
-from bowsim.lean.names import Names
+from bowsim.core import types as ty
+from bowsim.core.types import Kind, Type, Var
+from bowsim.ir import tree as ir
+from bowsim.ir.notation import BREAK, Level
+from bowsim.ir.tree import Declaration, Expr, Function, Role, Structure
+from bowsim.ir.typerules import is_logical, is_static
+from bowsim.lean.print.names import Names
 from bowsim.site.formulas import tex
-from bowsim.site.formulas.calls import cases_of, is_applied, is_call_of, tabulated
-from bowsim.site.formulas.operations import branches, conjuncts, joined, without_guard
-from bowsim.site.formulas.scope import Scope
-from bowsim.site.formulas.terms import Printer, member
-from bowsim.site.formulas.tex import BREAK, Level, Tex
-from bowsim.translate.declarations import Declaration, Function, Role, Structure
-from bowsim.translate.tree import Build, Call, Expr, If, Lambda, Let, Local, Premise, Static
-from bowsim.translate.typerules import has_head, is_logical, is_static
+from bowsim.site.formulas.symbols import Symbols
+from bowsim.site.formulas.terms import (
+    Printer,
+    branches,
+    cases_of,
+    conjuncts,
+    is_applied,
+    is_call_of,
+    joined,
+    member,
+    tabulated,
+    without_guard,
+)
+from bowsim.site.formulas.tex import Tex
 
 WIDTH = 72
 _ROUNDED_AREAS = ("bowsim.floats.", "bowsim.constructions.")
@@ -33,7 +43,7 @@ def formula(
     declaration: Declaration, names: Names, contracts: Function | None = None
 ) -> list[Line]:
     """The formula of a declaration. A structure's takes in its ``contracts``."""
-    scope = Scope(names, declaration.origin.module.startswith(_ROUNDED_AREAS))
+    scope = Symbols(names, declaration.origin.module.startswith(_ROUNDED_AREAS))
     if isinstance(declaration, Structure):
         return _structure(scope, declaration, contracts)
     for variable in declaration.variables:
@@ -42,9 +52,10 @@ def formula(
     if declaration.role is Role.CLAIM and declaration.body:
         return _line(r"\forall", given) + _claim(scope, declaration.body)
     arguments = tuple(
-        Static(t) if is_static(t) else Local(t, name) for name, t in declaration.parameters.items()
+        ir.Static(t) if is_static(t) else ir.Local(t, name)
+        for name, t in declaration.parameters.items()
     )
-    left = Printer(scope).term(Call(declaration.result, declaration, {}, arguments))
+    left = Printer(scope).term(ir.Call(declaration.result, declaration, {}, arguments))
     if declaration.body is None:
         lines = [Line("", _membership(left.flat, scope, declaration.result))]
     else:
@@ -58,7 +69,7 @@ class _Where:
     def __init__(self) -> None:
         self._lines: list[Line] = []
 
-    def __call__(self, printer: Printer, e: Let) -> Printer:
+    def __call__(self, printer: Printer, e: ir.Let) -> Printer:
         name = printer.scope.fresh(e.variable.name)
         printer.scope.taken.add(name.text)
         self._lines += _equation(printer.scope, name, e.value)
@@ -73,21 +84,25 @@ def _line(margin: str, parts: list[str]) -> list[Line]:
     return [Line(margin, rf",\;{BREAK}".join(parts))] if parts else []
 
 
-def _membership(name: str, scope: Scope, t: Type) -> str:
-    if has_head(t, type):
+def _membership(name: str, scope: Symbols, t: Type) -> str:
+    if isinstance(t, ty.TypeType):
         return rf"{name} \text{{ a type}}"
-    sign = r"\colon" if has_head(t, Form.FUNCTION) else r"\in"
+    sign = r"\colon" if isinstance(t, ty.FunctionType) else r"\in"
     return f"{name} {sign} {scope.set(t).flat}"
 
 
-def _members(scope: Scope, members: Mapping[str, Type]) -> tuple[Scope, list[str]]:
+def _members(scope: Symbols, members: Mapping[str, Type]) -> tuple[Symbols, list[str]]:
     """Bind parameters or fields, and say what each run of them ranges over."""
     parts = []
-    stored = [(name, t) for name, t in members.items() if not is_static(t) or has_head(t, type)]
+    stored = [
+        (name, t) for name, t in members.items() if not is_static(t) or isinstance(t, ty.TypeType)
+    ]
     for t, run in groupby(stored, lambda pair: pair[1]):
         symbols = []
         for name, _ in run:
-            held = t.args[0] if has_head(t, type) and isinstance(t.args[0], Var) else None
+            held = (
+                t.instance if isinstance(t, ty.TypeType) and isinstance(t.instance, Var) else None
+            )
             scope = scope.bind(name)
             scope = scope.giving(held, scope.values[name]) if held else scope
             symbols.append(scope.values[name].text)
@@ -95,7 +110,7 @@ def _members(scope: Scope, members: Mapping[str, Type]) -> tuple[Scope, list[str
     return scope, parts
 
 
-def _instance(scope: Scope, structure: Structure, name: str) -> tuple[Scope, Tex]:
+def _instance(scope: Symbols, structure: Structure, name: str) -> tuple[Symbols, Tex]:
     """Bind a method's own instance, and its fields so that they can be named alone."""
     stored = [f for f, t in structure.fields.items() if not is_static(t)]
     fields = [f for f in stored if not is_applied(structure, f)]
@@ -111,10 +126,10 @@ def _instance(scope: Scope, structure: Structure, name: str) -> tuple[Scope, Tex
     return scope.giving(name, own), Tex(Tex(f"{own.text} = ({parts})").flat)
 
 
-def _parameters(scope: Scope, function: Function) -> tuple[Scope, list[str]]:
+def _parameters(scope: Symbols, function: Function) -> tuple[Symbols, list[str]]:
     parameters = dict(function.parameters)
     given = [r"\mathbb{F} = \mathbb{F}_{p,q}" for v in function.variables if v.kind is Kind.FORMAT]
-    stored = {v for t in parameters.values() if not is_static(t) for v in variables_in(t)}
+    stored = {v for t in parameters.values() if not is_static(t) for v in ty.variables_in(t)}
     sizes = [v for v in function.variables if v.kind is Kind.DIMENSION and v not in stored]
     if sizes:
         given.append(rf"{', '.join(scope.set(v).text for v in sizes)} \ge 1")
@@ -129,8 +144,8 @@ def _parameters(scope: Scope, function: Function) -> tuple[Scope, list[str]]:
     return scope, given + rest
 
 
-def _structure(scope: Scope, structure: Structure, contracts: Function | None) -> list[Line]:
-    for variable in variables_in(structure.type):
+def _structure(scope: Symbols, structure: Structure, contracts: Function | None) -> list[Line]:
+    for variable in ty.variables_in(structure.type):
         scope = scope.declare(variable)
     inner, own = _instance(scope, structure, "self")
     lines = [Line("", _membership(own.text, scope, structure.type))]
@@ -153,11 +168,11 @@ def _conjunction(margin: str, parts: list[Tex]) -> list[Line]:
     return [Line(r"\land" if k else margin, text) for k, text in enumerate(texts)]
 
 
-def _claim(scope: Scope, e: Expr) -> list[Line]:
+def _claim(scope: Symbols, e: Expr) -> list[Line]:
     where = _Where()
     printer, premises = Printer(scope, where), []
-    while isinstance(e, Let | Premise):
-        if isinstance(e, Let):
+    while isinstance(e, ir.Let | ir.Premise):
+        if isinstance(e, ir.Let):
             printer = where(printer, e)
         elif not _says_parameter_meets_contracts(e.condition):
             premises += conjuncts(printer, e.condition)
@@ -171,39 +186,39 @@ def _claim(scope: Scope, e: Expr) -> list[Line]:
 
 def _says_parameter_meets_contracts(e: Expr) -> bool:
     """That goes without saying: a structure's set holds nothing that breaks a contract."""
-    of_contracts = isinstance(e, Call) and getattr(e.callee, "role", None) is Role.CONTRACTS
-    return of_contracts and isinstance(e, Call) and isinstance(e.arguments[0], Local)
+    of_contracts = isinstance(e, ir.Call) and getattr(e.callee, "role", None) is Role.CONTRACTS
+    return of_contracts and isinstance(e, ir.Call) and isinstance(e.arguments[0], ir.Local)
 
 
-def _equation(scope: Scope, left: Tex, e: Expr) -> list[Line]:
+def _equation(scope: Symbols, left: Tex, e: Expr) -> list[Line]:
     """``left ≔ e``, with the indices and parameters of e moved to the left."""
     where = _Where()
     printer, ranges = Printer(scope, where), list[str]()
     while True:
-        if isinstance(e, Let):
+        if isinstance(e, ir.Let):
             printer, e = where(printer, e), e.body
         elif table := tabulated(e):
             printer, over = printer.ranging(*table)
             indices = [printer.term(clause.variable) for clause in table[0]]
-            indices += [Tex(":")] * (has_head(e.type, Mat) and len(indices) == 1)
+            indices += [Tex(":")] * (isinstance(e.type, ty.MatType) and len(indices) == 1)
             left, e, ranges = tex.subscripted(left, *indices), table[1], [*ranges, over]
-        elif isinstance(e, Lambda):
+        elif isinstance(e, ir.Lambda):
             printer, symbols = printer.binding(e.parameters)
             left, e = tex.applied(left, symbols), e.body
         else:
             break
         printer = replace(printer, hoist=where)
-    if isinstance(e, Build) and (lines := _fields(printer.scope, left, e)):
+    if isinstance(e, ir.Build) and (lines := _fields(printer.scope, left, e)):
         return [*lines, *_line(r"\text{for}", ranges), *where.lines]
     *lines, last = _sides(printer, left, without_guard(e))
     over = rf"{BREAK}\quad ({', '.join(ranges)})" if ranges else ""
     return [*lines, replace(last, text=last.text + over), *where.lines]
 
 
-def _fields(scope: Scope, left: Tex, e: Build) -> list[Line]:
+def _fields(scope: Symbols, left: Tex, e: ir.Build) -> list[Line]:
     """One equation for each field, unless the structure reads well as one term."""
     if tex.width(Printer(scope).term(e).text) < WIDTH / 2 and not any(
-        isinstance(value, Lambda) for value in e.values
+        isinstance(value, ir.Lambda) for value in e.values
     ):
         return []
     return [
@@ -217,8 +232,8 @@ def _fields(scope: Scope, left: Tex, e: Build) -> list[Line]:
 
 
 def _sides(printer: Printer, left: Tex, e: Expr) -> list[Line]:
-    if isinstance(e, If) or is_call_of(e, "succCases", "sumCases"):
-        rows = branches(printer, e) if isinstance(e, If) else cases_of(printer, e)
+    if isinstance(e, ir.Choice) or is_call_of(e, "succCases", "sumCases"):
+        rows = branches(printer, e) if isinstance(e, ir.Choice) else cases_of(printer, e)
         if tex.width((right := tex.cases(rows)).text) > WIDTH:
             cases = [rf"{value.at()}{BREAK}\quad {tex.condition(test)}" for value, test in rows]
             return [Line("", rf"{left.flat} \coloneqq"), *(Line(r"\bullet", c) for c in cases)]

@@ -5,7 +5,7 @@ import textwrap
 import unicodedata
 from pathlib import Path
 
-SOURCE = Path(__file__).parent / "source"
+SOURCE = Path(__file__).parents[1] / "source"
 """The hand-written Lean."""
 
 KEYWORDS = frozenset((SOURCE / "keywords.txt").read_text("utf-8").split())

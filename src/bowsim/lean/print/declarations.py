@@ -1,23 +1,24 @@
 """Declarations as Lean commands."""
 
-from bowsim.core.types import BOOL, TEXT, Form, Type
-from bowsim.lean.binders import binders, decidable, slot_name, slots, variable_binders
-from bowsim.lean.context import ARROW, IFF, Context, structure_variables
-from bowsim.lean.names import Names
-from bowsim.lean.terms import Printer
-from bowsim.lean.text import WIDTH, comment, wrap
-from bowsim.translate.declarations import Declaration, Function, Origin, Role, Structure
-from bowsim.translate.instances import has_value_equality
-from bowsim.translate.tree import Build, Expr, If, Lambda, Let, Local, Premise, walk
-from bowsim.translate.typerules import (
-    PROPOSITION,
-    arguments_of,
-    has_head,
-    held_types,
-    is_predicate,
-    is_static,
-    vector_shape,
+from bowsim.core import types as ty
+from bowsim.core.types import BOOL, PROPOSITION, TEXT, Type
+from bowsim.ir import tree as ir
+from bowsim.ir.tree import Declaration, Expr, Function, Origin, Role, Structure
+from bowsim.ir.typerules import has_value_equality, is_predicate, is_static, vector_shape
+from bowsim.lean.print.context import (
+    ARROW,
+    IFF,
+    Context,
+    binders,
+    decidable,
+    slot_name,
+    slots,
+    structure_variables,
+    variable_binders,
 )
+from bowsim.lean.print.names import Names
+from bowsim.lean.print.terms import Printer
+from bowsim.lean.print.text import WIDTH, comment, wrap
 
 _INDENT = "  "
 
@@ -26,7 +27,7 @@ def declaration_text(declaration: Declaration, names: Names) -> str:
     """The Lean commands for one declaration, with their doc comments."""
     if isinstance(declaration, Structure):
         return _structure(declaration, names)
-    bound = (e.name for e in walk(declaration.body) if isinstance(e, Local))
+    bound = (e.name for e in ir.walk(declaration.body) if isinstance(e, ir.Local))
     context = Context(names, declaration.parameters, locals_=bound, within=declaration)
     commands = [_function(declaration, Printer(context))]
     if declaration.result == PROPOSITION:
@@ -57,7 +58,7 @@ def _structure(structure: Structure, names: Names) -> str:
     lines = [_words("structure", name, variable_binders(variables, context), "where")]
     decisions = []
     for field, t in structure.fields.items():
-        if has_head(t, type):
+        if isinstance(t, ty.TypeType):
             lines.append(f"{_INDENT}{context.local(field)} : Type")
         elif not is_static(t):
             lines.append(f"{_INDENT}{context.local(field)} : {context.type(t).text}")
@@ -65,7 +66,7 @@ def _structure(structure: Structure, names: Names) -> str:
             decision = names.decision(structure, field)
             lines.append(f"{_INDENT}{decision} : {decidable(context.local(field), t)}")
             decisions.append(f"{name}.{decision}")
-    has_equality = has_value_equality(structure.type) and not held_types(structure.type)
+    has_equality = has_value_equality(structure.type)
     if classes := ["DecidableEq"] * has_equality + ["Inhabited"] * structure.has_default:
         lines.append(f"{_INDENT}deriving {', '.join(classes)}")
     if decisions:
@@ -94,7 +95,7 @@ def _function(function: Function, printer: Printer) -> str:
     if function.body is None:
         value = _placeholder(function.result, context)
         return _command(doc, [_words("opaque", name, header, f": {result} := {value}")])
-    if has_head(function.result, type):
+    if isinstance(function.result, ty.TypeType):
         return _command(doc, [_words("abbrev", name, header, f": Type := {result}")])
     if function.role is Role.CLAIM:
         lines = [f"def {name} : Prop :=", *[f"{_INDENT}∀ {header},"] * bool(header)]
@@ -117,10 +118,9 @@ def _placeholder(t: Type, context: Context) -> str:
     """Some value of t. ``opaque`` needs one to be sound, and then hides it from every proof."""
     if shape := vector_shape(t):
         return f"Bowsim.vec _ fun _ => {_placeholder(shape[1], context)}"
-    parts = arguments_of(t)
-    if has_head(t, tuple):
-        return f"({', '.join(_placeholder(part, context) for part in parts)})"
-    if has_head(t, Form.SEQUENCE):
+    if isinstance(t, ty.TupleType):
+        return f"({', '.join(_placeholder(part, context) for part in t.items)})"
+    if isinstance(t, ty.ListType):
         return "[]"
     return "false" if t == BOOL else '""' if t == TEXT else "0"
 
@@ -131,11 +131,15 @@ def _indented(lines: list[str], depth: int = 1) -> list[str]:
 
 def _is_long(e: Expr, printer: Printer) -> bool:
     """Whether e reads better on lines of its own."""
-    if isinstance(e, Lambda):
-        return bool(e.parameters) and isinstance(e.body, Let | If) and _is_long(e.body, printer)
-    if isinstance(e, If):
-        return len(printer.term(e).text) > WIDTH - 20 or isinstance(e.otherwise, Let | If)
-    return isinstance(e, Let | Premise | Build)
+    if isinstance(e, ir.Lambda):
+        return (
+            bool(e.parameters)
+            and isinstance(e.body, ir.Let | ir.Choice)
+            and _is_long(e.body, printer)
+        )
+    if isinstance(e, ir.Choice):
+        return len(printer.term(e).text) > WIDTH - 20 or isinstance(e.otherwise, ir.Let | ir.Choice)
+    return isinstance(e, ir.Let | ir.Premise | ir.Build)
 
 
 def _block(e: Expr, printer: Printer) -> list[str]:
@@ -148,22 +152,22 @@ def _block(e: Expr, printer: Printer) -> list[str]:
             lines[-1] += ";"  # or Lean would subtract this line from the value above it
         lines.append(line)
 
-    while isinstance(e, Let | Premise):
-        if isinstance(e, Premise):
+    while isinstance(e, ir.Let | ir.Premise):
+        if isinstance(e, ir.Premise):
             add(f"{printer.term(e.condition).at(ARROW + 1)} →")
-        elif isinstance(e.value, Lambda) and _is_long(e.value, printer):
+        elif isinstance(e.value, ir.Lambda) and _is_long(e.value, printer):
             kind = printer.context.type(e.value.type).text
             lines += _named(f"let {printer.term(e.variable).text} : {kind}", e.value, printer)
         else:
             lines.append(printer.binding(e))
-        after_arrow, e = isinstance(e, Premise), e.body
-    if isinstance(e, If) and _is_long(e, printer):
+        after_arrow, e = isinstance(e, ir.Premise), e.body
+    if isinstance(e, ir.Choice) and _is_long(e, printer):
         then, otherwise = _block(e.then, printer), _block(e.otherwise, printer)
         lines += [f"if {printer.term(e.condition).text} then", *_indented(then)]
-        if isinstance(e.otherwise, If):
+        if isinstance(e.otherwise, ir.Choice):
             return [*lines, f"else {otherwise[0]}", *otherwise[1:]]
         return [*lines, "else", *_indented(otherwise)]
-    if isinstance(e, Build) and printer.fields(e):
+    if isinstance(e, ir.Build) and printer.fields(e):
         return lines + _instance(e, printer)
     last = printer.term(e)
     # Lean reads `p → a ↔ b` as `(p → a) ↔ b`.
@@ -171,16 +175,16 @@ def _block(e: Expr, printer: Printer) -> list[str]:
     return lines
 
 
-def _named(name: str, function: Lambda, printer: Printer) -> list[str]:
+def _named(name: str, function: ir.Lambda, printer: Printer) -> list[str]:
     opening = printer.opening(function, annotated=False)
     return [f"{name} := {opening}", *_indented(_block(function.body, printer))]
 
 
-def _instance(e: Build, printer: Printer) -> list[str]:
+def _instance(e: ir.Build, printer: Printer) -> list[str]:
     long = {
         printer.names.field(e.structure, name): value
         for name, value in zip(e.structure.fields, e.values, strict=True)
-        if isinstance(value, Lambda) and _is_long(value, printer)
+        if isinstance(value, ir.Lambda) and _is_long(value, printer)
     }
     lines = []
     for name, value in printer.fields(e):

@@ -1,0 +1,1 @@
+"""The typed tree that Python becomes, and from which Lean, formulas and graphs are printed."""

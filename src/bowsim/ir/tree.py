@@ -1,0 +1,414 @@
+"""Expressions, statements and declarations. Every expression has its type."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from bowsim.core.types import StructureType, Type, Var, variables_in
+from bowsim.ir.builtins.row import Builtin
+from bowsim.ir.refusals import Refusal
+
+
+class Span(NamedTuple):
+    """A place in the Python, and the text that stands there."""
+
+    line: int = 0
+    column: int = 0
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Node:
+    """Any part of the tree."""
+
+    span: Span = field(default=Span(), compare=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Typed(Node):
+    """An expression."""
+
+    type: Type
+
+
+@dataclass(frozen=True)
+class Literal(Typed):
+    """A constant. A number may have any numeric type."""
+
+    value: int | Fraction | str
+
+
+@dataclass(frozen=True)
+class Local(Typed):
+    """A variable. Python may use one name for several, whose versions count from 1.
+
+    What a lambda, a ``Let`` or a clause binds has version 0.
+    """
+
+    name: str
+    version: int = 0
+
+
+@dataclass(frozen=True)
+class Static(Typed):
+    """A dimension, number system, type or infinite domain: its type says all there is to say."""
+
+
+@dataclass(frozen=True)
+class Hole(Typed):
+    """What stands in the place of a refused expression, so that the rest can still be checked."""
+
+
+@dataclass(frozen=True)
+class Operation(Typed):
+    """A builtin on its operands."""
+
+    builtin: Builtin
+    operands: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Display(Typed):
+    """A tuple or a list, item by item."""
+
+    items: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Convert(Typed):
+    """A value as one of another type: an index as an integer, or a fraction as a scalar."""
+
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Call(Typed):
+    """A definition, method or primitive, on one argument for each of its parameters."""
+
+    callee: Callee
+    bindings: Mapping[Var, Type]
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Apply(Typed):
+    """A function value on arguments, or a vector at an index."""
+
+    function: Expr
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Build(Typed):
+    """A structure from one value for each of its fields."""
+
+    structure: Structure
+    values: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Project(Typed):
+    """A field of a structure."""
+
+    value: Expr
+    structure: Structure
+    name: str
+
+
+@dataclass(frozen=True)
+class Item(Typed):
+    """An item of a tuple of fixed length."""
+
+    value: Expr
+    place: int
+
+
+@dataclass(frozen=True)
+class Lambda(Typed):
+    """An anonymous function."""
+
+    parameters: tuple[Local, ...]
+    body: Expr
+
+
+@dataclass(frozen=True)
+class Choice(Typed):
+    """One of two values."""
+
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(frozen=True)
+class Let(Typed):
+    """A named value, and the expression in which it is known."""
+
+    variable: Local
+    value: Expr
+    body: Expr
+
+
+@dataclass(frozen=True)
+class Premise(Typed):
+    """A premise of a claim, and what follows from it."""
+
+    condition: Expr
+    body: Expr
+
+
+@dataclass(frozen=True)
+class Clause(Node):
+    """``for variable in source if condition``. The source is a dimension, a domain or a list."""
+
+    variable: Local
+    source: Expr
+    condition: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Quantifier(Typed):
+    """For all, or for some."""
+
+    universal: bool
+    clauses: tuple[Clause, ...]
+    body: Expr
+
+
+@dataclass(frozen=True)
+class Comprehension(Typed):
+    """The list of ``element`` over ``clauses``."""
+
+    clauses: tuple[Clause, ...]
+    element: Expr
+
+
+@dataclass(frozen=True)
+class Block(Typed):
+    """What some statements return."""
+
+    statements: Statements
+
+
+@dataclass(frozen=True)
+class Assign(Node):
+    """Give a value to a variable, or to a tuple of targets. It can be coerced to their types."""
+
+    target: Expr
+    value: Expr
+
+
+@dataclass(frozen=True)
+class If(Node):
+    """One of two runs of statements."""
+
+    condition: Expr
+    then: Statements
+    otherwise: Statements = ()
+
+
+@dataclass(frozen=True)
+class Return(Node):
+    """Leave the function."""
+
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Raise(Node):
+    """Raise an exception of this class."""
+
+    error: type[BaseException]
+
+
+@dataclass(frozen=True)
+class Assert(Node):
+    """``assert``."""
+
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class Assume(Node):
+    """``premise(…)``."""
+
+    condition: Expr
+
+
+Expr: TypeAlias = (
+    Literal | Local | Static | Hole | Operation | Display | Convert | Call | Apply | Build | Project
+    | Item | Lambda | Choice | Let | Premise | Quantifier | Comprehension | Block
+)  # fmt: skip
+Statement: TypeAlias = Assign | If | Return | Raise | Assert | Assume
+Statements: TypeAlias = tuple[Statement, ...]
+_Part = TypeVar("_Part")
+
+
+def children(node: object) -> Iterator[Node]:
+    """The nodes that a node, or a tuple of them, is made of."""
+    for part in vars(node).values() if isinstance(node, Node) else [node]:
+        if type(part) is tuple:
+            yield from (item for item in part if isinstance(item, Node))
+        elif isinstance(part, Node):
+            yield part
+
+
+def walk(node: object) -> Iterator[Node]:
+    """Every node in ``node``, itself and its bound variables included, each before its parts."""
+    pending = [node] if isinstance(node, Node) else [*children(node)][::-1]
+    while pending:
+        yield (next_node := pending.pop())
+        pending += [*children(next_node)][::-1]
+
+
+def map_children(node: _Part, change: Callable[[Any], Any]) -> _Part:
+    """A node, or a tuple of them, with each node that it is made of changed."""
+
+    def changed(part: Any) -> Any:
+        if type(part) is tuple:
+            return tuple(map(changed, part))
+        return change(part) if isinstance(part, Node) else part
+
+    whole: Any = node
+    if isinstance(node, Node):
+        whole = type(node)(**{name: changed(part) for name, part in vars(node).items()})
+    result: _Part = whole if isinstance(node, Node) else changed(whole)
+    return result
+
+
+def mentions(node: object, variable: Local) -> bool:
+    """Whether a variable of this name occurs in ``node``."""
+    return any(isinstance(part, Local) and part.name == variable.name for part in walk(node))
+
+
+Need: TypeAlias = tuple[str, Var]
+"""An instance that Lean must be given: a class, such as ``HasExp``, and a type variable."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a declaration was written, and what its author said of it."""
+
+    target: Any
+    module: str
+    name: str
+    doc: str
+    file: str
+    line: int
+    lean: str | None = None
+    source: str | None = None
+
+    @property
+    def qualified(self) -> str:
+        """The Python name, with its module."""
+        return f"{self.module}.{self.name}"
+
+    @property
+    def in_library(self) -> bool:
+        """Whether the declaration is bowsim's own."""
+        return self.module.startswith("bowsim.")
+
+
+class Role(Enum):
+    """What a function declaration stands for."""
+
+    DEFINITION = "definition"
+    METHOD = "method"
+    VALIDATOR = "validator"  # a ``__post_init__``, whose value is whether it returns
+    OPAQUE = "opaque"
+    SUBCLASS = "subclass"  # its parameters are its fields, and it builds its abstract parent
+    CONTRACTS = "contracts"  # the conjunction of a structure's contracts
+    CLAIM = "claim"
+
+
+@dataclass(eq=False)
+class Declared:
+    """What every declaration has."""
+
+    origin: Origin
+    _: dataclasses.KW_ONLY
+    owner: Structure | None = None
+    uses: list[Declaration] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+
+    def refuse(self, reason: str, line: int = 0) -> None:
+        """Record a refusal of one line, or of the declaration as a whole."""
+        reason = reason if line else f"{self.origin.name}: {reason}"
+        self.refusals.append(Refusal(self.origin.file, line or self.origin.line, reason))
+
+
+@dataclass(eq=False)
+class Structure(Declared):
+    """A frozen dataclass. An abstract method is one more field, of function type."""
+
+    type: StructureType
+    fields: dict[str, Type] = field(default_factory=dict)
+    contracts: Function | None = None
+    has_default: bool = False  # Lean needs some value of it, for a lookup that is out of range
+
+
+@dataclass(eq=False)
+class Function(Declared):
+    """A definition, a method or a claim. ``body`` is its ``statements`` as one expression.
+
+    ``discarded`` is what Python evaluates and the statements leave out, as b in ``(a, b)[0]``.
+    ``unused`` are the statements that ``body`` leaves out, as nothing reads what they assign.
+    """
+
+    role: Role
+    parameters: dict[str, Type]
+    result: Type
+    statements: Statements = ()
+    discarded: tuple[Expr, ...] = ()
+    body: Expr | None = None
+    unused: Statements = ()
+    needs: list[Need] = field(default_factory=list)
+
+    @property
+    def variables(self) -> list[Var]:
+        """The type variables of the parameters, in order."""
+        return list(dict.fromkeys(v for t in self.parameters.values() for v in variables_in(t)))
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    """A function of bowsim's that the Lean prelude defines by hand."""
+
+    name: str
+    lean: str
+    parameters: dict[str, Type]
+    result: Type
+    needs: tuple[Need, ...] = ()
+
+
+Declaration: TypeAlias = Structure | Function
+Callee: TypeAlias = Function | Primitive
+
+
+@dataclass(frozen=True)
+class Program:
+    """Declarations, each after all that it uses."""
+
+    declarations: tuple[Declaration, ...]
+
+    @property
+    def functions(self) -> list[Function]:
+        """The definitions, methods and claims among them."""
+        return [d for d in self.declarations if isinstance(d, Function)]
+
+    @property
+    def claims(self) -> list[Function]:
+        """The claims among them."""
+        return [function for function in self.functions if function.role is Role.CLAIM]
+
+    def find(self, target: object) -> Declaration:
+        """The declaration of a function, a method or a dataclass."""
+        for declaration in self.declarations:
+            if declaration.origin.target is target:
+                return declaration
+        raise KeyError(target)

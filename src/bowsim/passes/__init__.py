@@ -1,0 +1,1 @@
+"""Analyses and transformations of the typed tree, between the front end and the printers."""
