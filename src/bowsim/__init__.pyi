@@ -60,7 +60,6 @@ from .core.conditions import decreases as decreases
 from .core.conditions import ensures as ensures
 from .core.conditions import invariant as invariant
 from .core.conditions import requires as requires
-from .core.continuity import continuous as continuous
 from .core.definition import definition as definition
 from .core.dims import Dim as Dim
 from .core.dims import Index as Index
@@ -100,6 +99,7 @@ from .core.scalars import sqrt as sqrt
 from .core.statements import Draw as Draw
 from .core.statements import Prop as Prop
 from .core.statements import Statement as Statement
+from .core.statements import continuous as continuous
 from .core.statements import exists as exists
 from .core.statements import forall as forall
 from .core.statements import integers as integers

@@ -4,7 +4,7 @@ import hypothesis
 import pytest
 
 from bowsim.files.python import load_modules
-from bowsim.testing.search import Finished
+from bowsim.testing.sources import Finished
 from bowsim.translate.program import translate
 from support.agreement import Case, disagreements
 from support.programs import HEADER, programs

@@ -20,7 +20,7 @@ from bowsim.numbers.formats import FloatFormat
 from bowsim.testing.hints import Hints
 from bowsim.testing.scalars import Scalars
 from bowsim.testing.sources import Seeded
-from bowsim.testing.values import Scope, Values
+from bowsim.testing.values import Ranges, Sampler
 
 _POINTS = 2
 _FLOAT_ROW = re.compile(r"vecOf \d+ \[\(FloatFormat[^][]*\]")
@@ -54,7 +54,7 @@ def equations(program, tree, value):
         yield Operation(PROPOSITION, op.EQUAL, (tree, value_tree(program, value, t)))
     elif isinstance(t, ty.FunctionType):
         for seed in range(_POINTS):
-            values = Values(Scalars(Seeded(seed), Hints()), Scope(format=_format_in(t)))
+            values = Sampler(Scalars(Seeded(seed), Hints()), Ranges(format=_format_in(t)))
             point = [values.of(BOOL if x == PROPOSITION else x) for x in t.inputs]
             trees = (value_tree(program, x, own) for x, own in zip(point, t.inputs, strict=True))
             yield from equations(program, Apply(t.output, tree, tuple(trees)), value(*point))

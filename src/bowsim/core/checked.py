@@ -9,14 +9,10 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from bowsim.core.conditions import has_contract, watching
-from bowsim.core.families import family
-from bowsim.core.matching import matcher
+from bowsim.core.errors import ArgumentError, ShapeError
+from bowsim.core.matching import Match, Matcher, matcher
 from bowsim.core.signatures import signature_of
-from bowsim.core.sizes import Match, Matcher
-from bowsim.core.types import (
-    TypeType,
-    parts,
-)
+from bowsim.core.types import Type, TypeType, describe, parts
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -43,7 +39,9 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
     def narrowed(general: type, call: Match) -> type:
         match signature_of(function, owner).result:
             case TypeType(t) if parts(t):
-                return family(general, t, call)
+                return Family(
+                    general.__name__, (), {"_general": general, "_type": t, "_call": call}
+                )
         return general
 
     @wraps(function)
@@ -73,3 +71,37 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
         return narrowed(value, match) if isinstance(value, type) else value
 
     return cast(_Function, call)
+
+
+class Family(type):
+    """A generic class at the sizes of one call. It builds, and holds, only instances of those.
+
+    Python forgets a class's type arguments, so a definition that returns a type returns this.
+    """
+
+    _general: type
+    _type: Type
+    _call: Match
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        instance = cls._general(*args, **kwargs)
+        cls._require(instance)
+        return instance
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        try:
+            cls._require(instance)
+        except (ArgumentError, ShapeError):
+            return False
+        return True
+
+    def __repr__(cls) -> str:
+        bound = ", ".join(f"{name} = {value!r}" for name, (value, _) in cls._call.bound.items())
+        return f"<{describe(cls._type)} at {bound}>"
+
+    def _require(cls, instance: object) -> None:
+        match = Match(cls._call.owner)
+        match.bound.update(cls._call.bound)
+        match.place = f"the {cls.__name__}"
+        matcher(cls._type)(instance, match)
+        match.finish()

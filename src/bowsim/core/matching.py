@@ -11,50 +11,31 @@ from fractions import Fraction
 from functools import reduce
 from itertools import repeat
 from types import GenericAlias
-from typing import Any, assert_never
+from typing import Any, TypeAlias, assert_never, cast
 
-from bowsim.core.dims import Dim
-from bowsim.core.errors import ArgumentError, NumberSystemError
+from bowsim.core import types
+from bowsim.core.dims import Dim, One, OutOfRangeError, Succ
+from bowsim.core.errors import ArgumentError, NumberSystemError, ShapeError
 from bowsim.core.marks import DefinitionMark, PrimitiveMark, mark_of
 from bowsim.core.matrices import Mat
-from bowsim.core.memo import memo
 from bowsim.core.scalars import Numbers, Scalar, find_numbers
-from bowsim.core.signatures import fields_of, own_type
-from bowsim.core.sizes import Match, Matcher, dimension_matcher
+from bowsim.core.signatures import fields_of, memo, own_type
 from bowsim.core.statements import Domain, Prop, Statement
 from bowsim.core.types import (
+    ANY_DIMENSION,
     ANYTHING,
     BASIC_CLASSES,
     NONE,
     RATIONAL,
     STATEMENT,
-    ActionType,
     Basic,
-    DictType,
-    DimType,
-    DomainType,
-    EnumType,
-    FixedFormat,
-    FixedSize,
-    FloatType,
     Foreign,
-    FunctionType,
-    IndexType,
     Kind,
     Listing,
-    ListType,
     Lookup,
-    MatType,
-    NumbersType,
-    OptionType,
-    SetType,
     StructureType,
-    TupleType,
     Type,
-    TypeType,
-    UnionType,
     Var,
-    VecType,
     as_ancestor,
     describe,
     is_dimension,
@@ -62,6 +43,108 @@ from bowsim.core.types import (
     parts,
 )
 from bowsim.core.vectors import Vec
+
+
+class Match:
+    """One call's state: what each variable is bound to, and which argument bound it."""
+
+    __slots__ = ("bound", "owner", "pending", "place")
+
+    def __init__(self, owner: str) -> None:
+        self.owner = owner
+        self.place = ""
+        self.bound: dict[str, tuple[Any, str]] = {}
+        self.pending: list[tuple[Type, int | Dim, str]] = []
+
+    def finish(self) -> None:
+        """Check the indices and untagged dimensions that waited for the variables' sizes."""
+        for pattern, value, place in self.pending:
+            self.place = place
+            size = self.size(pattern)
+            if isinstance(value, Dim):
+                if size not in (None, value.size):
+                    raise self.misfit(f"{describe(pattern)} = {size}", value)
+            elif value < 0 or (size is not None and value >= size):
+                raise OutOfRangeError(
+                    f"{self.owner}: {self.place} is {value}, which is no index of "
+                    f"{describe(pattern)}" + (f" = {size}" if size else "")
+                )
+        self.pending.clear()
+
+    def size(self, t: Type) -> int | None:
+        """The size of a dimension type, if its variables are bound."""
+        if isinstance(t, Var):
+            return self.bound[t.name][0].size if t.name in self.bound else None
+        if not isinstance(t, types.DimType):
+            return t.size if isinstance(t, types.FixedSize) else None
+        sizes = [size for arg in t.operands if (size := self.size(arg)) is not None]
+        if len(sizes) < len(t.operands):
+            return None
+        return int(cast(Any, t.cls).combine(*sizes)) if len(sizes) == 2 else sum(sizes) + 1
+
+    def misfit(self, expected: str, found: Dim) -> ShapeError:
+        """The error for a dimension that is not the one expected."""
+        detail = f"in {self.owner}: {self.place} has dimension {found!r} where {expected} is needed"
+        return ShapeError("MatchingShapes", detail, {"argument": self.place, "found": found})
+
+    def mistyped(self, t: Type, value: object) -> ArgumentError:
+        """The error for a value of the wrong type."""
+        found = f"{value!r:.60} ({type(value).__name__})"
+        wanted = "a dimension, such as Dim(3)" if is_dimension(t) else describe(t)
+        return ArgumentError(f"{self.owner}: {self.place} must be {wanted}, but holds {found}")
+
+
+Matcher: TypeAlias = Callable[[Any, Match], None]
+
+
+def dimension_matcher(t: Type) -> Matcher:
+    """A function that raises unless a dimension fits t, and binds t's variables."""
+    if isinstance(t, Var) and t != ANY_DIMENSION:
+        return _dimension_variable(t)
+    if not isinstance(t, types.DimType):
+        return lambda dim, match: None
+    parts = [dimension_matcher(arg) for arg in t.operands]
+
+    def check(dim: Any, match: Match) -> None:
+        if issubclass(type(dim), t.cls):
+            inner = () if t.cls is One else (dim.base,) if t.cls is Succ else (dim.a, dim.b)
+            for check_part, part in zip(parts, inner, strict=True):
+                check_part(part, match)
+        elif (size := match.size(t)) not in (None, dim.size):
+            raise match.misfit(f"{describe(t)} = {size}", dim)
+        elif type(dim) is not Dim:
+            raise match.misfit(describe(t), dim)
+        elif t.cls is Succ and dim.size > 1:
+            parts[0](Dim(dim.size - 1), match)
+        elif t.cls is Succ:
+            raise match.misfit(describe(t), dim)
+        else:
+            match.pending.append((t, dim, match.place))
+
+    return check
+
+
+def _dimension_variable(t: Var) -> Matcher:
+    def check(dim: Dim, match: Match) -> None:
+        if t.tag and type(dim) is not Dim and not isinstance(dim, t.tag):
+            raise match.misfit(t.name, dim)
+        first, place = match.bound.setdefault(t.name, (dim, match.place))
+        if first is not dim:
+            if not _agree(first, dim):
+                raise match.misfit(f"{t.name} = {first!r} (from {place})", dim)
+            if type(first) is Dim:
+                match.bound[t.name] = dim, match.place
+
+    return check
+
+
+def _agree(x: Any, y: Any) -> bool:
+    """Equal in size, and in tag wherever both have one."""
+    if x.size != y.size or type(x) is Dim or type(y) is Dim:
+        return bool(x.size == y.size)
+    parts = [name for name in ("base", "a", "b") if name in vars(x)]
+    return type(x) is type(y) and all(_agree(getattr(x, p), getattr(y, p)) for p in parts)
+
 
 _BINDINGS = "_bowsim_bindings"
 _BASIC: dict[Basic, Any] = {t: cls for cls, t in BASIC_CLASSES.items()}
@@ -85,31 +168,45 @@ def matcher(t: Type) -> Matcher:
     match t:
         case Foreign(annotation) if t != ANYTHING:
             return lambda value, match: check_foreign(annotation, value, match, t)
-        case Foreign() | Var(kind=Kind.ANY) | TypeType() | ListType(_, Listing.ITERABLE):
+        case (
+            Foreign() | Var(kind=Kind.ANY) | types.TypeType() | types.ListType(_, Listing.ITERABLE)
+        ):
             return lambda value, match: None
-        case Var(kind=Kind.DIMENSION) | DimType() | FixedSize():
+        case Var(kind=Kind.DIMENSION) | types.DimType() | types.FixedSize():
             return _instance(t, Dim, dimension_matcher(t))
         case Var():
             return _scalar(t)
         case Basic():
             return _instance(t, class_of(t))
-        case FloatType(format):
+        case types.FloatType(format):
             return _instance(t, _Float, _format(format, lambda x: x.numbers))
-        case NumbersType(FloatType(format)):
+        case types.NumbersType(types.FloatType(format)):
             return _instance(t, _FloatFormat, _format(format, lambda F: F))
-        case NumbersType():
+        case types.NumbersType():
             return _instance(t, Numbers, _system(t.scalar))
-        case IndexType(dimension):
+        case types.IndexType(dimension):
             return _instance(t, int, lambda i, m: m.pending.append((dimension, i, m.place)))
-        case VecType():
+        case types.VecType():
             return _instance(t, Vec, _vector(t.dimension, t.entry))
-        case MatType():
+        case types.MatType():
             return _instance(t, Mat, _matrix(t))
-        case TupleType() | ListType(_, Listing.TUPLE):
+        case types.TupleType() | types.ListType(_, Listing.TUPLE):
             return _instance(t, tuple, _items(t))
-        case ListType() | SetType() | DictType() | OptionType() | UnionType():
+        case (
+            types.ListType()
+            | types.SetType()
+            | types.DictType()
+            | types.OptionType()
+            | types.UnionType()
+        ):
             return _container(t)
-        case FunctionType() | EnumType() | ActionType() | DomainType() | FixedFormat():
+        case (
+            types.FunctionType()
+            | types.EnumType()
+            | types.ActionType()
+            | types.DomainType()
+            | types.FixedFormat()
+        ):
             return _instance(t, class_of(t))
         case StructureType():
             return _instance(t, t.cls, _structure(t))
@@ -121,41 +218,41 @@ def class_of(t: Type) -> Any:
     match t:
         case Basic():
             return _BASIC.get(t, object)
-        case Var(kind=Kind.DIMENSION) | DimType() | FixedSize():
+        case Var(kind=Kind.DIMENSION) | types.DimType() | types.FixedSize():
             return Dim
         case Var(kind=Kind.SCALAR | Kind.FIELD):
             return Scalar
-        case FloatType():
+        case types.FloatType():
             return _Float
-        case Var() | Foreign() | ActionType() | TypeType():
+        case Var() | Foreign() | types.ActionType() | types.TypeType():
             return object
-        case ListType():
+        case types.ListType():
             return _CONTAINERS.get(t.listing, object)
-        case DictType():
+        case types.DictType():
             return _CONTAINERS[t.lookup]
-        case SetType():
+        case types.SetType():
             return frozenset if t.frozen else Set
-        case OptionType():
+        case types.OptionType():
             return (type(None), class_of(t.value))
-        case UnionType():
+        case types.UnionType():
             return tuple(map(class_of, t.members))
-        case StructureType() | EnumType():
+        case StructureType() | types.EnumType():
             return t.cls
-        case NumbersType(FloatType()) | FixedFormat():
+        case types.NumbersType(types.FloatType()) | types.FixedFormat():
             return _FloatFormat
-        case NumbersType():
+        case types.NumbersType():
             return Numbers
-        case IndexType():
+        case types.IndexType():
             return int
-        case VecType():
+        case types.VecType():
             return Vec
-        case MatType():
+        case types.MatType():
             return Mat
-        case TupleType():
+        case types.TupleType():
             return tuple
-        case FunctionType():
+        case types.FunctionType():
             return Callable
-        case DomainType():
+        case types.DomainType():
             return Domain
     assert_never(t)
 
@@ -167,19 +264,19 @@ def _loose(t: Type) -> Any:
     match t:
         case Foreign(annotation):
             return annotation
-        case OptionType(value):
+        case types.OptionType(value):
             return None if t == NONE else typing.Optional[_loose(value)]  # noqa: UP045
-        case UnionType():
+        case types.UnionType():
             return reduce(operator.or_, inner)
         case Basic.STATEMENT:
             return Prop
-        case ListType(_, Listing.TUPLE) | TupleType():
-            return GenericAlias(tuple, inner + (...,) * isinstance(t, ListType))
-        case ListType(_, listing) if listing in generic:
+        case types.ListType(_, Listing.TUPLE) | types.TupleType():
+            return GenericAlias(tuple, inner + (...,) * isinstance(t, types.ListType))
+        case types.ListType(_, listing) if listing in generic:
             return generic[listing][inner]
-        case SetType():
+        case types.SetType():
             return GenericAlias(class_of(t), inner)
-        case DictType(lookup=Lookup.DICT):
+        case types.DictType(lookup=Lookup.DICT):
             return GenericAlias(Mapping, inner)
     return class_of(t)
 
@@ -187,11 +284,11 @@ def _loose(t: Type) -> Any:
 def _container(t: Type) -> Matcher:
     """The plainest values are passed at once, and typeguard judges the rest."""
     cls, annotation = class_of(t), _loose(t)
-    plain = {class_of(p) for p in parts(t) if isinstance(p, Basic | StructureType | EnumType)}
+    plain = {class_of(p) for p in parts(t) if isinstance(p, Basic | StructureType | types.EnumType)}
 
     def check(value: Any, match: Match) -> None:
-        if isinstance(t, OptionType | UnionType):
-            fits = type(value) in plain or (value is None and isinstance(t, OptionType))
+        if isinstance(t, types.OptionType | types.UnionType):
+            fits = type(value) in plain or (value is None and isinstance(t, types.OptionType))
         else:
             fits = cls is list and isinstance(value, list) and {*map(type, value)} <= plain
         if not fits:
@@ -250,7 +347,7 @@ class _Primitive(ABC):  # noqa: B024
 _Float, _FloatFormat = (type(name, (_Primitive,), {}) for name in ("Float", "FloatFormat"))
 
 
-def _matrix(t: MatType) -> Matcher:
+def _matrix(t: types.MatType) -> Matcher:
     rows, columns = dimension_matcher(t.rows), dimension_matcher(t.columns)
     system = _system(t.entry)
 
@@ -262,11 +359,11 @@ def _matrix(t: MatType) -> Matcher:
     return check
 
 
-def _items(t: TupleType | ListType) -> Matcher:
+def _items(t: types.TupleType | types.ListType) -> Matcher:
     checks = [matcher(part) for part in parts(t)]
 
     def check(value: tuple[Any, ...], match: Match) -> None:
-        each = checks if isinstance(t, TupleType) else checks * len(value)
+        each = checks if isinstance(t, types.TupleType) else checks * len(value)
         if len(each) != len(value):
             raise match.mistyped(t, value)
         _each(each, value, match)
@@ -393,7 +490,7 @@ def _evaluate(t: Type, bindings: dict[str, Any]) -> Any:
         return bindings.get(t.name)
     if t == RATIONAL:
         return find_numbers(Fraction())
-    if isinstance(t, DimType):
+    if isinstance(t, types.DimType):
         operands = [_evaluate(operand, bindings) for operand in t.operands]
         return None if any(x is None for x in operands) else t.cls(*operands)
     return None

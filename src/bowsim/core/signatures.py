@@ -7,13 +7,13 @@ import typing
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from types import UnionType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import annotated_types
 
 from bowsim.core.errors import ArgumentError
-from bowsim.core.memo import memo
 from bowsim.core.types import (
     ANYTHING,
     DictType,
@@ -36,6 +36,12 @@ from bowsim.core.types import (
 )
 
 _SCOPE = "__bowsim_scope__"
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def memo(function: _Function) -> _Function:
+    """``functools.cache``, typed so that it keeps the signature of what it wraps."""
+    return cast(_Function, cache(function))
 
 
 @dataclass(frozen=True)

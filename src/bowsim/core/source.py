@@ -23,9 +23,10 @@ def syntax_of(target: Any) -> ast.AST | None:
             file, key = inspect.getfile(target), target.__qualname__
         except (OSError, TypeError):
             return None
-    else:
-        code: CodeType = getattr(target, "__code__", target)
+    elif isinstance(code := getattr(target, "__code__", target), CodeType):
         file, key = code.co_filename, (code.co_name, code.co_firstlineno)
+    else:
+        return None
     linecache.checkcache(file)
     nodes = _nodes("".join(linecache.getlines(file)))
     return nodes.get("<module>" if key[0] == "<module>" else key)

@@ -19,8 +19,7 @@ from bowsim.core.marks import (
     python_only,
 )
 from bowsim.core.matching import bind, is_marked_structure
-from bowsim.core.memo import memo
-from bowsim.core.signatures import signature_of
+from bowsim.core.signatures import memo, signature_of
 from bowsim.core.statements import Conjunction, Prop, Statement
 from bowsim.core.types import STATEMENT
 from bowsim.core.variables import T

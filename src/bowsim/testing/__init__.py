@@ -1,14 +1,27 @@
 """Strategies for the structures, the claim checker, and contract suites for your own code."""
 
 from bowsim.testing.checker import check, claims_in
-from bowsim.testing.document_suites import embedding_suite, occurrence_suite, solver_suite
-from bowsim.testing.flaws import Flawed, nearly_valid
 from bowsim.testing.functions import Lookup
-from bowsim.testing.network_suites import attention_suite, mlp_suite
 from bowsim.testing.report import Outcome, Report
-from bowsim.testing.strategies import arguments, binary_matrices, instances, keywords, texts
-from bowsim.testing.suite import Suite, SuiteReport
-from bowsim.testing.under_pytest import claim_tests
+from bowsim.testing.strategies import (
+    Flawed,
+    arguments,
+    binary_matrices,
+    instances,
+    keywords,
+    nearly_valid,
+    texts,
+)
+from bowsim.testing.suites import (
+    Suite,
+    SuiteReport,
+    attention_suite,
+    claim_tests,
+    embedding_suite,
+    mlp_suite,
+    occurrence_suite,
+    solver_suite,
+)
 
 __all__ = [
     "Flawed",

@@ -10,29 +10,29 @@ from hypothesis.errors import HypothesisException
 
 from bowsim.core.claim import Case, PremiseError
 from bowsim.core.errors import ArgumentError, BowsimError
+from bowsim.core.matching import Match
 from bowsim.core.scalars import Numbers
 from bowsim.core.signatures import fields_of, signature_of
-from bowsim.core.sizes import Match
 from bowsim.core.statements import Draw
 from bowsim.core.types import Kind, Type, Var, variables_in
 from bowsim.numbers.formats import FloatFormat
 from bowsim.numbers.rationals import RATIONALS
 from bowsim.testing.hints import Hints, hints_of
 from bowsim.testing.scalars import Scalars
-from bowsim.testing.sources import NoCase, NotListable, Source
-from bowsim.testing.values import Scope, Values
+from bowsim.testing.sources import Choices, NoCase, NotListable
+from bowsim.testing.values import Ranges, Sampler
 
 OwnCases: TypeAlias = Callable[[Draw], Case] | st.SearchStrategy[Any]
 
 
 @dataclass(frozen=True)
 class Cases:
-    """The cases of one function in one scope."""
+    """The cases of one function over these ranges."""
 
     name: str
     parameters: dict[str, Type]
     hints: Hints
-    scope: Scope
+    ranges: Ranges
     own: OwnCases | None
 
     @property
@@ -41,10 +41,10 @@ class Cases:
         found = (v for t in self.parameters.values() for v in variables_in(t))
         return {v for v in found if v.kind is not Kind.FORMAT}
 
-    def one(self, source: Source, given: Case | None = None) -> tuple[dict[str, Any], Draw]:
+    def one(self, source: Choices, given: Case | None = None) -> tuple[dict[str, Any], Draw]:
         """A case, and the ``Draw`` that goes on from it. ``given`` replaces the own cases."""
         draw = Scalars(source, self.hints)
-        values, match = Values(draw, self.scope), Match(f"a case of {self.name}")
+        values, match = Sampler(draw, self.ranges), Match(f"a case of {self.name}")
         given = self._own(draw) if given is None else given
         if not isinstance(given, Mapping):
             raise ArgumentError(
@@ -111,11 +111,11 @@ def cases_with(
     if max_size is not None and max_size < 1:
         raise ArgumentError(f"max_size is at least 1, not {max_size}")
     usual = 3 if len(dimensions) > 4 else 4 if len(dimensions) > 2 or hints.explodes else 9
-    scope = Scope(
+    ranges = Ranges(
         numbers=numbers or RATIONALS,
         field=RATIONALS if numbers is None or numbers.rounds else numbers,
         format=numbers if isinstance(numbers, FloatFormat) else None,
         max_size=max_size or usual,
         sizes=sizes or {},
     )
-    return Cases(name, parameters, hints, scope, own)
+    return Cases(name, parameters, hints, ranges, own)

@@ -14,11 +14,9 @@ from bowsim.core.signatures import signature_of
 from bowsim.core.types import ANYTHING, STATEMENT, Kind
 from bowsim.numbers.reals import REALS
 from bowsim.testing.cases import Cases, OwnCases, cases_of
-from bowsim.testing.findings import Finding, conclude
-from bowsim.testing.report import Report
-from bowsim.testing.search import Finished, every_case, search, smallest_cases
-from bowsim.testing.sources import Seeded, Source
-from bowsim.testing.trial import Runner, Trial, Verdict
+from bowsim.testing.report import Finding, Report, conclude
+from bowsim.testing.sources import Choices, Finished, Seeded, every_case, search, smallest_cases
+from bowsim.testing.trial import Attempt, Result, Runner
 
 TRIES = 200
 """The cases that must meet the premises, unless the claim or the caller says otherwise."""
@@ -82,13 +80,13 @@ def check(
             run.each(space, [Seeded(seed + k)], example)
         decidable = signature_of(claim).result != STATEMENT
         most = tries or mark.tries or MOST_ENUMERATED
-        if decidable and (listed := every_case(space, most)) is not None:
+        if decidable and (listed := every_case(space.one, most)) is not None:
             run.goal, enumerated = len(listed), not _ranges_over_systems(space, numbers)
             run.each(space, listed)
         if not enumerated:
             if plain and decidable:
                 run.goal = wanted * (1 + _SMALLEST_PER_TRY)
-                run.each(space, smallest_cases(space, _SMALLEST_PER_TRY * wanted))
+                run.each(space, smallest_cases(space.one, _SMALLEST_PER_TRY * wanted))
             for stage, share in _stages(space, numbers, run):
                 run.search(stage, seed, max(1, wanted // share))
     except Finished:
@@ -107,12 +105,12 @@ def _stages(space: Cases, numbers: Numbers[Any] | None, run: "_Run") -> Iterator
     kinds = {v.kind for v in space.variables}
     if numbers is not None or not kinds & {Kind.SCALAR, Kind.FIELD}:
         return
-    irrational = run.counts.pop(Verdict.IRRATIONAL, 0) if space.own is None else 0
+    irrational = run.counts.pop(Result.IRRATIONAL, 0) if space.own is None else 0
     if space.own is None and (irrational or run.runner.stand_in):
-        reals = replace(space.scope, numbers=REALS, field=REALS)
-        yield replace(space, scope=reals), 1 if irrational else 4
+        reals = replace(space.ranges, numbers=REALS, field=REALS)
+        yield replace(space, ranges=reals), 1 if irrational else 4
     if Kind.SCALAR in kinds and space.own is None:
-        yield replace(space, scope=replace(space.scope, numbers=None)), 1
+        yield replace(space, ranges=replace(space.ranges, numbers=None)), 1
 
 
 @dataclass
@@ -126,10 +124,10 @@ class _Run:
     finding: Finding | None = None
 
     def __post_init__(self) -> None:
-        self.counts = Counter[Verdict]()
-        self.firsts: dict[Verdict, Trial] = {}
+        self.counts = Counter[Result]()
+        self.firsts: dict[Result, Attempt] = {}
 
-    def each(self, space: Cases, sources: Iterable[Source], given: Case | None = None) -> None:
+    def each(self, space: Cases, sources: Iterable[Choices], given: Case | None = None) -> None:
         """Try these cases in order. A counterexample ends the run."""
         for source in sources:
             if self._fails(space, source, given):
@@ -141,7 +139,7 @@ class _Run:
         wanted *= _ATTEMPTS_PER_TRY if self.expected_false else 1
         start, shrinks = self._verdicts(), 0
 
-        def fails(source: Source) -> bool:
+        def fails(source: Choices) -> bool:
             nonlocal shrinks
             shrinks += self._settled()
             if shrinks > most_shrinks or (not shrinks and self._verdicts() - start >= wanted):
@@ -149,30 +147,30 @@ class _Run:
             return self._fails(space, source, None)
 
         search(fails, seed, _ATTEMPTS_PER_TRY * wanted)
-        if self._settled() or self.counts[Verdict.SLOW] >= _MOST_SLOW:
+        if self._settled() or self.counts[Result.SLOW] >= _MOST_SLOW:
             raise Finished
 
     def _verdicts(self) -> int:
-        return self.counts.total() - self.counts[Verdict.SKIPPED]
+        return self.counts.total() - self.counts[Result.SKIPPED]
 
     def _settled(self) -> bool:
         """Whether the failure in hand ends the search. An error is not what ``false`` expects."""
         found = self.finding
-        return found is not None and (found.verdict is Verdict.FALSE or not self.expected_false)
+        return found is not None and (found.verdict is Result.FALSE or not self.expected_false)
 
-    def _fails(self, space: Cases, source: Source, given: Case | None) -> bool:
+    def _fails(self, space: Cases, source: Choices, given: Case | None) -> bool:
         trial, shrinking = self.runner.run(space, source, given), self._settled()
-        if not shrinking or trial.verdict is Verdict.SLOW:
+        if not shrinking or trial.verdict is Result.SLOW:
             self.counts[trial.verdict] += 1
             self.progress(min(0.99, self._verdicts() / self.goal))
         self.firsts.setdefault(trial.verdict, trial)
-        if self.counts[Verdict.SLOW] >= _MOST_SLOW:
+        if self.counts[Result.SLOW] >= _MOST_SLOW:
             raise Finished
-        if trial.verdict not in (Verdict.FALSE, Verdict.RAISED):
+        if trial.verdict not in (Result.FALSE, Result.RAISED):
             return False
         if shrinking and self.finding and trial.verdict is not self.finding.verdict:
             return False
         found = Finding(trial.verdict, space, source, given)
         if self.finding is None or found.rank < self.finding.rank:
             self.finding = found
-        return trial.verdict is Verdict.FALSE or not self.expected_false
+        return trial.verdict is Result.FALSE or not self.expected_false

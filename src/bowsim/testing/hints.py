@@ -3,7 +3,6 @@
 import ast
 import inspect
 import math
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,7 +10,8 @@ from types import CodeType, ModuleType
 from typing import Any, cast
 
 from bowsim.core.marks import DefinitionMark, mark_of
-from bowsim.core.memo import memo
+from bowsim.core.signatures import memo
+from bowsim.core.source import outer_names, syntax_of
 
 _COUNTERS = {"range", "pow", "factorial", "comb", "perm", "repeat", "islice", "Dim", "bytes"}
 _COUNTERS |= {"zeros", "ones", "arange", "round", "ldexp", "exp", "FloatFormat"}
@@ -45,12 +45,12 @@ def hints_of(function: Any) -> Hints:
         if each in seen:
             continue
         seen.add(each)
-        tree = _tree(each)
-        names = {getattr(n, "id", None) or getattr(n, "attr", "") for n in ast.walk(tree or _LOOP)}
-        counts |= any(map(_counts, ast.walk(tree or _LOOP))) or bool(names & _COUNTERS)
+        nodes = _nodes(each)
+        names = {getattr(n, "id", None) or getattr(n, "attr", "") for n in nodes}
+        counts |= any(map(_counts, nodes)) or bool(names & _COUNTERS)
         counts |= inspect.isfunction(each) and each.__name__ in names
-        explodes |= tree is None or bool(names & _POWERS)
-        for value in (*_mentioned(each, sorted(names)), *_quotients(tree)):
+        explodes |= nodes[0] is _LOOP or bool(names & _POWERS)
+        for value in (*_mentioned(each, sorted(names)), *_quotients(nodes)):
             if type(value) in (int, Fraction) or (type(value) is float and math.isfinite(value)):
                 constants.add(Fraction(str(value) if type(value) is float else value))
             elif type(value) is str and len(value) <= 20 and value != each.__doc__:
@@ -64,16 +64,14 @@ def hints_of(function: Any) -> Hints:
 _LOOP = ast.parse("while True: pass")
 
 
-def _tree(target: Any) -> ast.AST | None:
-    """The target's source, less the decorators, which are no part of what it computes."""
-    try:
-        tree = ast.parse(textwrap.dedent(inspect.getsource(target))).body[0]
-    except (OSError, TypeError, SyntaxError):
-        return None
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            node.decorator_list = []
-    return tree
+def _nodes(target: Any) -> list[ast.AST]:
+    """The target's syntax, less the decorators, which are no part of what it computes."""
+    nodes = [syntax_of(target) or _LOOP]
+    for node in nodes:
+        nodes += [
+            x for x in ast.iter_child_nodes(node) if x not in getattr(node, "decorator_list", ())
+        ]
+    return nodes
 
 
 def _counts(node: ast.AST) -> bool:
@@ -90,8 +88,8 @@ def _counts(node: ast.AST) -> bool:
     )
 
 
-def _quotients(tree: ast.AST | None) -> Iterator[Fraction]:
-    for node in ast.walk(tree or _LOOP):
+def _quotients(nodes: list[ast.AST]) -> Iterator[Fraction]:
+    for node in nodes:
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Fraction":
             try:
                 yield Fraction(*map(ast.literal_eval, node.args))
@@ -107,12 +105,7 @@ def _mentioned(target: Any, names: list[str]) -> Iterator[Any]:
     if not inspect.isfunction(target):
         return
     yield from _constants(target.__code__)
-    scope = dict(target.__globals__)
-    for name, cell in zip(target.__code__.co_freevars, target.__closure__ or (), strict=True):
-        try:
-            scope[name] = cell.cell_contents
-        except ValueError:
-            continue
+    scope = outer_names(target)
     for value in (scope[name] for name in names if name in scope):
         if isinstance(value, ModuleType):
             yield from (vars(value)[name] for name in names if name in vars(value))

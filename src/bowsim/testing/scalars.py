@@ -15,7 +15,7 @@ from bowsim.core.variables import S, T
 from bowsim.numbers.doubles import DOUBLES
 from bowsim.numbers.formats import Float, FloatFormat
 from bowsim.testing.hints import Hints
-from bowsim.testing.sources import NotListable, Source
+from bowsim.testing.sources import Choices, NotListable
 
 _Signed = TypeVar("_Signed", int, float, Fraction, Float)
 
@@ -45,7 +45,7 @@ _MOODS = (Mood.SMALL, Mood.BINARY, Mood.MODERATE, Mood.MODERATE, Mood.ANY, Mood.
 class Scalars:
     """The ``Draw`` of one case. It remembers its numbers, to give equal and adjacent ones."""
 
-    def __init__(self, source: Source, hints: Hints) -> None:
+    def __init__(self, source: Choices, hints: Hints) -> None:
         self.source, self.hints = source, hints
         self.integer = source.integer
         self.format: FloatFormat | None = None

@@ -10,13 +10,15 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-import bowsim
+from bowsim.core.dims import Dim, One
 from bowsim.core.display import literal
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers, find_numbers
 from bowsim.core.vectors import Vec
+from bowsim.numbers.convert import matrix, vector
 from bowsim.numbers.formats import Float, FloatFormat
 from bowsim.numbers.rationals import RATIONALS
+from bowsim.numbers.reals import Real
 from bowsim.testing.functions import Complement, Lookup
 
 _WIDTH = 88
@@ -44,7 +46,9 @@ class Speller:
     def name(self, thing: Any, name: str | None = None) -> str:
         """The name of a class, function or constant. It is imported if it can be."""
         name = name or thing.__qualname__.rpartition("<locals>.")[2]
-        module = "bowsim" if getattr(bowsim, name, None) is thing else thing.__module__
+        module = thing.__module__
+        if module.startswith("bowsim.") and getattr(sys.modules["bowsim"], name, None) is thing:
+            module = "bowsim"
         is_known = module.partition(".")[0] in {"bowsim", *sys.stdlib_module_names} - {"builtins"}
         if is_known or _can_be_imported(module, name.partition(".")[0]):
             self._imports.setdefault(module, set()).add(name.partition(".")[0])
@@ -61,12 +65,12 @@ class Speller:
             return f'float("{value}")'
         if isinstance(value, Numbers):
             return self._system(value)
-        if isinstance(value, Float | bowsim.Real):
+        if isinstance(value, Float | Real):
             numbers: Any = value.numbers
             return f"{self._system(numbers)}({literal(value, numbers)!r})"
-        if isinstance(value, bowsim.Dim):
+        if isinstance(value, Dim):
             parts = [vars(value)[part] for part in ("base", "a", "b") if part in vars(value)]
-            sized = [] if isinstance(value, bowsim.One) else parts or [value.size]
+            sized = [] if isinstance(value, One) else parts or [value.size]
             return self._call(type(value), map(self.spell, sized))
         if isinstance(value, Vec | Mat):
             return self._array(value)
@@ -91,13 +95,13 @@ class Speller:
             return self._call(Vec, map(self.spell, (value.dim, value.to_list())))
         assert numbers is not None
         if isinstance(value, Vec):
-            builder, dims = self.name(bowsim.vector), {"dim": value.dim}
+            builder, dims = self.name(vector), {"dim": value.dim}
             parts = [repr([literal(x, numbers) for x in value])]
         else:
-            builder, dims = self.name(bowsim.matrix), {"rows": value.rows, "columns": value.columns}
+            builder, dims = self.name(matrix), {"rows": value.rows, "columns": value.columns}
             parts = [repr([[literal(x, numbers) for x in row] for row in value])]
         parts += [] if numbers is RATIONALS else [self._system(numbers)]
-        parts += [f"{key}={self.spell(d)}" for key, d in dims.items() if type(d) is not bowsim.Dim]
+        parts += [f"{key}={self.spell(d)}" for key, d in dims.items() if type(d) is not Dim]
         return _bracket(f"{builder}(", parts, ")")
 
     def _function(self, value: Any) -> str:

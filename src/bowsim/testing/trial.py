@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
-import numpy as np
 from flint import ctx
 from hypothesis.errors import HypothesisException
 
@@ -23,16 +22,16 @@ from bowsim.core.errors import (
     LimitError,
     UndecidedError,
 )
-from bowsim.core.statements import Conjunction, Draw, ForAll, Statement
+from bowsim.core.statements import NoPropositionError, Statement, probe
 from bowsim.core.types import Kind
 from bowsim.numbers.rationals import rational_exp
 from bowsim.testing.cases import Cases
-from bowsim.testing.sources import NoCase, NotListable, Source
+from bowsim.testing.sources import Choices, NoCase, NotListable
 
 _PRECISIONS = (128, 1024)
 
 
-class Verdict(Enum):
+class Result(Enum):
     """What one case showed."""
 
     TRUE = auto()
@@ -46,10 +45,10 @@ class Verdict(Enum):
 
 
 @dataclass
-class Trial:
+class Attempt:
     """One case, and what came of it."""
 
-    verdict: Verdict = Verdict.SKIPPED
+    verdict: Result = Result.SKIPPED
     case: dict[str, Any] = field(default_factory=dict)
     witnesses: list[Any] = field(default_factory=list)
     probed: bool = False
@@ -78,9 +77,9 @@ class Runner:
         parameters = inspect.signature(self.claim).parameters.values()
         self._positional = [p.name for p in parameters if p.kind is p.POSITIONAL_ONLY]
 
-    def run(self, cases: Cases, source: Source, given: Case | None = None) -> Trial:
+    def run(self, cases: Cases, source: Choices, given: Case | None = None) -> Attempt:
         """Try the case that ``source`` chooses, and again at a higher precision if need be."""
-        trial = Trial()
+        trial = Attempt()
         for bits in _PRECISIONS:
             with ctx.workprec(bits):
                 trial = self._once(cases, source, given, self.stand_in)
@@ -91,39 +90,39 @@ class Runner:
                 break
         generic = any(v.kind in (Kind.FIELD, Kind.SCALAR) for v in cases.variables)
         if isinstance(trial.error, IrrationalRootError) and generic:
-            trial.verdict = Verdict.IRRATIONAL
+            trial.verdict = Result.IRRATIONAL
         return trial
 
-    def needs_stand_in(self, cases: Cases, source: Source, given: Case | None) -> bool:
+    def needs_stand_in(self, cases: Cases, source: Choices, given: Case | None) -> bool:
         """Whether this case takes exp of a fraction."""
         error = self._once(cases, source, given, False).error if self.stand_in else None
         return isinstance(error, IrrationalExpError)
 
-    def _once(self, cases: Cases, source: Source, given: Case | None, stand_in: bool) -> Trial:
-        trial, source.place = Trial(), 0
+    def _once(self, cases: Cases, source: Choices, given: Case | None, stand_in: bool) -> Attempt:
+        trial, source.place = Attempt(), 0
         with rational_exp() if stand_in else nullcontext():
             try:
                 trial.case, draw = cases.one(source, given)
             except NoCase:
                 return trial
             except (IrrationalExpError, IrrationalRootError, UndecidedError) as error:
-                return Trial(Verdict.UNDECIDED, error=error)  # from a structure's contract
+                return Attempt(Result.UNDECIDED, error=error)  # from a structure's contract
             try:
                 with _time_limit(self.seconds):
                     result = self._call(trial.case)
                     trial.probed = isinstance(result, Statement)
-                    truth = _probe(result, draw, trial.witnesses)
+                    truth = probe(result, draw, trial.witnesses)
             except (NotListable, HypothesisException):
                 raise
             except (PremiseError, NoCase):
-                trial.verdict = Verdict.SKIPPED
+                trial.verdict = Result.SKIPPED
             except (UndecidedError, LimitError, RecursionError, MemoryError) as error:
-                trial.verdict, trial.error = Verdict.UNDECIDED, error
+                trial.verdict, trial.error = Result.UNDECIDED, error
             except Violation as violation:
-                trial.verdict, trial.reason = Verdict.FALSE, str(violation)
+                trial.verdict, trial.reason = Result.FALSE, str(violation)
             except _Overtime:
-                trial.verdict = Verdict.SLOW
-            except _NoProposition as error:
+                trial.verdict = Result.SLOW
+            except NoPropositionError as error:
                 raise ArgumentError(
                     f"{cases.name} must return its conclusion, True or False, but returns {error}"
                 ) from None
@@ -132,7 +131,7 @@ class Runner:
                     f"{cases.name} raises {describe_error(error, self.claim)}"
                 ) from None
             except (Exception, SystemExit) as error:
-                trial.verdict, trial.error = Verdict.RAISED, error
+                trial.verdict, trial.error = Result.RAISED, error
             else:
                 trial.verdict = _VERDICTS[truth]
         return trial
@@ -145,33 +144,7 @@ class Runner:
         )
 
 
-_VERDICTS = {True: Verdict.TRUE, False: Verdict.FALSE, None: Verdict.NO_WITNESS}
-
-
-class _NoProposition(Exception):
-    pass
-
-
-def _probe(proposition: object, draw: Draw, witnesses: list[Any]) -> bool | None:
-    """As ``Statement.probe``, but it keeps the values at which a ``forall`` fails."""
-    if isinstance(proposition, ForAll):
-        witnesses.append(proposition.domain.sample(draw))
-        verdict = _probe(proposition.body(witnesses[-1]), draw, witnesses)
-        if verdict is not False:
-            witnesses.pop()
-        return verdict
-    if isinstance(proposition, Conjunction):
-        verdict = True
-        for part in proposition.parts:
-            if (found := _probe(part, draw, witnesses)) is False:
-                return False
-            verdict = verdict and found
-        return verdict
-    if isinstance(proposition, Statement):
-        return proposition.probe(draw)
-    if not isinstance(proposition, bool | np.bool_):
-        raise _NoProposition(f"{proposition!r:.60}")
-    return bool(proposition)
+_VERDICTS = {True: Result.TRUE, False: Result.FALSE, None: Result.NO_WITNESS}
 
 
 def describe_error(error: BaseException, claim: Callable[..., Any]) -> str:
