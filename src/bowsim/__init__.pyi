@@ -113,11 +113,11 @@ from .fast.pairs.api import find_pairs as find_pairs
 from .fast.pairs.results import Pair as Pair
 from .fast.pairs.results import Pairs as Pairs
 from .fast.texts import embed as embed
-from .lean.export import Export as Export
-from .lean.export import export as export
-from .lean.status import Audit as Audit
-from .lean.status import Status as Status
-from .lean.status import Verdict as Verdict
+from .lean.package.export import Export as Export
+from .lean.package.export import export as export
+from .lean.package.status import Audit as Audit
+from .lean.package.status import Status as Status
+from .lean.package.status import Verdict as Verdict
 from .numbers.convert import matrix as matrix
 from .numbers.convert import vector as vector
 from .numbers.doubles import DOUBLES as DOUBLES

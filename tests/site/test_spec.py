@@ -5,20 +5,23 @@ from pathlib import Path
 
 import pytest
 
-from bowsim.lean.checkout import recorded_status
+from bowsim.lean.package.status import recorded_status
 from bowsim.library import library_modules
 from bowsim.site.catalogue import all_entries, catalogue
 from bowsim.site.markdown import spec_files
 from bowsim.site.sources import BLUEPRINT, FLOAT_PAPER, SOURCES
 from bowsim.site.trusted import primitives
 from bowsim.testing import claims_in
+from bowsim.translate.program import translate
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")
 def chapters():
-    return catalogue(library_modules(), recorded_status(ROOT / "lean_export"))
+    return catalogue(
+        library_modules(), recorded_status(ROOT / "lean_export", translate(library_modules()))
+    )
 
 
 def numbered(**counts):

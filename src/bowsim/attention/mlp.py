@@ -7,14 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, cast
 
-from bowsim.core.continuity import continuous
 from bowsim.core.definition import definition
 from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import contract
 from bowsim.core.matching import type_argument
 from bowsim.core.matrices import Mat, stack
 from bowsim.core.scalars import Numbers
-from bowsim.core.statements import Statement
+from bowsim.core.statements import Statement, continuous
 from bowsim.core.variables import A, B, C, N, S
 from bowsim.core.vectors import Vec
 

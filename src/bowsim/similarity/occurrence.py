@@ -9,9 +9,8 @@ import numpy as np
 from bowsim.core.definition import definition
 from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import python_only
-from bowsim.core.matching import check_foreign
+from bowsim.core.matching import Match, check_foreign
 from bowsim.core.scalars import Numbers
-from bowsim.core.sizes import Match
 from bowsim.core.variables import Doc, Kw, L, S
 from bowsim.core.vectors import Vec, vec
 

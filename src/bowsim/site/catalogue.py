@@ -13,8 +13,8 @@ from bowsim.core.claim import ClaimMark
 from bowsim.core.marks import mark_of
 from bowsim.core.source import outer_names
 from bowsim.ir.tree import Declaration, Function, Role
+from bowsim.lean.package.status import Verdict
 from bowsim.lean.print.names import DEFAULT_NAMESPACE, Names
-from bowsim.lean.status import Verdict
 from bowsim.site.entries import Entry, Standing, declared_entry, unexported_entry
 from bowsim.translate.program import translate
 

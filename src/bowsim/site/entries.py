@@ -13,9 +13,9 @@ from typing import Any
 
 from bowsim.core.marks import mark_of
 from bowsim.ir.tree import Declaration, Function, Origin, Role, Structure
+from bowsim.lean.package.status import Status, Verdict
 from bowsim.lean.print.declarations import declaration_text
 from bowsim.lean.print.names import Names
-from bowsim.lean.status import Status, Verdict
 from bowsim.site.formulas.declarations import Line, formula
 from bowsim.translate.source import origin_of
 
@@ -39,6 +39,8 @@ class Standing(Enum):
 _STANDINGS = {
     Status.PROVED: Standing.PROVED,
     Status.PROVED_FOR_FORMATS: Standing.PARTLY,
+    Status.PROVED_WHERE_IT_RETURNS: Standing.PARTLY,
+    Status.OUT_OF_DATE: Standing.UNCHECKED,
     Status.REFUTED: Standing.REFUTED,
     Status.OPEN: Standing.OPEN,
     Status.NOT_CHECKED: Standing.UNCHECKED,

@@ -1,1 +1,0 @@
-from bowsim.core.statements import continuous as continuous

@@ -1,1 +1,0 @@
-from bowsim.core.matching import Match as Match

@@ -1,5 +1,0 @@
-"""See ``bowsim.lean.package.export``."""
-
-from bowsim.lean.package.export import Export, export
-
-__all__ = ["Export", "export"]
