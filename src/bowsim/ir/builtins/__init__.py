@@ -4,10 +4,12 @@ import builtins
 import pkgutil
 from collections import defaultdict
 
-from bowsim.ir.builtins import op
+from bowsim.ir.builtins import mappings, numbers, op, sequences, text
 from bowsim.ir.builtins.row import Builtin
 
 TABLE: list[Builtin] = [*op.ROWS]
+ALL: list[Builtin] = [*op.ROWS, *numbers.ROWS, *text.ROWS, *sequences.ROWS, *mappings.ROWS]
+"""Of the rows with one form, the first that fits the operands' types is the one that is meant."""
 
 _BY_KEY: defaultdict[object, list[Builtin]] = defaultdict(list)
 for _row in TABLE:

@@ -14,13 +14,18 @@ X = Var("X", Kind.SCALAR)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Builtin:
-    """An operation on the operands a, b, c, d, which have the types ``parameters``.
+    """An operation on the operands a, b, c, …, which have the types ``parameters``.
 
     ``python`` writes it: ``"math.isqrt(a)"``, ``"a.bit_length()"``, ``"a // b"``. The front end
     finds the row by that form, the manual lists it, and a test runs it against Lean.
 
-    ``lean`` is a function that takes the operands in that order, an operator, ``".method"``, or
-    ``"↑.method"`` for one that gives a natural number. ``needs`` has the instances that it wants.
+    ``lean`` is its total function in Lean: a name that takes the operands in that order, an
+    operator, ``".method"``, ``"↑.method"`` for one that gives a natural number, or a template
+    such as ``"#0 ++ [#1]"``. If it can raise, ``run`` is the same in ``Py``. A function among the
+    operands is pure, and ``monadic`` is the run that takes one in ``Py``. ``needs`` has the
+    instances that these want.
+
+    If it ``updates`` a, Lean gives the new a: alone if the result is None, and else after it.
 
     ``tex`` is its notation, or the word that it is applied as if that is not its Python name.
     """
@@ -28,8 +33,11 @@ class Builtin:
     python: str
     parameters: tuple[Type, ...]
     result: Type
-    lean: str
+    lean: str | None = None
     _: KW_ONLY
+    run: str | None = None
+    monadic: str | None = None
+    updates: bool = False
     tex: Notation | str | None = None
     needs: tuple[tuple[str, Var], ...] = ()
 
