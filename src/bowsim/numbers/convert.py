@@ -5,16 +5,25 @@ from fractions import Fraction
 from typing import Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bowsim.core.dims import Dim, size_of
 from bowsim.core.errors import InputError, ShapeError
+from bowsim.core.exact import as_array, as_doubles
 from bowsim.core.matrices import Mat, from_pattern, sparse
 from bowsim.core.scalars import Numbers, require_numbers
 from bowsim.core.storage import converted, store_array, store_rows
 from bowsim.core.variables import D, N, S
 from bowsim.core.vectors import Vec, ordered
+from bowsim.numbers.doubles import DOUBLES
+from bowsim.numbers.formats import FloatFormat
 from bowsim.numbers.rationals import RATIONALS
+from bowsim.numbers.reals import REALS
+
+
+def numbers_named(name: str) -> Numbers[Any]:
+    """The number system called rationals, reals or doubles, or the float format of that name."""
+    systems: dict[str, Numbers[Any]] = {s.name: s for s in (RATIONALS, REALS, DOUBLES)}
+    return systems.get(name.strip().lower()) or FloatFormat.named(name)
 
 
 @overload
@@ -32,6 +41,7 @@ def vector(
     if len(shape := getattr(entries, "shape", ())) > 1:
         raise ShapeError("MatchingShapes", f"for an array of shape {shape}: a vector has one axis")
     entries = entries.toarray() if hasattr(entries, "toarray") else entries
+    entries = as_array(entries) if hasattr(entries, "detach") else entries
     held = converted(require_numbers(numbers), ordered(entries, "numbers"), "entry")
     return Vec(Dim(len(held)) if dim is None else dim, held)
 
@@ -53,8 +63,8 @@ def matrix(
 ) -> Mat[Any, Any, Any]:
     """A matrix of a copy of ``data``, each entry rounded once into ``numbers``.
 
-    ``data`` is a list of rows, a NumPy array or a SciPy sparse array, which stays sparse. An entry
-    is any number, or text such as "3/4". ``rows`` and ``columns`` give the dimensions tags.
+    ``data`` is a list of rows, an array, a tensor, or a SciPy sparse array, which stays sparse. An
+    entry is any number, or text such as "3/4". ``rows`` and ``columns`` tag the dimensions.
     """
     require_numbers(numbers)
     if isinstance(data, np.ndarray) and np.ma.is_masked(data):
@@ -64,10 +74,10 @@ def matrix(
     if hasattr(data, "tocsr"):
         return _from_scipy(data, numbers, *_dims(data.shape, rows, columns))
     if hasattr(data, "__array__") and not isinstance(data, Vec):
-        data = np.asarray(data)
+        data = as_array(data)
         dims = _dims(data.shape, rows, columns)
-        if _is_exact_as_doubles(data):
-            return Mat(*dims, numbers, store_array(numbers, data.astype(np.float64)))
+        if (doubles := as_doubles(data)) is not None:
+            return Mat(*dims, numbers, store_array(numbers, doubles))
     storage = store_rows(numbers, (ordered(row, "numbers") for row in ordered(data, "rows")))
     held = storage.rows
     dims = _dims((len(held), len(held[0]) if held else 0), rows, columns)
@@ -76,12 +86,6 @@ def matrix(
             detail = f"at row {i}: it has {len(row)} entries, and row 0 has {len(held[0])}"
             raise ShapeError("MatchingShapes", detail, {"row": i})
     return Mat(*dims, numbers, storage)
-
-
-def _is_exact_as_doubles(array: NDArray[Any]) -> bool:
-    if array.dtype.kind in "iu":
-        return max(-int(array.min()), int(array.max())) <= 2**53
-    return np.can_cast(array.dtype, np.float64)
 
 
 def _dims(shape: tuple[int, ...], rows: Dim | None, columns: Dim | None) -> tuple[Dim, Dim]:

@@ -38,6 +38,15 @@ def finite_value(value: object, system: str) -> Fraction:
     return exact
 
 
+def rational_sigmoid(function: str, x: Fraction) -> Fraction:
+    """erf or tanh of 0. Under ``rational_exp`` both are x / (1 + |x|), as on Lean's ``Rat``."""
+    if x != 0 and not _modelled.get():
+        raise IrrationalExpError(
+            f"{function}({brief(x)}) is no fraction: compute in REALS or a float format"
+        )
+    return x / (1 + abs(x))
+
+
 def rational_root(x: Fraction) -> Fraction | None:
     """√x, if it is rational."""
     if x < 0:

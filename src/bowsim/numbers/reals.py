@@ -13,8 +13,9 @@ from uuid import UUID, uuid4
 from flint import arb, ctx, fmpq
 
 from bowsim.core.errors import ArgumentError, LimitError, NumberSystemError, UndecidedError
-from bowsim.core.exact import format_exact
+from bowsim.core.exact import exact_value, format_exact, is_foreign
 from bowsim.core.scalars import Numbers, find_numbers, nearest_float
+from bowsim.numbers.balls import working_precision
 from bowsim.numbers.rationals import finite_value, rational_root
 
 _Result = TypeVar("_Result")
@@ -97,6 +98,8 @@ class Real:
         return Real(abs(self._value))
 
     def __eq__(self, other: object) -> bool:
+        if is_foreign(other):
+            other = exact_value(other)
         if isinstance(other, float):
             return math.isfinite(other) and self == Fraction(other)
         return (
@@ -237,7 +240,7 @@ def certify(computation: Callable[[], _Result], *, max_bits: int = 1 << 14) -> _
     bits = min(_FIRST_BITS, max_bits)
     while True:
         try:
-            with ctx.workprec(bits):
+            with working_precision(bits):
                 return computation()
         except UndecidedError as error:
             if bits >= max_bits:

@@ -8,11 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bowsim.core.errors import InputError
+from bowsim.core.exact import as_doubles, flushes_subnormals
 from bowsim.core.matrices import Mat
 from bowsim.core.vectors import Vec
+from bowsim.numbers.formats.rounding import RULES, Rounding
 
 if TYPE_CHECKING:
     from bowsim.numbers.formats.format import FloatFormat
+    from bowsim.numbers.formats.value import Float
+
+_CHUNK = 1 << 14  # Entries whose temporaries stay in the cache.
+_MAGNITUDE = (1 << 63) - 1
 
 
 def fits_float64(format: FloatFormat) -> bool:
@@ -21,12 +27,43 @@ def fits_float64(format: FloatFormat) -> bool:
 
 
 def round_array(format: FloatFormat, array: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each entry rounded once to a format that fits in float64. Scaling by 2^k is exact."""
-    with np.errstate(all="ignore"):
-        last_place = np.maximum(np.frexp(array)[1] - 1 - format.p, format.grid.least_exponent)
-        rounded = np.ldexp(np.rint(np.ldexp(array, -last_place)), last_place) + 0.0
-    beyond = np.copysign(float(format.infinity), rounded)
-    return np.asarray(np.where(np.abs(rounded) > float(format.largest), beyond, rounded))
+    """Each entry rounded once to a format that fits in float64.
+
+    It works on the bits, so it is right even where a library has set flush-to-zero.
+    """
+    flat = np.ascontiguousarray(array, np.float64).reshape(-1)
+    rounded = np.empty(flat.size)
+    for start in range(0, flat.size, _CHUNK):
+        rounded[start : start + _CHUNK] = _round_flat(format, flat[start : start + _CHUNK])
+    return rounded.reshape(np.shape(array))
+
+
+def _round_flat(format: FloatFormat, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    bits = values.view(np.int64)
+    magnitude, sign = bits & _MAGNITUDE, (bits >> 63) | 1
+    binades = np.maximum((magnitude >> 52) - 1, 0)
+    significand = magnitude - (binades << 52)
+    length = np.frexp(significand.astype(np.float64))[1]
+    dropped = np.maximum(length - 1 - format.p, format.grid.least_exponent + 1074 - binades)
+    cut = np.clip(dropped, 0, 55)
+    kept = np.abs(RULES[format.rounding](4 * sign * significand, cut + 2))
+    magnitude = np.where(dropped > 52, _bits(format.smallest), (binades << 52) + (kept << cut))
+    magnitude *= kept != 0
+    rounded = (magnitude | (sign * magnitude & ~_MAGNITUDE)).view(np.float64)
+    past = magnitude > _bits(format.largest)
+    if past.any():
+        for direction in (1, -1):
+            rounded[past & (sign == direction)] = float(format.overflowed(direction))
+            rounded[values == direction * np.inf] = float(format.beyond(direction))
+        rounded[np.isnan(values)] = np.nan
+    return rounded
+
+
+def _bits(x: Float) -> int:
+    """The float64 pattern of a positive value."""
+    significand, exponent = x.dyadic
+    shift = min(53 - significand.bit_length(), exponent + 1074)
+    return (significand << shift) + ((exponent - shift + 1074) << 52)
 
 
 def to_numpy(format: FloatFormat, values: Any) -> NDArray[Any]:
@@ -35,16 +72,27 @@ def to_numpy(format: FloatFormat, values: Any) -> NDArray[Any]:
         raise InputError(f"no NumPy type holds every value of {format.name}; use .to_list()")
     if isinstance(values, Mat):
         wide = values.to(format).to_numpy()
-    elif isinstance(values, np.ndarray) and values.dtype == np.float64:
-        wide = round_array(format, values)
+    elif not isinstance(values, Vec) and (doubles := as_doubles(values)) is not None:
+        wide = round_array(format, doubles)
     else:
         held = np.array(values.to_list() if isinstance(values, Vec) else values, dtype=object)
         wide = np.array([float(format(x)) for x in held.flat]).reshape(held.shape)
-    return wide.astype(_dtype(format.name.removesuffix("_saturating")))
+    name = format.with_rounding(Rounding.NEAREST_EVEN).name.removesuffix("_saturating")
+    dtype = np.dtype(_dtype(name))
+    if dtype == np.float64:
+        return wide
+    if format.grid.nan_bits is None and np.isnan(wide).any():
+        raise InputError(f"{format.name} has no bit pattern for NaN")
+    narrow = wide.astype(dtype)
+    if format.q == 8 and flushes_subnormals():
+        tiny = np.abs(wide) < 2.0**-126
+        steps = (np.abs(wide[tiny]) * 2.0 ** (117 + 8 * dtype.itemsize)).astype(np.int64)
+        narrow.view(f"u{dtype.itemsize}")[tiny] = steps | (wide[tiny] < 0) << 8 * dtype.itemsize - 1
+    return narrow
 
 
 def _dtype(name: str) -> Any:
-    if name != "bfloat16" and not name.startswith("float8"):
+    if not name.startswith(("bfloat16", "float8_", "float6_", "float4_")):
         return {"float16": np.float16, "float32": np.float32, "tf32": np.float32}.get(name, float)
     try:
         import ml_dtypes

@@ -10,7 +10,9 @@ import sys
 from collections.abc import Iterator
 from math import isqrt
 
-from flint import arb, ctx
+from flint import arb
+
+from bowsim.numbers.balls import working_precision
 
 Dyadic = tuple[int, int]
 
@@ -46,12 +48,29 @@ def square_root(significand: int, exponent: int, bits: int) -> Dyadic:
     return 2 * root + (root * root != square), (exponent - shift) // 2 - 1
 
 
-def exponential_bounds(significand: int, exponent: int, bits: int) -> Iterator[list[Dyadic]]:
-    """Ever tighter certified lower and upper bounds on the exponential of a number."""
+def add(x: Dyadic, y: Dyadic, bits: int) -> Dyadic:
+    """A stand-in for x + y."""
+    if not (x[0] and y[0]):
+        return x if x[0] else y
+    if x[0].bit_length() + x[1] < y[0].bit_length() + y[1]:
+        x, y = y, x
+    if y[0].bit_length() + y[1] < x[1] - bits:
+        return nudged(x, sign(y[0]), bits)
+    least = min(x[1], y[1])
+    return (x[0] << (x[1] - least)) + (y[0] << (y[1] - least)), least
+
+
+def nudged(x: Dyadic, direction: int, bits: int) -> Dyadic:
+    """A stand-in for a number just above x, or just below it."""
+    return (x[0] << (bits + 1)) + direction, x[1] - bits - 1
+
+
+def bounds(function: str, significand: int, exponent: int, bits: int) -> Iterator[list[Dyadic]]:
+    """Ever tighter certified lower and upper bounds on exp, erf or tanh of a number."""
     bits += 32 + max(significand.bit_length() + exponent, 0)
     while True:
-        with ctx.workprec(bits):
-            ball = arb((significand, exponent)).exp()
+        with working_precision(bits):
+            ball = getattr(arb((significand, exponent)), function)()
             ends = [ball.lower().man_exp(), ball.upper().man_exp()]
         yield [(int(digits), int(power)) for digits, power in ends]
         bits *= 2

@@ -1,6 +1,11 @@
 """Rounding rules: which neighbour a number goes to, and what becomes of one that is too large."""
 
+from collections.abc import Callable
 from enum import Enum
+from typing import Any, TypeAlias
+
+Rule: TypeAlias = Callable[[Any, Any], Any]
+"""Rounds n / 2^dropped to an integer, for dropped ≥ 1. It serves ints, and arrays of them."""
 
 
 class Overflow(Enum):
@@ -11,9 +16,20 @@ class Overflow(Enum):
     SATURATE = "saturate"
 
 
-def nearest_even(significand: int, dropped: int) -> int:
-    """The integer nearest to significand / 2^dropped, and the even one on a tie (dropped ≥ 1).
+class Rounding(Enum):
+    """Which neighbour a number goes to: the five directions of IEEE 754."""
 
-    A rule sees the sign and every dropped bit, which is all that any IEEE 754 direction needs.
-    """
-    return (significand + (1 << (dropped - 1)) - 1 + ((significand >> dropped) & 1)) >> dropped
+    NEAREST_EVEN = "nearest_even"
+    NEAREST_AWAY = "nearest_away"
+    TOWARD_ZERO = "toward_zero"
+    UP = "up"
+    DOWN = "down"
+
+
+RULES: dict[Rounding, Rule] = {
+    Rounding.NEAREST_EVEN: lambda n, k: (n + (1 << (k - 1)) - 1 + ((n >> k) & 1)) >> k,
+    Rounding.NEAREST_AWAY: lambda n, k: (n + (1 << (k - 1)) - (n < 0)) >> k,
+    Rounding.TOWARD_ZERO: lambda n, k: (n + (n < 0) * ((1 << k) - 1)) >> k,
+    Rounding.UP: lambda n, k: -(-n >> k),
+    Rounding.DOWN: lambda n, k: n >> k,
+}

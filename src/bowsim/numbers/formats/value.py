@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+import struct
 from fractions import Fraction
 from numbers import Rational
 from typing import TYPE_CHECKING
 
 from bowsim.core.errors import InputError, LimitError, NumberSystemError
+from bowsim.core.exact import exact_value, is_foreign
 from bowsim.core.marks import primitive
 from bowsim.numbers.formats import dyadic
 
@@ -91,7 +93,9 @@ class Float:
         """The bit pattern: sign, exponent field, mantissa. Zero is +0, and NaN is quiet."""
         grid = self._format.grid
         if self.is_nan:
-            return grid.last_ordinal + 1 + (1 << (grid.p - 1) if grid.infinities else 0)
+            if grid.nan_bits is None:
+                raise InputError(f"{self._format.name} has no bit pattern for NaN")
+            return grid.nan_bits
         return abs(self._ordinal()) | (self._significand < 0) << (grid.p + grid.q)
 
     @primitive("Fp.next")
@@ -196,6 +200,29 @@ class Float:
             return self.relu()
         return self._format.exponential(self._significand, self._exponent)
 
+    def erf(self) -> Float:
+        """The correctly rounded error function: NaN at NaN, and ±1 at ±∞."""
+        return self._sigmoidal("erf")
+
+    def tanh(self) -> Float:
+        """The correctly rounded hyperbolic tangent: NaN at NaN, and ±1 at ±∞."""
+        return self._sigmoidal("tanh")
+
+    def _sigmoidal(self, function: str) -> Float:
+        if self._finite:
+            return self._format.sigmoidal(function, self._significand, self._exponent)
+        return self if self.is_nan else self._format(self._significand)
+
+    def fma(self, factor: Float | Fraction | int, addend: Float | Fraction | int) -> Float:
+        """self · factor + addend, rounded once."""
+        format, factor, addend = self._format, self._operand(factor), self._operand(addend)
+        if not (self._finite and factor._finite):
+            return self * factor + addend
+        if not addend._finite:
+            return addend
+        product = self._significand * factor._significand, self._exponent + factor._exponent
+        return format.scaled(*dyadic.add(product, addend.dyadic, format.p + 2))
+
     @primitive("Fp.sqrt")
     def sqrt(self) -> Float:
         """The correctly rounded square root: NaN at NaN and below zero, ∞ at ∞."""
@@ -228,6 +255,8 @@ class Float:
             if math.isfinite(other):
                 return self._order(Fraction(other))
             other = Float(self._format, int(other > 0) - int(other < 0), 0, False)
+        elif is_foreign(other):
+            return self._order(exact_value(other))
         return self._against(self._operand(other))
 
     def _against(self, other: Float) -> int | None:
@@ -249,7 +278,7 @@ class Float:
             return self._against(other) == 0 or (self.is_nan and other.is_nan)
         if isinstance(other, Rational | float):
             return self._order(other) == 0 or (self.is_nan and other != other)
-        return NotImplemented
+        return self == exact_value(other) if is_foreign(other) else NotImplemented
 
     def __lt__(self, other: Float | Fraction | float) -> bool:
         return self._order(other) == -1
@@ -279,6 +308,10 @@ class Float:
         size = significand.bit_length() + exponent
         if not significand or size < -1080:
             return 0.0
+        if size <= -1022:  # A subnormal is built from its bits, which flush-to-zero leaves alone.
+            steps = round(abs(self.fraction) * 2**1074)
+            pattern = steps | (significand < 0 and steps > 0) << 63
+            return float(struct.unpack("d", struct.pack("Q", pattern))[0])
         try:
             if significand.bit_length() <= 53 and exponent >= -1074:
                 return math.ldexp(significand, exponent)
