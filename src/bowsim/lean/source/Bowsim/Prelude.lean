@@ -2,7 +2,9 @@ import Bowsim.Prelude.Arith
 import Bowsim.Prelude.Continuity
 import Bowsim.Prelude.Field
 import Bowsim.Prelude.Float
+import Bowsim.Prelude.FloatHardware
 import Bowsim.Prelude.Fold
+import Bowsim.Prelude.Hardware
 import Bowsim.Prelude.Index
 import Bowsim.Prelude.Integers
 import Bowsim.Prelude.Lists
