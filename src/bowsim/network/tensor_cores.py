@@ -11,11 +11,20 @@ from fractions import Fraction
 from bowsim.core.definition import definition
 from bowsim.core.errors import ArgumentError, InputError, NumberSystemError
 from bowsim.core.folds import fold, total
-from bowsim.core.scalars import numbers_of
+from bowsim.core.scalars import Numbers, numbers_of
 from bowsim.core.variables import S
 from bowsim.network.quantise import Binades, binades_of
 from bowsim.numbers.formats import Float, FloatFormat, as_format
 from bowsim.numbers.functions import W, convert, fraction_of, is_finite
+
+
+@definition
+def kind_of(x: S, format: Binades, numbers: Numbers[W]) -> W:
+    """All that matters of an input beside ∞ or NaN: its sign, or that it is one of those."""
+    if not is_finite(x):
+        return convert(x, numbers)
+    cut = format.truncated(fraction_of(x))
+    return numbers(0 if cut == 0 else 1 if cut > 0 else -1)
 
 
 @definition
@@ -53,7 +62,9 @@ class TensorCore:
         """c plus the products of one block. ∞ and NaN behave as in IEEE 754."""
         numbers = numbers_of(c)
         special = tuple(
-            convert(x * y, numbers) for x, y in pairs if not (is_finite(x) and is_finite(y))
+            kind_of(x, self.left, numbers) * kind_of(y, self.right, numbers)
+            for x, y in pairs
+            if not (is_finite(x) and is_finite(y))
         )
         if len(special) > 0 or not is_finite(c):
             return c + total(special) if len(special) > 0 else c
