@@ -8,6 +8,7 @@ import platform
 import subprocess
 import sys
 import tracemalloc
+import weakref
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,34 +31,18 @@ from bowsim import (
     sparse,
     vector,
 )
-from bowsim.fast import network
+from bowsim.fast import passes
 from bowsim.fast.choice import REFINEMENTS
 from bowsim.files.model import parse_model
 from bowsim.floats import Block, FeedForward, FloatTransformer, Head, SelfAttention
+from support.networks import random_matrix, random_model
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/floats.json").read_text())
 named = FloatFormat.named
 E4M3 = named("float8_e4m3")
 FORMATS = ["p2q4", "p4q2fn", "float8_e5m2", "float8_e4m3fn", "float8_e4m3fn_saturating"]
 FORMATS += ["float16", "bfloat16", "tf32", "float32", "p25q10", "float64"]
-
-
-def random_matrix(rng, F, rows, columns, scale=1.0, density=1.0):
-    kept = rng.random((rows, columns)) < density
-    return matrix(rng.normal(size=(rows, columns)) * scale * kept, F)
-
-
-def random_model(rng, F, d=4, m=3, r=5, heads=2, blocks=2, scale=0.5, density=1.0):
-    def W(rows, columns):
-        return random_matrix(rng, F, rows, columns, scale, density)
-
-    def block():
-        layer = [Head(W(m, d), W(m, d), W(m, d), W(d, m)) for _ in range(heads)]
-        feed_forward = FeedForward(W(r, d), W(1, r)[0], W(d, r), W(1, d)[0])
-        return Block(SelfAttention(Vec(Dim(heads), layer)), feed_forward)
-
-    layers = tuple(block() for _ in range(blocks))
-    return FloatTransformer(W(d, 2), W(1, d)[0], layers, W(3, d), W(1, 3)[0])
+FORMATS += ["p30q8", "float16_toward_zero", "float6_e3m2fn"]
 
 
 def scales(F):
@@ -79,6 +64,7 @@ def test_every_fast_function_gives_the_bits_of_the_definition_that_it_refines(na
                 fast.evaluate(solver.transformer, E, method="kernel"),
             ),
             fast.matmul: ((X, Y), fast.matmul(X, Y, method="kernel")),
+            fast.matadd: ((Y, Y), fast.matadd(Y, Y, method="kernel")),
             fast.softmax: ((Y,), fast.softmax(Y, method="kernel")),
             fast.forward: ((model, X), fast.forward(model, X, method="kernel")),
             fast.forward_many: ((model, X), fast.forward_many(model, [X], method="kernel")[0]),
@@ -116,6 +102,7 @@ def test_a_model_large_enough_for_tiles_agrees_with_the_definition(name):
 WIDER = [(name, None) for name in FORMATS]
 WIDER += [("float8_e4m3", "float16"), ("float8_e4m3fn_saturating", "float32")]
 WIDER += [("float8_e4m3fn", "p5q4fn_saturating"), ("p2q4", "p3q4"), ("float32", "float64")]
+WIDER += [("bfloat16", "p30q8"), ("float16", "float32_down")]
 
 
 @pytest.mark.parametrize(("name", "wide"), WIDER)
@@ -175,7 +162,7 @@ def test_a_wider_accumulator_keeps_a_sum_from_stalling(method):
 
 
 def test_inputs_of_mixed_lengths_come_back_in_order_however_they_are_batched(monkeypatch):
-    monkeypatch.setattr(network, "_ENTRIES", 40)
+    monkeypatch.setattr(passes, "_ENTRIES", 40)
     rng = np.random.default_rng(4)
     model = random_model(rng, E4M3, blocks=1)
     inputs = [random_matrix(rng, E4M3, 2, n) for n in (3, 1, 3, 3, 9, 1, 3, 3)]
@@ -216,14 +203,13 @@ def test_converted_weights_are_released_with_their_model():
     rng = np.random.default_rng(6)
     model = random_model(rng, E4M3)
     fast.forward(model, random_matrix(rng, E4M3, 2, 2), method="kernel")
-    key = id(model)
-    assert key in network._NETWORKS
+    step = weakref.ref(model._layers[None][1][1]._step)
     del model
     gc.collect()
-    assert key not in network._NETWORKS
+    assert step() is None
 
 
-@pytest.mark.parametrize("numbers", [RATIONALS, DOUBLES, *map(named, ["p26q8", "p3q11", "p3q1"])])
+@pytest.mark.parametrize("numbers", [RATIONALS, DOUBLES, *map(named, ["p53q8", "p3q11", "p3q1"])])
 def test_a_system_without_kernels_falls_back_to_the_definition(numbers):
     X = matrix([["1/3", "1/7"], [1, "-1/5"]], numbers)
     assert fast.matmul(X, X) == REFINEMENTS[fast.matmul](X, X)
@@ -241,7 +227,7 @@ def test_bad_arguments_are_refused_by_name():
         (NumberSystemError, "float16", lambda: fast.run(model, X.to(named("float16")))),
         (ArgumentError, "", lambda: fast.softmax([[1.0]])),
         (ArgumentError, "FloatTransformer", lambda: fast.forward(X, X)),
-        (ArgumentError, "accumulate", lambda: fast.matmul(X, X, accumulate="float32")),
+        (ArgumentError, "accumulate", lambda: fast.matmul(X, X, accumulate=32)),
         (InputError, "fewer mantissa", lambda: fast.matmul(X, X, accumulate=named("p2q5"))),
         (InputError, "smaller range", lambda: fast.matmul(X, X, accumulate=named("p9q3"))),
         (InputError, "no infinities", lambda: fast.matmul(X, X, accumulate=named("p9q5fn"))),

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 from bowsim import ArgumentError
+from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
-from bowsim.fast.choice import flushes_subnormals
-from bowsim.fast.kernels.rounding import finish
+from bowsim.fast.kernels.softmax import normalise
 
 
 def fresh_kernel(*signature):
@@ -59,7 +59,7 @@ except InputError as error:
 
 def test_an_array_whose_rows_are_not_contiguous_is_refused():
     with pytest.raises(ArgumentError, match="values needs contiguous rows"):
-        finish(np.ones((2, 3)).T)
+        normalise(np.ones((2, 3)).T)
 
 
 def test_results_come_in_order_and_an_error_stops_the_rest():

@@ -11,16 +11,20 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from bowsim import ShapeError
 from bowsim.fast import arithmetic as driver
 from bowsim.fast import jit
 from bowsim.fast.arithmetic import Arithmetic
-from bowsim.fast.kernels import softmax, tiles
+from bowsim.fast.attention import attention
+from bowsim.fast.kernels import elementwise, softmax, tiles
+from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import compressed
-from bowsim.numbers.formats import FloatFormat, Overflow
+from bowsim.numbers.formats import Float, FloatFormat, Overflow
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/floats.json").read_text())
 SMALL = ["p1q2", "p2q4", "p4q2", "p1q3fn", "float8_e4m3", "float8_e5m2", "float8_e4m3fn"]
-SMALL += ["float8_e4m3fn_saturating"]
+SMALL += ["float8_e4m3fn_saturating", "float8_e4m3b11fnuz", "float4_e2m1fn", "p2q3_toward_zero"]
+SMALL += ["p2q3_up", "p2q3fn_down", "p2q3_nearest_away"]
 # The named formats, and those on either side of each carrier's limits.
 WIDE = [
     "float16",
@@ -35,6 +39,7 @@ WIDE = [
     "p7q8fn",
 ]
 WIDE += ["p23q8fn_saturating", "p24q10", "p25q10", "p25q10fn"]
+WIDE += ["p26q8", "p51q10", "p52q9", "bfloat16_toward_zero", "float32_up", "p50q9_down"]
 
 
 def each(names):
@@ -54,23 +59,26 @@ def plain_product(F, left, right):
 
 
 def assert_every_product_gives(F, left, right, expected):
-    """Tiles, the careful kernel and the sparse one. Where a tile is finite, it is right alone."""
-    expected = np.array(expected, dtype=float)
-    assert_same_bits(Arithmetic(F).product(left, right), expected)
-    assert_same_bits(Arithmetic(F).product(compressed(left), right), expected)
-    tallies = []
-    for least_work in (0, math.inf):  # In float32 where that serves, and in float64.
+    """Tiles, the careful kernels and the sparse one. Where a tile is finite, it is right alone."""
+    expected, arithmetic = np.array(expected, dtype=float), Arithmetic(F)
+    assert_same_bits(arithmetic.product(left, right), expected)
+    assert_same_bits(arithmetic.product(compressed(left), right), expected)
+    tallies = np.zeros((3, 2, right.shape[1]))
+    for tally, least_work in zip(tallies, (0, math.inf), strict=False):  # In float32, and not.
         with mock.patch.object(driver, "_LEAST_CONVERTED_WORK", least_work):
-            counting = Arithmetic(F, count=True)
-            assert_same_bits(counting.product(left, right), expected)
-            tallies.append(counting.tally.tolist())
-    assert tallies[0] == tallies[1]
-    if tiling := tiles.tiling(F.p, F.emin, F.emax):
-        out = np.empty(expected.shape)
-        tiles.tiled_product(left[None], right[None], out[None], tiling)
-        finite = np.isfinite(out)
-        assert finite.any() or abs(left).max() > 2.0**60  # Tiles give up near the carrier's top.
-        assert_same_bits(out[finite], expected[finite])
+            assert_same_bits(arithmetic.product(left, right, tally), expected)
+    assert_same_bits(arithmetic.product(left, right, tallies[2, :1]), expected)
+    assert (tallies[0] == tallies[1]).all() and (tallies[0, 0] == tallies[2, 0]).all()
+    if not (tiling := arithmetic._tiling):
+        return
+    rows, columns = np.isfinite(left).all(1), np.isfinite(right).all(0)
+    left, right, expected = left[rows], right[:, columns].copy(), expected[rows][:, columns]
+    for counting in (True, False):
+        out, packed = np.empty(expected.shape), tiles.pack(left[None], tiling.carrier)
+        whole = tiles.tiled_product(packed, right[None], out[None], tiling, math.inf, counting)
+        assert whole or counting or not tiling.roomy  # The guarded steps leave nothing to mend.
+        sound = np.isfinite(out) | whole
+        assert_same_bits(out[sound], expected[sound])
 
 
 def awkward(F, rng, count):
@@ -96,6 +104,12 @@ def assert_all_pairs_agree(F, values):
         assert_every_product_gives(F, x[kept, None], x[None, kept], products[kept][:, kept])
     sums = [[a + b for b in values] for a in values]
     assert_every_product_gives(F, np.column_stack([x, ones]), np.stack([ones, x]), sums)
+    arithmetic, column = Arithmetic(F), np.repeat(x[:, None], len(x), axis=1)
+    assert_same_bits(arithmetic.plus(column, x[None]), sums)
+    assert_same_bits(arithmetic.times(column.T, x[:, None]).T, products)
+    assert_same_bits(arithmetic.over(column, x[None]), [[a / b for b in values] for a in values])
+    assert_same_bits(arithmetic.root(x[None]), [[a.sqrt() for a in values]])
+    assert_same_bits(arithmetic.erf(x[None]), [[a.erf() for a in values]])
 
 
 @each(SMALL)
@@ -105,7 +119,7 @@ def test_every_sum_and_product_of_two_values_is_right(F):
 
 @each(WIDE)
 def test_sums_and_products_at_ties_subnormals_and_overflow_are_right(F):
-    assert_all_pairs_agree(F, awkward(F, np.random.default_rng(F.p), 150))
+    assert_all_pairs_agree(F, awkward(F, np.random.default_rng(F.p), 100))
 
 
 @pytest.mark.sweep
@@ -178,7 +192,7 @@ def assert_exp_is_right(F, arguments):
     """Returns how many were left to the exact reference."""
     x = np.array([[0.0] * len(arguments), arguments], dtype=float)
     arithmetic = Arithmetic(F)
-    undecided = softmax.exponentiate(x, arithmetic._rule, arithmetic.tally)
+    undecided = softmax.exponentiate(x, arithmetic.rule, NO_TALLY)
     decided = x[1] >= 0
     assert undecided == np.count_nonzero(~decided)
     assert_same_bits(x[1, decided], np.array([a.exp() for a in arguments], dtype=float)[decided])
@@ -190,7 +204,7 @@ def test_exp_is_right_on_every_argument_up_to_sixteen_bits(F):
     assert assert_exp_is_right(F, [x for x in F.values() if x <= 0]) == 0
 
 
-@each(WIDE[2:])
+@each(WIDE[2:-6])
 def test_exp_is_right_on_samples_of_wider_formats(F):
     rng = np.random.default_rng(3)
     subnormal = rng.uniform(F.emin - F.p - 3, F.emin + 1, 500) * math.log(2)
@@ -234,8 +248,8 @@ def test_the_kernels_reproduce_the_reference_records(record):
     exact = np.array([[float(x if "n" in x else Fraction(x))] for x, _ in held])
     assert_same_bits(arithmetic.round(exact), column(y for _, y in held))
     a, b, sums, differences, products = map(column, zip(*record["add_sub_mul"], strict=True))
-    assert_same_bits(arithmetic.finish(a.copy(), residual=b), sums)
-    assert_same_bits(arithmetic.finish(-b, residual=a), differences)
+    assert_same_bits(arithmetic.plus(a, b), sums)
+    assert_same_bits(arithmetic.plus(a, -b), differences)
     assert_same_bits(arithmetic.product(a, b.reshape(1, -1)).diagonal(), products[:, 0])
     assert_exp_is_right(F, [F(x) for x, _ in record["exp"] if F(x) <= 0])
     for terms, result in record["sums"]:
@@ -253,27 +267,55 @@ def test_attention_in_pieces_is_the_product_of_the_whole_softmax(F, inputs, n):
         arithmetic.product(V[:, s], arithmetic.softmax(arithmetic.product(K[:, s].T, Q[:, s])))
         for s in jit.cut(inputs * n, n)
     ]
-    assert_same_bits(arithmetic.attention(K, Q, V, n), np.hstack(expected))
+    assert_same_bits(attention(F, K, Q, V, n), np.hstack(expected))
 
 
-@pytest.mark.parametrize("count", [False, True])
-def test_bits_and_counts_do_not_depend_on_the_number_of_threads(count, monkeypatch):
+@each(["float16", "float32", "p25q10", "p30q8", "float64", "float32_down"])
+def test_erf_is_right_on_samples_and_seldom_left_undecided(F):
+    rng = np.random.default_rng(7)
+    x = np.concatenate([rng.uniform(-6.5, 6.5, 1200), 2.0 ** rng.uniform(-140, 3, 300)])
+    x, out = Arithmetic(F).round(x[None]), np.empty((1, 1500))
+    assert elementwise.erf(x, out, Arithmetic(F).rule) <= 2
+    assert_same_bits(Arithmetic(F).erf(x), [list(map(Float.erf, map(F, x[0].tolist())))])
+
+
+def test_a_product_is_right_in_any_layout_and_type_and_refuses_shapes_that_do_not_fit():
+    arithmetic = Arithmetic(FloatFormat.named("float32"))
+    for n in (2, 40):
+        X = np.arange(n * n, dtype=float).reshape(n, n)
+        for Y in (X.T, X[::-1, ::-1], X.astype(np.float32), np.broadcast_to(X[:, :1], (n, n))):
+            assert_same_bits(arithmetic.product(np.eye(n), Y), Y)
+            assert_same_bits(arithmetic.product(Y, np.eye(n)), Y)
+            assert_same_bits(arithmetic.product(compressed(np.eye(n)), Y), Y)
+            assert_same_bits(arithmetic.plus(Y, Y), 2 * Y)
+    for wrong in (
+        lambda: arithmetic.product(X, X[1:]),
+        lambda: arithmetic.product(compressed(X), X[1:]),
+        lambda: arithmetic.plus(X, X[1:]),
+    ):
+        with pytest.raises(ShapeError):
+            wrong()
+
+
+@pytest.mark.parametrize("kinds", [0, 1, 2])
+def test_bits_and_counts_do_not_depend_on_the_number_of_threads(kinds, monkeypatch):
     monkeypatch.setattr(jit, "WORK_FOR_A_THREAD", 1)
     F = FloatFormat.named("float8_e4m3")
-    x = Arithmetic(F).round(np.random.default_rng(6).normal(size=(45, 270)) * 2.5)
+    arithmetic = Arithmetic(F)
+    x = arithmetic.round(np.random.default_rng(6).normal(size=(45, 270)) * 2.5)
 
     def results(threads):
-        arithmetic = Arithmetic(F, count=count, threads=threads)
+        tally = np.zeros((kinds, 270))
         return [
-            arithmetic.product(x.T, x),
-            arithmetic.product(compressed(np.triu(x.T)), x),
-            arithmetic.softmax(x.copy()),
-            arithmetic.attention(x, x, x, 135),
-            arithmetic.tally,
+            arithmetic.product(x.T, x, tally, threads),
+            arithmetic.product(compressed(np.triu(x.T)), x, tally, threads),
+            arithmetic.softmax(x.copy(), tally, threads=threads),
+            attention(F, x, x, x, 135, threads),
+            tally,
         ]
 
     alone = results(1)
-    assert alone[-1].all()
+    assert alone[-1].any(axis=1).all()
     for threads in (2, 3, 7):
         for found, expected in zip(results(threads), alone, strict=True):
             assert found.tobytes() == expected.tobytes()

@@ -13,7 +13,6 @@ from bowsim.attention.gates import Constant, Identity, Normalize, Ramp, Scale, S
 from bowsim.fast.sparse import layers
 from bowsim.fast.sparse.evaluator import Evaluator, encode_matrix
 from bowsim.fast.sparse.pool import Pool
-from bowsim.fast.sparse.wide import WideArithmetic
 from bowsim.floats.network import column_softmax
 
 named = FloatFormat.named
@@ -121,9 +120,7 @@ def test_wide_products_are_not_rounded_twice(name):
         return matrix(size * rng.choice([1, 1, -1], shape), F)
 
     X, Y = near_powers(50, 2), near_powers(2, 70)
-    out = np.empty((1, 50, 70))
-    WideArithmetic(F, 1)._dense(X.to_numpy()[None], Y.to_numpy()[None], out)
-    assert matrix(out[0], F) == bs.matmul(X, Y)
+    assert fast.matmul(X, Y, method="kernel") == bs.matmul(X, Y)
 
 
 @pytest.mark.parametrize("name", WIDE)
@@ -132,9 +129,7 @@ def test_wide_softmax_is_not_rounded_twice(name):
     scores = rng.normal(size=(4, 200)) * 2.0 ** rng.integers(-3, 8, 200)
     scores[:, :3] = [[0, -math.inf, math.nan]] + [[-math.inf] * 3] * 3
     Z = matrix(scores, F)
-    found = Z.to_numpy()
-    WideArithmetic(F, 1)._softmax(found)
-    assert matrix(found, F) == column_softmax(Z)
+    assert fast.softmax(Z, method="kernel") == column_softmax(Z)
 
 
 @pytest.mark.parametrize("numbers", [DOUBLES, named("p60q11"), named("p3q11"), RATIONALS])

@@ -1,199 +1,216 @@
-"""Rounded arithmetic on float64 arrays that hold a format's values: it drives the kernels."""
+"""Rounded arithmetic on float64 arrays that hold a format's values: it drives the kernels.
+
+An operation takes a ``tally`` with a column for each of its result's. The first row counts
+overflows and the second underflows, as far as the tally has them. Overflows cost little to count.
+"""
 
 from __future__ import annotations
 
-import copy
-import threading
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from bowsim.core.errors import ShapeError
+from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
-from bowsim.fast.choice import flushes_subnormals
-from bowsim.fast.jit import cut, share
-from bowsim.fast.kernels import product, rounding, softmax, tiles
+from bowsim.fast.choice import has_kernels
+from bowsim.fast.kernels import elementwise, product, softmax, tiles
+from bowsim.fast.kernels.functions import UNDECIDED_ERF
 from bowsim.fast.kernels.lanes import WIDTH
-from bowsim.fast.weights import Array, SparseRows, Weights, height
-from bowsim.numbers.formats import FloatFormat, Overflow
+from bowsim.fast.kernels.rounding import UNDERFLOWS, Rule
+from bowsim.fast.watch import NO_TALLY
+from bowsim.fast.weights import Array, SparseRows
+from bowsim.numbers.formats import Float, FloatFormat, Rounding
 
-Task = TypeVar("Task")
+EXP_WORK = 24
+"""An entry of a softmax costs about this many multiplications."""
 
-_NO_VECTOR, _NO_MATRIX = np.empty(0), np.empty((0, 0))
-_EXACT_EXP = threading.Lock()  # The exact exp sets a precision that all threads share.
 _LEAST_TILED_WORK = 1 << 12  # Multiplications that pay for packing the operands.
 _LEAST_CONVERTED_WORK = 1 << 16  # And for converting them to float32.
-_EXP_WORK = 24  # An entry of a softmax costs about this many multiplications.
-_QUERIES = 128  # Attention holds the scores of this many queries at a time.
-_SCORES = 1 << 15  # It takes short inputs together, up to this many scores.
+_DIRECTIONS = {Rounding.UP: (1, 1), Rounding.DOWN: (-1, -1), Rounding.TOWARD_ZERO: (-1, 1)}
+
+
+class Factor:
+    """A stack of left factors, which keeps its packed form from one product to the next."""
+
+    def __init__(self, stack: Array) -> None:
+        self.shape, self._stack = stack.shape, stack
+        self._packed: dict[type, tiles.Packed] = {}
+        self._parts: dict[tuple[int, int], Factor] = {}
+
+    @property
+    def stack(self) -> Array:
+        """The entries."""
+        return np.asarray(self._stack, np.float64)
+
+    def columns(self, part: slice) -> Factor:
+        """Some of the columns."""
+        if (ends := (part.start, part.stop)) not in self._parts:
+            self._parts[ends] = Factor(self._stack[:, :, part])
+        return self._parts[ends]
+
+    def packed(self, carrier: type[np.floating[Any]]) -> tiles.Packed:
+        """The entries as tiles take them."""
+        if carrier not in self._packed:
+            self._packed[carrier] = tiles.pack(self.stack, carrier)
+        return self._packed[carrier]
+
+
+Left: TypeAlias = Array | Factor | SparseRows
 
 
 @cache
-def _rule(format: FloatFormat, carrier_p: int = 52) -> rounding.Rule:
+def _rule(format: FloatFormat, carrier_p: int = 52) -> Rule:
     shift = 0.0 if format.p == carrier_p else 1.5 * 2.0 ** (carrier_p - format.p)
-    return 2.0**format.emin, 2.0**format.emax, shift, float(format.largest), float(format.infinity)
+    beyond = (float(format.overflowed(sign)) for sign in (1, -1))
+    sizes = 2.0**format.emin, 2.0**format.emax, 2.0**-format.p, shift, float(format.largest)
+    direction = _DIRECTIONS.get(format.rounding, (0, 0))
+    flags = not has_kernels(format), *direction, format.rounding is Rounding.NEAREST_AWAY
+    return Rule(*sizes, float(format.infinity), *beyond, *map(float, flags))
+
+
+@cache
+def _tiling(format: FloatFormat) -> tiles.Tiling | None:
+    return tiles.tiling(format) if has_kernels(format) else None
 
 
 class Arithmetic:
-    """The operations of one format. Every array's rows must be contiguous, but for a left factor.
+    """The operations of one format, on arrays of any layout. Sums run from left to right.
 
-    Matrix products, and softmax's sum and division, are done in ``accumulate`` and then rounded to
-    ``format``. With ``count``, ``tally`` gathers the numbers of overflows and underflows.
+    Products are quicker if their ``operands`` are known to be values of a short format.
     """
 
-    def __init__(
-        self,
-        format: FloatFormat,
-        accumulate: FloatFormat | None = None,
-        count: bool = False,
-        threads: int | None = None,
-    ) -> None:
-        wide = accumulate or format
-        self.format = format
-        self.threads = threads
-        self.tally = np.zeros(2 if count else 0, np.int64)
-        self._rule, self._sums = _rule(format), _rule(wide)
-        self._wide = wide
-        self._narrows = wide != format
-        # Tiles test for no overflow, and lean on the processor's subnormals.
-        plain = count or flushes_subnormals()
-        self._tiling = None if plain else tiles.tiling(wide.p, wide.emin, wide.emax)
+    def __init__(self, format: FloatFormat, operands: FloatFormat | None = None) -> None:
+        self.format, self.rule, self._tiling = format, _rule(format), _tiling(format)
+        # A product that is exact may as well be fused with its addition.
+        exact = 2 * (operands or format).p < format.p
+        self._fuse = 2.0**format.emin if exact else math.inf
 
-    def round(self, values: Array) -> Array:
-        """Round any float64 matrix to the format."""
-        return self.finish(np.array(values, np.float64, order="C"))
+    def round(self, a: Array, tally: Array = NO_TALLY, out: Array | None = None) -> Array:
+        """Any numbers, rounded to the format."""
+        return self._each(elementwise.round_each, a, a, tally, out)
 
-    def finish(
-        self,
-        values: Array,
-        bias: Array = _NO_VECTOR,
-        relu: bool = False,
-        residual: Array = _NO_MATRIX,
-    ) -> Array:
-        """In place, residual ⊕ relu(⌈values⌋ ⊕ bias), without the steps that are not asked for."""
-        rounding.finish(values, bias, relu, residual, self._rule, self.tally)
-        return values
+    def plus(self, a: Array, b: Array, tally: Array = NO_TALLY, out: Array | None = None) -> Array:
+        """a ⊕ b. Here and below, b may be a single row or column, and ``out`` may be a."""
+        return self._each(elementwise.add, a, b, tally, out)
 
-    def product(self, left: Weights, right: Array) -> Array:
-        """left ⊗ right."""
-        return self._narrowed(self.wide_product(left, right))
+    def times(self, a: Array, b: Array, tally: Array = NO_TALLY, out: Array | None = None) -> Array:
+        """a ⊗ b, entry by entry."""
+        return self._each(elementwise.multiply, a, b, tally, out)
 
-    def wide_product(self, left: Weights, right: Array) -> Array:
-        """left ⊗ right, still in the accumulating format: ``finish`` rounds it."""
-        out = np.empty((height(left), right.shape[1]))
-        if isinstance(left, SparseRows):
-            self._sparse(left, right, out)
-            return out
-        threads = jit.threads_for(left.size * right.shape[1], self.threads)
-        if threads == 1:
-            self._dense(left[None], right[None], out[None])
-        else:
-            self._spread(
-                lambda own, rows: own._dense(left[None, rows], right[None], out[None, rows]),
-                share(len(out), threads, tiles.ROWS),
-                threads,
-            )
+    def over(self, a: Array, b: Array, tally: Array = NO_TALLY, out: Array | None = None) -> Array:
+        """a ⊘ b."""
+        return self._each(elementwise.divide, a, b, tally, out)
+
+    def root(self, a: Array) -> Array:
+        """√a."""
+        return self._each(elementwise.square_root, a, a, NO_TALLY, None)
+
+    def erf(self, a: Array) -> Array:
+        """erf a."""
+        out = np.empty(a.shape)
+        if elementwise.erf(_rows(a), out, self.rule):
+            undecided = out == UNDECIDED_ERF
+            out[undecided] = self._exactly(Float.erf, a[undecided])
         return out
 
-    def softmax(self, scores: Array) -> Array:
-        """In place, Eq. 7 on each column."""
-        threads = jit.threads_for(scores.size * _EXP_WORK, self.threads)
-        parts = [scores[:, columns] for columns in share(scores.shape[1], threads, WIDTH)]
-        self._spread(Arithmetic._softmax, parts, threads)
+    def total(self, a: Array, tally: Array = NO_TALLY) -> Array:
+        """One row: the sum of the rows."""
+        out = np.empty((1, a.shape[1]))
+        elementwise.total(_rows(a), out, self.rule, tally)
+        return out
+
+    def softmax(
+        self,
+        scores: Array,
+        tally: Array = NO_TALLY,
+        sums: Arithmetic | None = None,
+        result: Arithmetic | None = None,
+        threads: int | None = 1,
+    ) -> Array:
+        """Eq. 7 on each column, in place if it can be. It sums and divides under ``sums``."""
+        scores = _rows(scores)
+        if (threads := jit.threads_for(scores.size * EXP_WORK, threads)) > 1:
+            parts = [np.s_[:, columns] for columns in jit.share(scores.shape[1], threads, WIDTH)]
+            jit.spread(lambda at: self.softmax(scores[at], tally[at], sums, result), parts, threads)
+            return scores
+        if softmax.exponentiate(scores, self.rule, tally):
+            undecided = scores < 0
+            scores[undecided] = self._exactly(Float.exp, scores[undecided])
+            if len(tally) > UNDERFLOWS:
+                tally[UNDERFLOWS] += (undecided & (scores == 0)).sum(axis=0)
+        softmax.normalise(scores, (sums or self).rule, (result or self).rule, tally)
         return scores
 
-    def attention(self, keys: Array, queries: Array, values: Array, n: int) -> Array:
-        """V ⊗ σ(Kᵀ ⊗ Q), for inputs of n tokens that stand side by side. Memory is linear in n."""
-        out = np.empty(values.shape)
+    def product(
+        self, left: Left, right: Array, tally: Array = NO_TALLY, threads: int | None = 1
+    ) -> Array:
+        """left ⊗ right."""
+        if isinstance(left, np.ndarray):
+            left = Factor(left[None])
+        (*_, height, depth), right = left.shape, _rows(right)
+        if depth != len(right):
+            detail = f"in a product: {height} × {depth} times {len(right)} × {right.shape[1]}"
+            raise ShapeError("MatchingShapes", detail)
+        out = np.empty((height, right.shape[1]))
+        weights = len(left.values) if isinstance(left, SparseRows) else height * depth
+        if threads == 1 or (threads := jit.threads_for(weights * right.shape[1], threads)) == 1:
+            self._product(left, right, out, tally)
+            return out
+        if isinstance(left, Factor) and self._tiling:
+            left.packed(self._tiling.carrier)
+        parts = [np.s_[:, columns] for columns in jit.share(right.shape[1], threads, WIDTH)]
+        jit.spread(lambda at: self._product(left, right[at], out[at], tally[at]), parts, threads)
+        return out
 
-        def by_input(array: Array, length: int = n) -> Array:
-            return array.reshape(len(array), -1, length).transpose(1, 0, 2)
+    def multiply(self, left: Factor, right: Array, out: Array, tally: Array) -> None:
+        """out[s] = left[s] ⊗ right[s], counted in tally[:, s]."""
+        work = out.size * right.shape[1]
+        # Tiles see no underflow, and lean on the processor's subnormals.
+        plain = work < _LEAST_TILED_WORK or len(tally) > UNDERFLOWS or flushes_subnormals()
+        if tiling := None if plain else self._tiling:
+            packed = left.packed(tiling.carrier)
+            if tiles.tiled_product(packed, right, out, tiling, self._fuse, len(tally) > 0):
+                return
+        self._carefully(left.stack, right, out, tiling is not None, tally)
 
-        K, Q, V, results = map(by_input, (keys, queries, values, out))
-
-        def attend(own: Arithmetic, task: tuple[slice, slice]) -> None:
-            inputs, tokens = task
-            width = tokens.stop - tokens.start
-            scores = np.empty((n, (inputs.stop - inputs.start) * width))
-            S = by_input(scores, width)
-            own._dense(K[inputs].transpose(0, 2, 1), Q[inputs, :, tokens], S)
-            own._softmax(own._narrowed(scores))
-            own._dense(V[inputs], S, results[inputs, :, tokens])
-
-        together = max(1, _SCORES // n**2)
-        tasks = [
-            (inputs, tokens) for inputs in cut(len(K), together) for tokens in cut(n, _QUERIES)
-        ]
-        work = n * (keys.size + values.size + _EXP_WORK * keys.shape[1])
-        self._spread(attend, tasks, jit.threads_for(work, self.threads))
-        return self._narrowed(out)
-
-    def zero_heads_do_nothing(self, n: int) -> bool:
-        """Whether a head with all weights zero gives zero, and no count, on n finite tokens.
-
-        Its softmax sums n ones, which in a format without infinities can overflow to NaN.
-        """
-        harmless = self._wide.overflow is not Overflow.NAN or n <= self._wide.largest
-        return harmless and not len(self.tally)
-
-    def _narrowed(self, values: Array) -> Array:
-        return self.finish(values) if self._narrows else values
-
-    def _dense(self, left: Array, right: Array, out: Array) -> None:
-        work = left.size * right.shape[2]
-        tiling = self._tiling if work >= _LEAST_TILED_WORK else None
-        if tiling and tiles.tiled_product(left, right, out, tiling):
-            return
-        mend = tiling is not None
-        if work >= _LEAST_CONVERTED_WORK and self._wide.p <= 10 and self._wide.q <= 7:
+    def _carefully(self, left: Array, right: Array, out: Array, mend: bool, tally: Array) -> None:
+        F, large = self.format, out.size * right.shape[1] >= _LEAST_CONVERTED_WORK
+        if large and F.p <= 10 and -63 <= F.emin < F.emax <= 64 and not self.rule.needs_error:
             singles = (factor.astype(np.float32, order="C") for factor in (left, right))
-            product.dense_product_in_float32(*singles, out, mend, _rule(self._wide, 23), self.tally)
+            product.dense_product_in_float32(*singles, out, mend, _rule(F, 23), tally)
         else:
-            product.dense_product(left, right, out, mend, self._sums, self.tally)
+            product.dense_product(left, right, out, mend, self.rule, tally)
 
-    def _sparse(self, left: SparseRows, right: Array, out: Array) -> None:
-        finite, infinite_above = np.isfinite(right), _NO_MATRIX
+    def _product(self, left: Factor | SparseRows, right: Array, out: Array, tally: Array) -> None:
+        if isinstance(left, Factor):
+            self.multiply(left, right[None], out[None], tally[:, None])
+            return
+        finite, infinite_above = np.isfinite(right), NO_TALLY
         if not finite.all():
             infinite_above = np.zeros((len(right) + 1, right.shape[1]))
             np.cumsum(~finite, axis=0, out=infinite_above[1:])
+        product.sparse_product(*left[:3], right, infinite_above, out, self.rule, tally)
 
-        def multiply(own: Arithmetic, rows: slice) -> None:
-            starts = left.starts[rows.start : rows.stop + 1]
-            product.sparse_product(
-                starts, *left[1:], right, infinite_above, out[rows], own._sums, own.tally
-            )
+    def _each(
+        self, operation: Callable[..., None], a: Array, b: Array, tally: Array, out: Array | None
+    ) -> Array:
+        height, width = a.shape
+        if len(b) not in (1, height) or b.shape[1] not in (1, width):
+            raise ShapeError("MatchingShapes", f"entry by entry: {a.shape} against {b.shape}")
+        out = np.empty((height, width)) if out is None else out
+        operation(_rows(a), _rows(b), out, self.rule, tally)
+        return out
 
-        threads = jit.threads_for(len(left.values) * right.shape[1], self.threads)
-        self._spread(multiply, share(len(out), threads), threads)
+    def _exactly(self, function: Callable[[Float], Float], arguments: Array) -> Array:
+        """What a kernel left undecided."""
+        distinct, places = np.unique(arguments, return_inverse=True)
+        return np.array([float(function(self.format(x))) for x in distinct.tolist()])[places]
 
-    def _softmax(self, scores: Array) -> None:
-        if softmax.exponentiate(scores, self._rule, self.tally):
-            self._settle_exponentials(scores)
-        softmax.normalise(scores, self._sums, self._rule, self.tally)
 
-    def _settle_exponentials(self, scores: Array) -> None:
-        """Replace each negative entry, which a kernel left undecided, by its exact exp."""
-        undecided = scores < 0
-        arguments, places = np.unique(scores[undecided], return_inverse=True)
-        with _EXACT_EXP:
-            exact = np.array([float(self.format(x).exp()) for x in arguments.tolist()])[places]
-        scores[undecided] = exact
-        self.tally[rounding.UNDERFLOWS :] += np.count_nonzero(exact == 0)
-
-    def _spread(
-        self, job: Callable[[Arithmetic, Task], None], tasks: Sequence[Task], threads: int
-    ) -> None:
-        """Do the tasks, each with a tally of its own if they run at once."""
-        if threads == 1:
-            for task in tasks:
-                job(self, task)
-            return
-
-        def alone(task: Task) -> rounding.Tally:
-            own = copy.copy(self)
-            own.tally = np.zeros_like(self.tally)
-            job(own, task)
-            return own.tally
-
-        self.tally += sum(jit.spread(alone, tasks, threads))
+def _rows(a: Array) -> Array:
+    """The array itself if its rows are contiguous float64s, and otherwise a copy that is so."""
+    return a if a.strides[-1] == 8 and a.dtype.char == "d" else np.array(a, np.float64, order="C")

@@ -17,7 +17,7 @@ from numba import types
 from numba.core.caching import FunctionCache
 
 from bowsim.core.errors import ArgumentError, InputError
-from bowsim.fast.choice import flushes_subnormals
+from bowsim.core.exact import flushes_subnormals
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")

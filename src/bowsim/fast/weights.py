@@ -9,6 +9,8 @@ from bowsim.core.matrices import Mat, from_array, storage_of
 from bowsim.core.scalars import Numbers
 from bowsim.core.storage import ArrayStorage, SparseStorage
 from bowsim.core.variables import D, N, S
+from bowsim.fast.choice import holds
+from bowsim.numbers.formats import FloatFormat
 
 Array: TypeAlias = NDArray[np.float64]
 
@@ -22,6 +24,7 @@ class SparseRows(NamedTuple):
     starts: NDArray[np.int64]
     columns: NDArray[np.int64]
     values: Array
+    shape: tuple[int, int]
 
 
 Weights: TypeAlias = Array | SparseRows
@@ -38,7 +41,7 @@ def as_weights(matrix: Mat[Any, Any, Any]) -> Weights:
     held = storage_of(matrix)
     size = matrix.rows.size * matrix.columns.size
     if isinstance(held, SparseStorage) and _is_sparse(len(held.indices), size):
-        return SparseRows(held.indptr, held.indices, held.floats())
+        return SparseRows(held.indptr, held.indices, held.floats(), matrix.shape)
     dense = as_array(matrix)
     return compressed(dense) if _is_sparse(int(np.count_nonzero(dense != 0)), size) else dense
 
@@ -51,21 +54,17 @@ def as_matrix(rows: N, columns: D, numbers: Numbers[S], array: Array) -> Mat[N, 
     return from_array(rows, columns, numbers, array)
 
 
+def narrowest(array: Array, format: Any) -> NDArray[Any]:
+    """A format's values as float32 if that holds them all, and otherwise as float64."""
+    return array.astype(np.float32 if holds(FloatFormat(23, 8), format) else np.float64, order="C")
+
+
 def compressed(dense: Array) -> SparseRows:
     """The non-zero entries of an array."""
     rows, columns = np.nonzero(dense)
     starts = np.searchsorted(rows, np.arange(len(dense) + 1))
-    return SparseRows(starts.astype(np.int64), columns.astype(np.int64), dense[rows, columns])
-
-
-def height(weights: Weights) -> int:
-    """The number of rows."""
-    return len(weights.starts) - 1 if isinstance(weights, SparseRows) else len(weights)
-
-
-def is_zero(weights: Weights) -> bool:
-    """Whether every weight is zero."""
-    return not (weights.values if isinstance(weights, SparseRows) else weights).any()
+    values = dense[rows, columns].astype(np.float64)
+    return SparseRows(starts.astype(np.int64), columns.astype(np.int64), values, dense.shape)
 
 
 def _is_sparse(non_zero: int, size: int) -> bool:

@@ -18,8 +18,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 
 Lanes: TypeAlias = Any
 
-# Two registers of float32. Numba's cache is keyed on the same list of features.
-WIDTH = 32 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]  # Numba's cache is keyed on them.
+WIDTH = 32 if "+avx512f" in _FEATURES else 16  # Two registers of float32.
 
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Lanes]] = intrinsic
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
@@ -122,6 +122,43 @@ def _count(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.ctpop(bits), _INT64)
 
 
+def _larger(builder: Any, x: Any, y: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", x, y), x, y)
+
+
+def _smaller(builder: Any, x: Any, y: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", x, y), x, y)
+
+
+def _by_size(control: int, portable: Callable[..., Any]) -> Callable[..., Any]:
+    """Choose between two lanes by their sizes: one instruction a register with AVX-512."""
+
+    def emit(builder: Any, x: Any, y: Any) -> Any:
+        if "+avx512dq" not in _FEATURES or x.type.element != ir.FloatType():
+            return portable(builder, x, y)
+
+        def lanes(first: Any, second: Any, start: int, size: int) -> Any:
+            places = ir.VectorType(_INT32, size)(list(range(start, start + size)))
+            return builder.shuffle_vector(first, second, places)
+
+        def register(start: int) -> Any:
+            a, b = lanes(x, x, start, 16), lanes(y, y, start, 16)
+            options = _INT32(control), a, ir.IntType(16)(-1), _INT32(4)
+            return _call(builder, "llvm.x86.avx512.mask.range.ps.512", a.type, a, b, *options)
+
+        return lanes(register(0), register(16), 0, WIDTH)
+
+    return emit
+
+
+def _across(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, x: Any) -> Any:
+        value = _call(builder, f"llvm.vector.reduce.{name}.{_suffix(x.type)}", x.type.element, x)
+        return builder.fpext(value, ir.DoubleType())
+
+    return emit
+
+
 _define(operator.add, 2, ir.IRBuilder.fadd)
 _define(operator.sub, 2, ir.IRBuilder.fsub)
 _define(operator.mul, 2, ir.IRBuilder.fmul)
@@ -140,10 +177,20 @@ copysign = _function(2, _llvm("copysign"))
 """``copysign(x, y)`` has the size of x and the sign of y."""
 where = _function(3, ir.IRBuilder.select)
 """``where(mask, x, y)`` takes x where the mask holds and y elsewhere. One of them is lanes."""
-larger = _function(2, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
+larger = _function(2, _larger)
 """``larger(x, y)`` is the maximum, and y if either is NaN."""
-smaller = _function(2, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
+smaller = _function(2, _smaller)
 """``smaller(x, y)`` is the minimum, and y if either is NaN."""
+size_at_least = _function(2, _by_size(0b1011, lambda b, x, y: _larger(b, _llvm("fabs")(b, x), y)))
+"""``size_at_least(x, y)`` is the maximum of |x| and y. Neither is NaN."""
+clamped = _function(2, _by_size(0b0010, lambda b, x, y: _larger(b, _smaller(b, x, y), b.fneg(y))))
+"""``clamped(x, y)`` is the nearest number to x between −y and y. Neither is NaN."""
+square_root = _function(1, _llvm("sqrt"))
+"""``square_root(x)`` is √x, correctly rounded."""
+least_lane = _function(1, _across("fmin"), types.float64)
+"""``least_lane(x)`` is the minimum of the lanes."""
+greatest_lane = _function(1, _across("fmax"), types.float64)
+"""``greatest_lane(x)`` is the maximum of the lanes."""
 count = _function(1, _count, types.int64)
 """``count(mask)`` is the number of lanes where the mask holds."""
 binade = _function(1, _on_bits(lambda b, x, shift, mask: b.and_(x, mask)))

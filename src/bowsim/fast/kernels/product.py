@@ -1,4 +1,4 @@
-"""Left-to-right matrix products that handle every value, across ``WIDTH`` columns at a time."""
+"""Matrix products that handle every value and count, across ``WIDTH`` columns at a time."""
 
 import math
 from collections.abc import Callable
@@ -10,35 +10,63 @@ from numpy.typing import NDArray
 
 from bowsim.fast.jit import kernel, reads, strided, writes
 from bowsim.fast.kernels.lanes import WIDTH, count, load, repeated, store, where
-from bowsim.fast.kernels.rounding import RULE, TALLY, Array, Rule, Tally, plus, settled
+from bowsim.fast.kernels.rounding import RULE, TALLY, Array, Rule, plus, times, times_plus
 
 _INDICES = strided(1, types.int64)
 
 
-def _dense_for(element: Any) -> Callable[..., None]:
-    @kernel(strided(3, element), reads(3, element), writes(3), types.boolean, RULE, TALLY)
+def _dense_for(element: Any, fuse: bool) -> Callable[..., None]:
+    @kernel(strided(3, element), reads(3, element), writes(3), types.boolean, RULE, writes(3))
     def dense_product(
-        left: Array, right: Array, out: Array, mend: bool, rule: Rule, tally: Tally
+        left: Array, right: Array, out: Array, mend: bool, rule: Rule, tally: Array
     ) -> None:
         """out[s] = left[s] ⊗ right[s]. To ``mend`` is to redo only what is not finite there."""
         for s in range(out.shape[0]):
             for j in range(0, out.shape[2], WIDTH):
+                own = tally[:, s, j:]
                 for i in range(out.shape[1]):
                     if mend and count(abs(load(out, (s, i, j))) < math.inf) == WIDTH:
                         continue
                     total = repeated(left.dtype.type(0))
                     for k in range(left.shape[2]):
                         a, b = repeated(left[s, i, k]), load(right, (s, k, j))
-                        total = plus(total, settled(a * b, a, b, rule, tally), rule, tally)
-                        if mend and k % 16 == 15 and count(total != total) == WIDTH:
+                        if fuse:
+                            total = times_plus(a, b, total, rule, own)
+                        else:
+                            total = plus(total, times(a, b, rule, own), rule, own)
+                        if k % 16 == 15 and not len(own) and count(total != total) == WIDTH:
                             break  # NaN stays.
                     store(out, (s, i, j), total)
 
     return dense_product
 
 
-dense_product = _dense_for(types.float64)
-dense_product_in_float32 = _dense_for(types.float32)
+dense_product = _dense_for(types.float64, fuse=False)
+dense_product_in_float32 = _dense_for(types.float32, fuse=False)
+fused_product = _dense_for(types.float64, fuse=True)
+
+
+@kernel(strided(3), reads(3), writes(3), writes(2), RULE, writes(3))
+def pairwise_product(
+    left: Array, right: Array, out: Array, waiting: Array, rule: Rule, tally: Array
+) -> None:
+    """out[s] = left[s] ⊗ right[s], summed pairwise. ``waiting`` holds a sum of 2^h terms at h."""
+    depth = left.shape[2]
+    for s in range(out.shape[0]):
+        for j in range(0, out.shape[2], WIDTH):
+            own = tally[:, s, j:]
+            for i in range(out.shape[1]):
+                for k in range(depth):
+                    h, term = 0, times(repeated(left[s, i, k]), load(right, (s, k, j)), rule, own)
+                    while k >> h & 1:
+                        h, term = h + 1, plus(load(waiting, (h, 0)), term, rule, own)
+                    store(waiting, (h, 0), term)
+                h, total = 0, repeated(0.0)
+                while depth >> h:
+                    if depth >> h & 1:
+                        total = plus(load(waiting, (h, 0)), total, rule, own)
+                    h += 1
+                store(out, (s, i, j), total)
 
 
 @kernel(_INDICES, _INDICES, strided(1), reads(2), reads(2), writes(2), RULE, TALLY)
@@ -50,7 +78,7 @@ def sparse_product(
     infinite_above: Array,
     out: Array,
     rule: Rule,
-    tally: Tally,
+    tally: Array,
 ) -> None:
     """out = W ⊗ right, for W in compressed rows.
 
@@ -59,6 +87,7 @@ def sparse_product(
     if there are none: the sum turns NaN wherever that count rises between two stored weights.
     """
     for j in range(0, out.shape[1], WIDTH):
+        own = tally[:, j:]
         for i in range(out.shape[0]):
             total = met = repeated(0.0)
             for entry in range(starts[i], starts[i + 1]):
@@ -66,8 +95,8 @@ def sparse_product(
                 if len(infinite_above):
                     total = where(load(infinite_above, (k, j)) > met, math.nan, total)
                     met = load(infinite_above, (k + 1, j))
-                a, b = repeated(weights[entry]), load(right, (k, j))
-                total = plus(total, settled(a * b, a, b, rule, tally), rule, tally)
+                term = times(repeated(weights[entry]), load(right, (k, j)), rule, own)
+                total = plus(total, term, rule, own)
             if len(infinite_above):
                 total = where(load(infinite_above, (len(right), j)) > met, math.nan, total)
             store(out, (i, j), total)

@@ -6,9 +6,11 @@ The *carrier* is float32 or float64, with s more fraction bits than the format, 
   place of c is the format's spacing at x. c ends in two zero bits, so ties go to even.
 - A sum x is rounded as 2^s·x − (2^s − 1)·x, in which only the second product rounds. A subnormal
   sum is exact already. Products are rounded this shorter way too, where none can be subnormal.
-- Overflow is not tested for. All values are scaled by a power of two, such that those steps
-  overflow the carrier before anything overflows the format. An entry that ends finite is
-  therefore right, and the caller redoes the others with ``dense_product``.
+- At first overflow is not tested for. All values are scaled by a power of two, such that those
+  steps overflow the carrier before anything overflows the format, so an entry that ends finite is
+  right. Once one does not, *guarded* steps take over, which cost about twice as much.
+
+A format that is its own carrier takes the processor's multiplication and addition.
 """
 
 import math
@@ -17,149 +19,275 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
+from numpy.typing import NDArray
 
 from bowsim.fast.jit import inlined, kernel, reads, strided, writes
 from bowsim.fast.kernels.lanes import (
     WIDTH,
     Lanes,
+    clamped,
     count,
     fused,
+    greatest_lane,
     larger,
+    least_lane,
     load,
     repeated,
+    size_at_least,
     smaller,
     store,
     where,
 )
 from bowsim.fast.kernels.rounding import Array
+from bowsim.numbers.formats import FloatFormat
 
-ROWS = 4
+ROWS = 6
+
+_ONE = np.float32(1)
+
+
+class Steps(NamedTuple):
+    """A format's constants, in its carrier."""
+
+    scale: Any
+    shift: Any  # 2^s
+    floor: Any  # 1.5·2^(emin + s)
+    largest: Any
+    threshold: Any  # the least size that overflows
+    infinity: Any  # ∞, or what the format has in its place
 
 
 class Tiling(NamedTuple):
-    """A carrier, and a format's constants in it. A shift of 1 means that it is the format."""
+    """How a format is carried. It is ``roomy`` if the guarded steps never overflow the carrier."""
 
     carrier: type[np.floating[Any]]
-    scale: float
-    shift: float
-    floor: float
+    steps: Steps
+    roomy: bool
 
 
-def tiling(p: int, emin: int, emax: int) -> Tiling | None:
-    """The narrowest carrier for a format, if there is one."""
+class Packed(NamedTuple):
+    """A stack of left factors in tiles of ``ROWS`` rows, and the range of their sizes."""
+
+    tiles: NDArray[Any]
+    least: float
+    greatest: float
+
+
+def tiling(format: FloatFormat) -> Tiling | None:
+    """The narrowest carrier for a format that rounds to nearest even, if there is one."""
+    p, emin, emax, infinity = format.p, format.emin, format.emax, float(format.infinity)
     for carrier in (np.float32, np.float64):
         limits = np.finfo(carrier)
         s = limits.nmant - p
-        if (s, emin, emax) == (0, limits.minexp, limits.maxexp - 1):
-            return Tiling(carrier, 1.0, 1.0, 0.0)
-        if s >= p + 3 and limits.minexp <= emin and emax < limits.maxexp:
-            scale = max(0, limits.maxexp - s - emax)
-            return Tiling(carrier, 2.0**scale, 2.0**s, 1.5 * 2.0 ** (emin + s + scale))
+        if (s, emin, emax, infinity) == (0, limits.minexp, limits.maxexp - 1, math.inf):
+            return Tiling(carrier, Steps(*np.ones(6, carrier)), False)
+        if s >= p + 3 and limits.minexp <= emin and 0 < emax < limits.maxexp:
+            scale, largest = 2.0 ** max(0, limits.maxexp - s - emax), float(format.largest)
+            threshold = carrier(float(format.overflow_threshold))
+            if format.largest.is_even:
+                threshold = np.nextafter(threshold, carrier(math.inf))
+            steps = scale, 2.0**s, 1.5 * 2.0 ** (emin + s), largest, threshold, infinity
+            return Tiling(carrier, Steps(*map(carrier, steps)), 2 * emax + s + 3 < limits.maxexp)
     return None
 
 
-def tiled_product(left: Array, right: Array, out: Array, tiles: Tiling) -> bool:
-    """out[s] = left[s] ⊗ right[s] wherever ``out`` ends finite. True if it does everywhere."""
-    _, rows, depth = left.shape
-    packed = np.empty((-(-rows // ROWS), depth, ROWS, 2), tiles.carrier)
+def pack(left: Array, carrier: type[np.floating[Any]]) -> Packed:
+    """Left factors as ``tiled_product`` takes them."""
+    stack, rows, depth = left.shape
+    tiles = np.empty((stack, -(-rows // ROWS), depth, ROWS), carrier)
+    return Packed(tiles, *_PACKERS[carrier](left, tiles, tiles.ravel()))
+
+
+def tiled_product(
+    left: Packed, right: Array, out: Array, tiles: Tiling, fuse: float, counting: bool
+) -> bool:
+    """out[s] = left[s] ⊗ right[s] wherever ``out`` ends finite. True if it does everywhere.
+
+    Unless the caller is ``counting`` overflows, the rest may be right too, and the answer True.
+    A format that is its own carrier takes fused steps while every product is 0 or between
+    ``fuse`` and its reciprocal in size.
+    """
+    depth, native = right.shape[1], tiles.steps.shift == 1
     room = np.empty((depth + 1) * WIDTH, tiles.carrier)
-    skip = -room.ctypes.data % 64 // room.itemsize  # Start on a cache line.
+    skip = -room.__array_interface__["data"][0] % 64 // room.itemsize  # Start on a cache line.
     panel = room[skip : skip + depth * WIDTH].reshape(depth, WIDTH)
-    return _KERNELS[tiles.carrier](left, right, out, packed, packed.ravel(), panel, *tiles[1:])
+    product = _PRODUCTS[tiles.carrier, native]
+    finite = product(*left, right, out, panel, tiles.steps, fuse, tiles.roomy and not counting)
+    return finite or (native and not counting)
 
 
 @inlined
-def _add(total: Lanes, term: Lanes, shift: Any) -> Lanes:
+def _plus(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
     x = total + term
-    return fused(x, shift, x * (np.float32(1) - shift))
+    return fused(x, steps.shift, x * (_ONE - steps.shift))
 
 
 @inlined
-def _step(total: Lanes, a: Any, a_shifted: Any, b: Lanes, shift: Any, floor: Any) -> Lanes:
-    c = larger(a_shifted * abs(b), floor)
-    return _add(total, fused(a, b, c) - c, shift)
+def _times(a: Any, b: Lanes, floor: Any, steps: Steps) -> Lanes:
+    c = size_at_least(a * (b * steps.shift), floor)
+    return fused(a, b, c) - c
 
 
 @inlined
-def _least_size(values: Any, scratch: Any) -> float:
-    """The least |x| that is not zero. It overwrites the first row of ``scratch``."""
-    least = repeated(values.dtype.type(math.inf))
-    for i in range(0, len(values), WIDTH):
-        x = abs(load(values, (i,)))
-        least = where(x > 0.0, smaller(x, least), least)
-    store(scratch, (0, 0), least)
-    result = math.inf
-    for lane in range(WIDTH):
-        result = min(result, scratch[0, lane])
-    return result
+def _guarded_plus(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
+    x = total + term
+    return where(abs(x) < steps.threshold, _plus(total, term, steps), x * steps.infinity)
 
 
-def _kernel_for(element: Any) -> Callable[..., bool]:
+@inlined
+def _native(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
+    return total + a * b
+
+
+@inlined
+def _fused(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
+    return fused(a, b, total)
+
+
+@inlined
+def _normal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
+    up, down = b * (steps.scale * steps.shift), b * (steps.scale * (_ONE - steps.shift))
+    return _plus(total, fused(a, up, a * down), steps)
+
+
+@inlined
+def _subnormal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
+    return _plus(total, _times(a, b * steps.scale, steps.floor * steps.scale, steps), steps)
+
+
+@inlined
+def _saturating(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
+    term = clamped(_times(a, b, steps.floor, steps), steps.largest)
+    return clamped(_plus(total, term, steps), steps.largest)
+
+
+@inlined
+def _sums_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
+    return _guarded_plus(total, _times(a, b, steps.floor, steps), steps)
+
+
+@inlined
+def _terms_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
+    term = _times(a, b, steps.floor, steps)
+    term = where(abs(term) > steps.largest, term * steps.infinity, term)
+    return _guarded_plus(total, term, steps)
+
+
+def _sweep_by(step: Callable[..., Lanes]) -> Callable[..., bool]:
+    @inlined
+    def sweep(
+        tiles: Any, panel: Any, out: Array, j: int, steps: Steps, unscale: Any, stop: bool
+    ) -> bool:
+        """The columns from j on. False if one is not finite, and then at once if told to stop."""
+        zero, last, finite = repeated(steps.scale - steps.scale), len(out) - 1, True
+        for t in range(len(tiles)):
+            u = v = w = x = y = z = zero
+            tile = tiles[t]
+            for k in range(len(panel)):
+                b = load(panel, (k, 0))
+                u, v = step(u, tile[k, 0], b, steps), step(v, tile[k, 1], b, steps)
+                w, x = step(w, tile[k, 2], b, steps), step(x, tile[k, 3], b, steps)
+                y, z = step(y, tile[k, 4], b, steps), step(z, tile[k, 5], b, steps)
+            for r, total in enumerate((u, v, w, x, y, z)):
+                store(out, (min(t * ROWS + r, last), j), (total + zero) * unscale)
+            check = ((u - u) + (v - v)) + ((w - w) + (x - x)) + ((y - y) + (z - z))
+            if count(check != check):
+                finite = False
+                if stop:
+                    break
+        return finite
+
+    return sweep
+
+
+_sweep_native, _sweep_fused = _sweep_by(_native), _sweep_by(_fused)
+_sweep_normal, _sweep_subnormal = _sweep_by(_normal), _sweep_by(_subnormal)
+_sweep_saturating = _sweep_by(_saturating)
+_sweep_sums, _sweep_terms = _sweep_by(_sums_overflow), _sweep_by(_terms_overflow)
+
+
+@inlined
+def _widened(least: Lanes, greatest: Lanes, x: Lanes) -> tuple[Lanes, Lanes]:
+    """The least size that is not zero and the greatest, with x among them. NaN counts as ∞."""
+    size = smaller(abs(x), math.inf)
+    return where(size > 0.0, smaller(size, least), least), larger(size, greatest)
+
+
+def _packer_for(element: Any) -> Callable[..., tuple[float, float]]:
+    @kernel(strided(3), types.Array(element, 4, "C"), types.Array(element, 1, "C"))
+    def packer(left: Array, tiles: Any, flat: Any) -> tuple[float, float]:
+        for s in range(len(left)):
+            for t in range(tiles.shape[1]):
+                for r in range(ROWS):
+                    row = left[s, min(t * ROWS + r, left.shape[1] - 1)]
+                    for k in range(len(row)):
+                        tiles[s, t, k, r] = row[k]
+        least, greatest = repeated(flat.dtype.type(math.inf)), repeated(flat.dtype.type(0))
+        for i in range(0, len(flat), WIDTH):
+            least, greatest = _widened(least, greatest, load(flat, (i,)))
+        return least_lane(least), greatest_lane(greatest)
+
+    return packer
+
+
+def _product_for(element: Any, native: bool) -> Callable[..., bool]:
     @kernel(
-        *(strided(3), reads(3), writes(3)),
-        *(types.Array(element, dimensions, "C") for dimensions in (4, 1, 2)),
-        *(element, element, element),
+        *(reads(4, element).copy(layout="C"), types.float64, types.float64),
+        *(reads(3), writes(3), types.Array(element, 2, "C")),
+        types.NamedUniTuple(element, len(Steps._fields), Steps),  # type: ignore[no-untyped-call]
+        *(types.float64, types.boolean),
     )
     def product(
-        left: Array,
+        left: Any,
+        least_left: float,
+        greatest_left: float,
         right: Array,
         out: Array,
-        packed: Any,
-        flat: Any,
         panel: Any,
-        scale: Any,
-        shift: Any,
-        floor: Any,
+        steps: Steps,
+        fuse: float,
+        may_guard: bool,
     ) -> bool:
-        last, depth = left.shape[1] - 1, left.shape[2]
-        unscale = np.float32(1) / scale
-        zero = repeated(scale - scale)
-        check = zero
-        for s in range(out.shape[0]):
-            for t in range(len(packed)):
-                for k in range(depth):
-                    for r in range(ROWS):
-                        a = left[s, min(t * ROWS + r, last), k] * scale
-                        packed[t, k, r, 0], packed[t, k, r, 1] = a, abs(a) * shift
-            least = _least_size(flat, panel) * shift
+        right_everywhere, guarded, one = True, False, steps.scale / steps.scale
+        for s in range(len(out)):
             for j in range(0, out.shape[2], WIDTH):
-                subnormal = 0
-                for k in range(depth):
-                    row = load(right, (s, k, j))
-                    subnormal += count((row != 0.0) & (abs(row) * least < floor))
-                    store(panel, (k, 0), row)
-                for t in range(len(packed)):
-                    w = x = y = z = zero
-                    tile = packed[t]
-                    if shift == 1:
-                        for k in range(depth):
-                            b = load(panel, (k, 0))
-                            w, x = w + tile[k, 0, 0] * b, x + tile[k, 1, 0] * b
-                            y, z = y + tile[k, 2, 0] * b, z + tile[k, 3, 0] * b
-                    elif not subnormal:
-                        for k in range(depth):
-                            b = load(panel, (k, 0))
-                            up, down = b * shift, b * (np.float32(1) - shift)
-                            w = _add(w, fused(tile[k, 0, 0], up, tile[k, 0, 0] * down), shift)
-                            x = _add(x, fused(tile[k, 1, 0], up, tile[k, 1, 0] * down), shift)
-                            y = _add(y, fused(tile[k, 2, 0], up, tile[k, 2, 0] * down), shift)
-                            z = _add(z, fused(tile[k, 3, 0], up, tile[k, 3, 0] * down), shift)
+                low, high = repeated(panel.dtype.type(math.inf)), repeated(panel.dtype.type(0))
+                for k in range(len(panel)):
+                    store(panel, (k, 0), load(right, (s, k, j)))
+                    low, high = _widened(low, high, load(panel, (k, 0)))
+                least, greatest = least_left * least_lane(low), greatest_left * greatest_lane(high)
+                job = left[s], panel, out[s], j, steps
+                if native:
+                    if least >= fuse and not greatest * fuse > 1:
+                        right_everywhere &= _sweep_fused(*job, one, False)
                     else:
-                        for k in range(depth):
-                            b = load(panel, (k, 0))
-                            w = _step(w, tile[k, 0, 0], tile[k, 0, 1], b, shift, floor)
-                            x = _step(x, tile[k, 1, 0], tile[k, 1, 1], b, shift, floor)
-                            y = _step(y, tile[k, 2, 0], tile[k, 2, 1], b, shift, floor)
-                            z = _step(z, tile[k, 3, 0], tile[k, 3, 1], b, shift, floor)
-                    i = t * ROWS
-                    store(out, (s, i, j), w * unscale)
-                    store(out, (s, min(i + 1, last), j), x * unscale)
-                    store(out, (s, min(i + 2, last), j), y * unscale)
-                    store(out, (s, min(i + 3, last), j), z * unscale)
-                    check = check + ((w - w) + (x - x)) + ((y - y) + (z - z))
-        return bool(count(abs(check) < math.inf) == WIDTH)
+                        right_everywhere &= _sweep_native(*job, one, False)
+                    continue
+                can_guard = may_guard and greatest < math.inf
+                if not (guarded and can_guard):
+                    if least * steps.shift >= steps.floor:
+                        finite = _sweep_normal(*job, one / steps.scale, can_guard)
+                    else:
+                        finite = _sweep_subnormal(*job, one / steps.scale, can_guard)
+                    right_everywhere &= finite or can_guard
+                    if finite or not can_guard:
+                        continue
+                guarded = True
+                if steps.infinity == steps.largest:
+                    _sweep_saturating(*job, one, False)
+                elif greatest <= steps.largest:
+                    _sweep_sums(*job, one, False)
+                else:
+                    _sweep_terms(*job, one, False)
+        return right_everywhere
 
     return product
 
 
-_KERNELS = {np.float32: _kernel_for(types.float32), np.float64: _kernel_for(types.float64)}
+_ELEMENTS = {np.float32: types.float32, np.float64: types.float64}
+_PACKERS = {carrier: _packer_for(element) for carrier, element in _ELEMENTS.items()}
+_PRODUCTS = {
+    (carrier, native): _product_for(element, native)
+    for carrier, element in _ELEMENTS.items()
+    for native in (False, True)
+}

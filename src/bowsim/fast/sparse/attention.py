@@ -5,7 +5,7 @@ Q, K and V have a row for each distinct token, and row b of ``inputs`` lists the
 
 import operator
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
 import numpy as np
 from flint import arb_mat, fmpq_mat
@@ -20,9 +20,6 @@ from bowsim.core.vectors import Vec
 from bowsim.fast.sparse.pool import ZERO, Codes, Pool
 from bowsim.numbers.reals import REALS, Real, flint_value
 
-if TYPE_CHECKING:
-    from bowsim.fast.arithmetic import Arithmetic
-
 
 def without_idle_terms(pool: Pool[Any], Q: Codes, K: Codes) -> tuple[Codes, Codes]:
     """Leave out the columns that add exactly 0 to every score. One column always stays."""
@@ -34,12 +31,14 @@ def without_idle_terms(pool: Pool[Any], Q: Codes, K: Codes) -> tuple[Codes, Code
 
 
 def by_kernels(
-    pool: Pool[Any], Q: Codes, K: Codes, V: Codes, inputs: NDArray[np.intp], kernels: "Arithmetic"
+    pool: Pool[Any], Q: Codes, K: Codes, V: Codes, inputs: NDArray[np.intp], threads: int | None
 ) -> Codes:
     """Each input's result, flattened to a row."""
+    from bowsim.fast.attention import attention  # This loads Numba.
+
     floats = pool.floats()
     queries, keys, values = (floats[X.T.take(inputs.ravel(), axis=1)] for X in (Q, K, V))
-    out = kernels.attention(keys, queries, values, inputs.shape[1])
+    out = attention(cast(Any, pool.numbers), keys, queries, values, inputs.shape[1], threads)
     return pool.from_floats(out.T).reshape(len(inputs), -1)
 
 

@@ -1,6 +1,6 @@
 """``Transformer`` and ``SentinelTransformer``, fast."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +13,12 @@ from bowsim.core.errors import ArgumentError
 from bowsim.core.matrices import Mat, storage_of
 from bowsim.core.storage import SparseStorage
 from bowsim.core.variables import D, DIn, DOut, M, N, S
-from bowsim.fast.choice import Method, has_wide_kernels, refines, use_kernel
-from bowsim.fast.operations import SOFTMAX_WORK, load_kernels
+from bowsim.fast.choice import SOFTMAX_WORK, Method, refines, use_kernel
 from bowsim.fast.sparse import attention
 from bowsim.fast.sparse.layers import mlp_step, product_step
 from bowsim.fast.sparse.pool import ONE, ZERO, Codes, Pool
-from bowsim.numbers.formats import FloatFormat
-
-if TYPE_CHECKING:
-    from bowsim.fast.arithmetic import Arithmetic
 
 _BLOCK_ENTRIES = 1 << 17  # The features of a block of rows stay in the cache.
-_FLOAT64 = FloatFormat.named("float64")
 
 
 class Evaluator:
@@ -49,13 +43,13 @@ class Evaluator:
         """What φ₂ is given: for each matrix, its attention output as one row."""
         count, n, d = inputs.shape
         work = count * n * n * (self._terms + SOFTMAX_WORK)
-        kernels = _kernels(pool.numbers, work, method, threads)
+        by_kernels = use_kernel(pool.numbers, None, work, method, threads)
         rows, places = _distinct_rows(inputs.reshape(-1, d))
         Q, K, V = self._project(pool, rows)
         Q, K = attention.without_idle_terms(pool, Q, K)
-        if kernels is None:
+        if not by_kernels:
             return attention.by_scalars(pool, Q, K, V, places.reshape(count, n))
-        return attention.by_kernels(pool, Q, K, V, places.reshape(count, n), kernels)
+        return attention.by_kernels(pool, Q, K, V, places.reshape(count, n), threads)
 
     def _project(self, pool: Pool[Any], rows: Codes) -> list[Codes]:
         step = max(1, _BLOCK_ENTRIES // self._features)
@@ -125,14 +119,3 @@ def _distinct_rows(rows: Codes) -> tuple[Codes, NDArray[np.intp]]:
     whole = np.ascontiguousarray(rows).view(np.dtype((np.void, rows.itemsize * rows.shape[1])))
     _, firsts, places = np.unique(whole.ravel(), return_index=True, return_inverse=True)
     return rows[firsts], places
-
-
-def _kernels(numbers: Any, work: int, method: Method, threads: int | None) -> "Arithmetic | None":
-    wide = has_wide_kernels(numbers)
-    if not use_kernel(_FLOAT64 if wide else numbers, None, work, method, threads):
-        return None
-    if not wide:
-        return load_kernels(numbers, None, threads)
-    from bowsim.fast.sparse.wide import WideArithmetic
-
-    return WideArithmetic(numbers, threads)
