@@ -172,6 +172,8 @@ class DictType:
     key: Type
     value: Type
     lookup: Lookup
+    default: int | str | None = None
+    """What a defaultdict gives for a missing key, unless that is the empty value of its type."""
 
 
 @dataclass(frozen=True)
