@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from types import ModuleType
 
-_PACKAGES = ("algebra", "similarity", "attention", "floats", "constructions")
+_PACKAGES = ("algebra", "similarity", "attention", "floats", "network", "constructions")
 
 
 def library_modules() -> list[ModuleType]:
