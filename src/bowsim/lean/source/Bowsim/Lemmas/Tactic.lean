@@ -1,0 +1,210 @@
+import Bowsim.Lemmas.Views
+import Lean.Elab.Tactic.ElabTerm
+import Lean.Meta.Tactic.Generalize
+import Lean.Meta.Tactic.Simp.Simproc
+
+/-!
+# The tactics that close a pure goal
+
+Each tries a few methods in turn. A method has a budget of its own in heartbeats, so one that runs
+away does not starve the next, and the outcome does not depend on the machine.
+-/
+
+namespace Bowsim.Lemmas
+
+open Lean Meta Elab Tactic
+
+/-! ## Evaluation -/
+
+/-- Rewrite a function of a string literal to its value, which the kernel then checks. -/
+private def ofLiteral {α : Type} [ToExpr α] (function : String → α) : Simp.Simproc := fun e => do
+  let .lit (.strVal text) := e.appArg! | return .continue
+  let value := toExpr (function text)
+  return .done { expr := value, proof? := ← mkDecideProof (← mkEq e value) }
+
+simproc [simp, seval] reduceChars (Py.chars _) := ofLiteral Py.chars
+simproc [simp, seval] reduceLength (String.length _) := ofLiteral String.length
+simproc [simp, seval] reduceCodePoint (Py.codePoint _) := ofLiteral Py.codePoint
+
+/-! A claim about the integers between two bounds can be run on them all. -/
+
+section
+variable {a b : Int} {p : Int → Prop} [DecidablePred p]
+
+scoped instance : Decidable (∀ i, a ≤ i ∧ i < b → p i) :=
+  decidable_of_iff (∀ i ∈ intRange a b, p i) (by simp only [mem_intRange])
+
+scoped instance : Decidable (∀ i, a ≤ i ∧ i ≤ b → p i) :=
+  decidable_of_iff (∀ i, a ≤ i ∧ i < b + 1 → p i) (by simp only [Int.lt_add_one_iff])
+
+scoped instance : Decidable (∀ i, a < i ∧ i < b → p i) :=
+  inferInstanceAs (Decidable (∀ i, a + 1 ≤ i ∧ i < b → p i))
+
+scoped instance : Decidable (∀ i, a < i ∧ i ≤ b → p i) :=
+  inferInstanceAs (Decidable (∀ i, a + 1 ≤ i ∧ i ≤ b → p i))
+
+end
+
+/-! ## The methods -/
+
+/-- Meets the condition of a lemma, such as that an index is in range. -/
+macro "py_side" : tactic =>
+  `(tactic| first | assumption | omega | (intros; simp [Py.InRange] <;> first | assumption | omega))
+
+/-- `simp` everywhere, with arithmetic for the lemmas' conditions. -/
+macro "py_simp" : tactic => `(tactic|
+  simp +contextual -failIfUnchanged (disch := py_side) [Function.comp_def, built_eq, eq_built,
+    List.filter_map, or_imp, forall_and, -List.map_inj_left] at *)
+
+/-- Restates members, order and equality of lists in terms of their items. -/
+macro "py_items" : tactic => `(tactic| (
+  simp -failIfUnchanged only [zip_eq_map, enumerate_eq_map] at * <;> py_simp <;>
+  simp +contextual -failIfUnchanged (disch := omega) only [↓mem_listSlice_iff, ↓mem_listFrom_iff,
+    ↓sorted_listSlice_iff, ↓sorted_listFrom_iff, ↓mem_intRange, mem_iff_listItem, sorted_iff_items,
+    eq_iff_items, forall_item, clip_of_le, length_listSet, length_chars, List.length_reverse,
+    List.length_map, List.length_nil, Nat.min_comm] at *))
+
+/-- `grind`, with room for the case splits that indices bring. -/
+macro "py_grind" : tactic => `(tactic| grind (splits := 30) (ematch := 8))
+
+/-- Run `method` within `budget` thousand heartbeats. Unless it closes every goal, undo it. -/
+private def attempt (budget : Nat) (method : TacticM Unit) : TacticM Bool := do
+  let saved ← saveState
+  let run := withCurrHeartbeats <| withoutRecover <| Term.withoutErrToSorry <|
+    withTheReader Core.Context ({ · with maxHeartbeats := budget * 1000 }) do
+      method
+      return (← getUnsolvedGoals).isEmpty
+  let closed ← tryCatchRuntimeEx run fun _ => pure false
+  unless closed do saved.restore
+  return closed
+
+private def tactic (quoted : TacticM (TSyntax `tactic)) : TacticM Unit := do evalTactic (← quoted)
+
+/-- Close each goal by `method`, or fail at the first that it leaves. -/
+private def each (method : TacticM Bool) : TacticM Unit := do
+  for goal in ← getUnsolvedGoals do
+    setGoals [goal]
+    unless ← method do throwError "no method closes the goal{indentD goal}"
+
+/-- Take the goal apart into conjuncts. A permutation is shown by counting. -/
+private def split : TacticM Unit :=
+  tactic `(tactic| repeat' first
+    | with_reducible intro _
+    | with_reducible apply And.intro
+    | with_reducible apply Iff.intro
+    | with_reducible apply perm_of_count)
+
+/-- Whether the goal or a hypothesis has one of these constants. -/
+private def mentions (names : List Name) : TacticM Bool := withMainContext do
+  let facts ← (← Meta.getPropHyps).mapM (·.getType)
+  (facts.push (← getMainTarget)).anyM fun fact =>
+    return (← instantiateMVars fact).getUsedConstants.any names.contains
+
+/-- Close the goal with no induction, one conjunct at a time. -/
+private def close : TacticM Unit := do
+  split
+  each <| attempt 500 (tactic `(tactic| first | assumption | omega))
+    <||> attempt 1500 (tactic `(tactic| py_grind))
+    <||> attempt 40000 do
+      tactic `(tactic| (try subst_vars) <;> py_simp)
+      if (← getUnsolvedGoals).isEmpty then return
+      split
+      each <| attempt 4000 (tactic `(tactic| first | omega | py_grind))
+        <||> attempt 2000 (tactic `(tactic| simp_all <;> py_grind))
+        <||> mentions [``List] <&&> attempt 12000
+          (tactic `(tactic| py_items <;> grind (splits := 40) (ematch := 8) [-listItem_mem]))
+        <||> attempt 8000 (tactic `(tactic| open Bowsim.Lemmas.Search in py_grind))
+
+/-- Unfold the definitions among `hints`, take the others as facts, and read `sorted` in an
+equation as a statement about order and permutation. -/
+private def prepare (hints : Array Term) (unfolding := true) : TacticM Unit := withMainContext do
+  let mut definitions := #[]
+  for hint in hints do
+    let fact ← elabTerm (← `(@$hint)) none
+    if ← isProof fact then
+      let statement ← inferType fact
+      let statement := (← unfoldDefinition? statement).getD statement
+      liftMetaTactic1 fun goal => return (← goal.note (← mkFreshUserName `fact) fact statement).2
+    else if unfolding then
+      definitions := definitions.push (← `(Parser.Tactic.simpLemma| $hint:term))
+  let target := (← getMainTarget).cleanupAnnotations
+  if target.isConst then
+    liftMetaTactic1 fun goal => do goal.change ((← unfoldDefinition? target).getD target)
+  tactic `(tactic| try simp +zetaDelta (disch := decide) only [$definitions,*,
+    Int.fdiv_eq_ediv_of_nonneg, Int.fmod_eq_emod_of_nonneg, eq_listSorted, listSorted_eq,
+    sorted_listSorted, listSorted_perm_iff, perm_listSorted_iff, List.Perm.refl, true_and, and_true,
+    total_eq_sum, totalOf_eq_sum, entries_eq, vec_apply, mat_apply, mem_intRange] at *)
+
+/-! ## Induction -/
+
+/-- The lists, strings and counts that a fold or comprehension in `statement` goes through. -/
+private def subjects (statement : Expr) : MetaM (Array Expr) := do
+  let consumers := [``List.foldl, ``List.map, ``List.filter, ``List.flatMap, ``List.sum, ``List.prod,
+    ``List.count, ``List.reverse, ``Py.chars, ``Py.Str.join, ``maxOf, ``minOf, ``intRange]
+  let consumes (e : Expr) := consumers.any e.isAppOf
+  let found ← IO.mkRef (#[] : Array Expr)
+  statement.forEach fun e => do
+    unless consumes e && e.isApp && !e.appArg!.hasLooseBVars do return
+    let last := e.appArg!
+    let type ← inferType last
+    let candidates :=
+      if last.isAppOf ``HAppend.hAppend || type.isConstOf ``Int then (collectFVars {} last).fvarIds.map .fvar
+      else if consumes last || !last.hasFVar then #[] else #[last]
+    for candidate in candidates do
+      let type ← inferType candidate
+      if type.isAppOf ``List || type.isConstOf ``String || type.isConstOf ``Int then
+        found.modify fun all => if all.contains candidate then all else all.push candidate
+  found.get
+
+/-- Close the goal by induction on `subject` with `principle`. -/
+private def induct (subject : Expr) (principle : Name) : TacticM Unit := do
+  let name ← mkFreshUserName `subject
+  liftMetaTactic1 fun goal => do
+    let (_, goal) ← goal.revert (← goal.getNondepPropHyps)
+    return (← goal.generalize #[{ expr := subject, xName? := name }]).2
+  tactic `(tactic| induction $(mkIdent name):ident using $(mkIdent principle))
+  each <| attempt 25000 close
+
+/-- Close the goal by induction on one of its subjects: from the end, or else from the start. -/
+private def byInduction : TacticM Bool := do
+  tactic `(tactic| intros)
+  withMainContext do
+    let facts ← (← (← getMainGoal).getNondepPropHyps).mapM (·.getType)
+    let statement ← instantiateMVars (facts.foldl mkAnd (← getMainTarget))
+    ((← subjects statement).take 3).anyM fun subject => do
+      let type ← inferType subject
+      let principles := if type.isConstOf ``Int then [``int_induction]
+        else if type.isConstOf ``String then [``string_induction] else [``snoc_induction, ``List.rec]
+      principles.anyM fun principle => attempt 30000 (induct subject principle)
+
+/-! ## The tactics -/
+
+private def solve (hints : Array Term) (induction : Bool) : TacticM Unit := focus do
+  let goal ← getMainGoal
+  let type ← instantiateMVars (← goal.getType)
+  let prepared (method : TacticM Unit) := do
+    prepare hints
+    unless (← getUnsolvedGoals).isEmpty do method
+  let evaluate := tactic `(tactic| open Bowsim.Lemmas in decide +kernel)
+  let hasFacts ← withMainContext <| hints.anyM fun hint => do isProof (← elabTerm (← `(@$hint)) none)
+  let closed ← (pure !type.hasFVar) <&&> attempt 5000 (do prepare #[]; evaluate)
+    <||> pure hasFacts <&&> attempt 3000 (do prepare hints false; tactic `(tactic| grind))
+    <||> attempt 60000 (prepared close)
+    <||> pure induction <&&> attempt 90000 (prepared (discard byInduction))
+  unless closed do throwError "no method closes the goal{indentD goal}"
+
+/-- Closes a goal about pure functions by evaluation, `omega`, `simp_all` and `grind`, or fails.
+The list holds definitions to unfold and theorems to use. -/
+elab "py_close" hints:(" [" term,* "]")? : tactic => solve (hints.elim #[] fun h => h.raw[1].getSepArgs.map (⟨·⟩)) false
+
+/-- The cheap start of `py_close`, for a goal that may well be false. -/
+elab "py_quick" : tactic => focus do
+  let quick := do
+    prepare #[]
+    unless (← getUnsolvedGoals).isEmpty do tactic `(tactic| (intros; first | omega | py_grind))
+  unless ← attempt 2000 quick do throwError "no quick method closes the goal"
+
+/-- As `py_close`, and then by induction on a list, string or count that the goal goes through. -/
+elab "py_auto" hints:(" [" term,* "]")? : tactic => solve (hints.elim #[] fun h => h.raw[1].getSepArgs.map (⟨·⟩)) true
+
+end Bowsim.Lemmas
