@@ -1,8 +1,7 @@
 """Binary floating-point formats of any width, computed in integers and correctly rounded."""
 
-from bowsim.numbers.formats.format import FloatFormat, as_format
+from bowsim.numbers.formats.format import Float, FloatFormat, as_format
 from bowsim.numbers.formats.grid import Encoding
 from bowsim.numbers.formats.rounding import Overflow, Rounding
-from bowsim.numbers.formats.value import Float
 
 __all__ = ["Encoding", "Float", "FloatFormat", "Overflow", "Rounding", "as_format"]
