@@ -157,7 +157,8 @@ class Arithmetic:
             raise ShapeError("MatchingShapes", detail)
         out = np.empty((height, right.shape[1]))
         weights = len(left.values) if isinstance(left, SparseRows) else height * depth
-        if threads == 1 or (threads := jit.threads_for(weights * right.shape[1], threads)) == 1:
+        threads = 1 if threads == 1 else jit.threads_for(weights * right.shape[1], threads)
+        if threads == 1:
             self._product(left, right, out, tally)
             return out
         if isinstance(left, Factor) and self._tiling:

@@ -219,7 +219,7 @@ def read_tokens(path: Path | str) -> Spelled:
     elif isinstance(data, list) and data and not any(isinstance(row, list) for row in data):
         raise InputError(f"{name}: an input is a list of rows, so write one row as [[…]]")
     else:
-        spelled = validate(AnyMatrix, data, name)  # type: ignore[arg-type]
+        spelled = validate(AnyMatrix, data, name)
     height, width = shape_of(spelled)
     if height * width > MAX_INPUT_ENTRIES:
         raise LimitError(

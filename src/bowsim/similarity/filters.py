@@ -38,7 +38,8 @@ def _near_rows(*bounds: str) -> Callable[[Draw], Case]:
         d = Dim(draw.integer(1, 8))
         ones = draw.integer(1, 2**d.size - 1)
         other = ones ^ (draw.integer(0, 255) & draw.integer(0, 255))
-        v, w = (vec(d, lambda r, bits=bits: Fraction(bits >> r & 1)) for bits in (ones, other))
+        v = vec(d, lambda r: Fraction(ones >> r & 1))
+        w = vec(d, lambda r: Fraction(other >> r & 1))
         drawn = {
             "t": Fraction(draw.integer(1, 12), 12),
             "a": inner(v, w) - Fraction(draw.integer(-1, 3), 2),

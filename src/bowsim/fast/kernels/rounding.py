@@ -52,7 +52,7 @@ class Rule(NamedTuple):
     away: float  # 1 if a tie goes away from zero
 
 
-RULE = types.NamedUniTuple(types.float64, len(Rule._fields), Rule)  # type: ignore[no-untyped-call]
+RULE = types.NamedUniTuple(types.float64, len(Rule._fields), Rule)
 TALLY = writes(2)
 OVERFLOWS, UNDERFLOWS = 0, 1
 

@@ -234,7 +234,7 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
     @kernel(
         *(reads(4, element).copy(layout="C"), types.float64, types.float64),
         *(reads(3), writes(3), types.Array(element, 2, "C")),
-        types.NamedUniTuple(element, len(Steps._fields), Steps),  # type: ignore[no-untyped-call]
+        types.NamedUniTuple(element, len(Steps._fields), Steps),
         *(types.float64, types.boolean),
     )
     def product(
