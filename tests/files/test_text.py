@@ -14,24 +14,37 @@ TEXT = "naïve “café”\nÅrhus – 5 €\n"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
 def test_encoding_and_line_ends_change_nothing(encoding, line_end):
     assert decode(TEXT.replace("\n", line_end).encode(encoding), "f") == TEXT
 
 
 @pytest.mark.parametrize("text", ["red fox\n", TEXT, "добрый день\nмир\n", "東京の天気\n"])
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf16_with_no_mark_is_refused_until_it_is_named(text, encoding):
-    with pytest.raises(InputError, match="--encoding utf-16-le"):
-        decode(text.encode(encoding), "f")
+def test_utf16_needs_no_mark(text, encoding):
+    with pytest.warns(InputWarning, match="which is a guess"):
+        assert decode(text.encode(encoding), "f") == text
     assert decode(text.encode(encoding), "f", encoding) == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize(
-    "text", ["£5 ½ ©®\n", "ÉTÉ café “a”\n", "ÉÈÀÇ éééé\n", "→\n", "½\n", "1½\n10²\n", "🙂 ★★★ →→\n"]
+    "text",
+    [
+        *("£5 ½ ©®\n", "ÉTÉ café “a”\n", "ÉÈÀÇ éééé\n", "→\n", "½\n", "1½\n10²\n", "🙂 ★★★ →→\n"),
+        *("0 ≤ k ∧ a + b - l ≤ k ∧ k ≤ b\n", "id,text\n1,€aa→\n", "id,text\n1,ba→a \n"),
+    ],
 )
-def test_short_utf8_that_is_dense_with_accents_and_symbols_is_read_right(text):
-    assert decode(text.encode(), "f") == text
+def test_short_utf8_that_is_dense_with_accents_and_symbols_is_read_right(text, encoding):
+    with warnings.catch_warnings(action="error"):
+        assert decode(text.encode(encoding), "f") == text
+
+
+@pytest.mark.parametrize("text", ["élève\nété\nçà\n", "ÉTÉ café “a”\n", "1½\n10²\n", "à\n"])
+def test_a_short_list_of_words_in_windows_1252_is_read(text):
+    assert decode(text.encode("cp1252"), "f") == text
 
 
 def test_overstruck_and_coloured_text_is_text():
@@ -49,6 +62,7 @@ def test_overstruck_and_coloured_text_is_text():
         b"\x01\x00\x02\x00\x03\x00",
         random.Random(0).randbytes(5000),
         b"text\n" * 5000 + b"\0",
+        b"The quick brown fox jumps over the lazy dog.\n\0" * 10,
     ],
     ids=lambda data: data[:6].hex(),
 )
@@ -80,6 +94,11 @@ def test_a_guess_is_said_and_nothing_else_is():
         for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
             assert decode(polish.encode(encoding), "f") == polish
         assert decode(b"[[1, 2]]", "f") == "[[1, 2]]"
+
+
+def test_random_bytes_with_no_nul_are_refused():
+    with pytest.raises(InputError, match="does not look like"):
+        decode(random.Random(0).randbytes(5000).replace(b"\0", b"a"), "f")
 
 
 def test_a_stray_byte_in_utf8_garbles_nothing():

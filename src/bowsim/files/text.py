@@ -1,5 +1,6 @@
 """From a user's file to text, however it was saved. Every reader starts here."""
 
+import math
 import re
 import sys
 import warnings
@@ -18,8 +19,11 @@ STANDARD_INPUT = "-"
 
 _BLOCK = 1 << 20
 _COPIES = 3  # of a file in memory: its bytes, its text, and its documents
-# UTF-16 and UTF-32 need their byte-order mark: without one, almost any bytes pass for them.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+# Almost any bytes pass for UTF-16 with no byte-order mark, so it needs a wide space or line end.
+_WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_WIDE_SPACE = (b" \0", b"\0 ", b"\n\0", b"\0\n")
+_MOST_CHAOS = 1  # that a guessed text may have, on charset-normalizer's scale
 _OTHER_KINDS = {
     rb"%PDF-": "a PDF file",
     rb"PK\x03\x04": "a zip archive, such as .xlsx, .docx, .npz or a PyTorch checkpoint",
@@ -112,9 +116,18 @@ def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple
     for signature, kind in _OTHER_KINDS.items():
         if re.match(signature, data):
             raise BinaryFileError(f"{name} is {kind}, not text")
-    found = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    text, guess = str(found or ""), None
+    wide = b"\0" in data and any(space in data for space in _WIDE_SPACE)
+    matches = from_bytes(
+        data,
+        cp_isolation=_WIDE_ENCODINGS if wide else _ENCODINGS,
+        threshold=math.inf,  # UTF-8 is UTF-8, however many symbols it has.
+        preemptive_behaviour=False,
+    )
+    found = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     sure = found is not None and (found.bom or found.encoding in ("ascii", "utf_8"))
+    if found is not None and not sure and found.chaos >= _MOST_CHAOS:
+        found = None
+    text, guess = str(found or ""), None
     if encoding:
         plain = sure and not text.isascii() and "\0" not in text
         named = _decode_as(encoding, b"\0" * 4 if plain else data, name)
