@@ -106,7 +106,7 @@ def test_every_layer_that_the_library_has_is_proved_continuous(library):
 
 def test_every_hand_written_file_is_imported():
     modules = hand_written()
-    roots = [PRELUDE, PROOFS, CERTIFICATE, REAL, PY, VERIFY, "Bowsim.Lemmas"]
+    roots = [PRELUDE, PROOFS, CERTIFICATE, REAL, PY, VERIFY]
     assert reached(roots, modules).keys() == modules.keys()
 
 

@@ -49,7 +49,8 @@ end
 
 /-- Meets the condition of a lemma, such as that an index is in range. -/
 macro "py_side" : tactic =>
-  `(tactic| first | assumption | omega | (intros; simp [Py.InRange] <;> first | assumption | omega))
+  `(tactic| first
+    | assumption | omega | (intros; simp [Py.InRange] <;> first | assumption | omega) | fail)
 
 /-- `simp` everywhere, with arithmetic for the lemmas' conditions. -/
 macro "py_simp" : tactic => `(tactic|

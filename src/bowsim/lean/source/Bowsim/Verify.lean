@@ -1,0 +1,201 @@
+import Bowsim.Verify.Steps
+
+/-!
+# Proving a claim or a contract
+
+`py_verify [f, g, lemma]` proves the statement of a claim or of a function's contract. It looks into
+the definitions that it is given, and uses the theorems that it is given; the theorem of a function's
+contract stands for each call of that function.
+
+* `+induction` tries induction along each recursion, and along each list.
+* `+generalize` guesses invariants from what is wanted after a loop.
+* `+partially` does not fail, but leaves each obligation that it cannot prove as a named goal.
+-/
+
+namespace Bowsim.Py.Verify
+
+open Lean Meta Elab
+
+/-- A statement, with the definition that names it unfolded. -/
+private def stated (statement : Expr) : MetaM Expr := do
+  let statement := (← instantiateMVars statement).consumeMData
+  unless statement.isConst do return statement
+  return (← delta? statement).getD statement
+
+private partial def introAll (goal : MVarId) : MetaM MVarId := goal.withContext do
+  let target ← whnfCore (← goal.getType)
+  let goal ← goal.replaceTargetDefEq target
+  let .forallE name domain .. := target | return goal
+  let name := if ← isProp domain then `h else name.eraseMacroScopes
+  introAll (← goal.intro ((← getLCtx).getUnusedName name)).2
+
+/-- The variables and premises that may differ from one call to the next. -/
+private def varying : MetaM (Array Expr) := do
+  (← getLocalHyps).filterM fun x => return !(← isTypeFormer x) && (← isClass? (← inferType x)).isNone
+
+/-- Assume the goal of all values of its variables that have a smaller measure. -/
+private def induct (goal : MVarId) (place : Place) (measure : Expr) : MetaM MVarId := do
+  let xs ← varying
+  let target ← goal.getType
+  let int := Lean.mkConst ``Int
+  let motive ← withLocalDeclD `k int fun k => do
+    mkLambdaFVars #[k] (← mkForallFVars xs (← mkArrow (mkIntEq measure k) target))
+  -- The hypothesis is about `ys`, and the goal about `xs`.
+  let hypothesis ← forallBoundedTelescope (← mkForallFVars xs target) xs.size fun ys wanted => do
+    let smaller := mkAnd (mkIntLE (mkIntLit 0) measure) (← mkLt (measure.replaceFVars xs ys) measure)
+    mkForallFVars ys (← mkArrow (obligation "measure" place smaller) wanted)
+  let general ← mkForallFVars xs (← mkArrow hypothesis target)
+  let proved ← mkFreshExprSyntheticOpaqueMVar general
+  let step ← withLocalDeclD `k int fun k => do
+    let below ← withLocalDeclD `j int fun j => do
+      mkForallFVars #[j] (← mkArrow (mkAnd (mkIntLE (mkIntLit 0) k) (← mkLt j k)) (motive.beta #[j]))
+    withLocalDeclD `below below fun below => withLocalDeclD `same (mkIntEq measure k) fun same => do
+      let ih ← forallBoundedTelescope hypothesis (some (xs.size + 1)) fun ys _ => do
+        let less := measure.replaceFVars xs ys.pop
+        let smaller ← mkAppOptM ``lowered #[measure, k, less, same, ys.back!]
+        mkLambdaFVars ys (mkApp (mkAppN (mkApp2 below less smaller) ys.pop) (← mkEqRefl less))
+      mkLambdaFVars #[k, below] (← mkLambdaFVars (xs.push same) (mkApp (mkAppN proved xs) ih))
+  let all := mkApp3 (.const ``by_measure []) motive step measure
+  goal.assign (mkApp (mkAppN all xs) (← mkEqRefl measure))
+  let (_, goal) ← (← proved.mvarId!.tryClearMany (xs.map (·.fvarId!))).introNP xs.size
+  return (← goal.intro `ih).2
+
+private structure Request where
+  strategy : Strategy
+  lemmas : Array Name
+  (induction partially : Bool)
+
+/-- Add the lemmas, look into the function whose contract this is, and find the obligations. -/
+private def obligations (request : Request) (goal : MVarId) : TermElabM (Array Leaf) := do
+  let mut goal := goal
+  for name in request.lemmas do
+    let proof ← mkConstWithFreshMVarLevels name
+    goal := (← goal.note (.mkSimple name.getString!) proof (← stated (← inferType proof))).2
+  goal.withContext do
+    let_expr Ensures α call post := ← goal.getType | steps request.strategy { kind := "claim" } goal
+    unless call.getAppFn.constName?.any request.strategy.defs.contains do
+      return ← steps request.strategy {} goal
+    let equation ← unfoldCall call
+    let statement := .lam `run (← inferType call) (mkApp3 (.const ``Ensures []) α (.bvar 0) post) .default
+    let body := (← inferType equation).appArg!
+    steps request.strategy {} (← goal.replaceTargetEq (statement.beta #[body]) (← mkCongrArg statement equation))
+
+/-- The obligations that cannot be proved. Unless the request is partial, just the first. -/
+private def unproved (request : Request) (leaves : Array Leaf)
+    (tactic : TermElabM Syntax.Tactic := `(tactic| py_close)) : TermElabM (Array Leaf) := do
+  leaves.foldlM (init := #[]) fun left leaf => do
+    unless left.isEmpty || request.partially do return left
+    if ← leaf.goal.isAssigned <||> prove request.strategy leaf.goal tactic then return left
+    return left.push leaf
+
+private def statedMeasure (call : Expr) : MetaM (Option (Place × Expr)) := do
+  return (← readHead #[] (← inferType (← unfoldCall call)).appArg!).measure
+
+/-- The contract of a recursive function, by induction on its measure or on one that fits. -/
+private def ofRecursion (request : Request) (goal : MVarId) (call : Expr) :
+    TermElabM (Array Leaf) := do
+  let stepsBy (place : Place) (measure : Expr) := do obligations request (← induct goal place measure)
+  if let some (place, measure) ← statedMeasure call then
+    return ← unproved request (← stepsBy place measure)
+  let measures ← recursionMeasures call.getAppArgs
+  let before ← saveState
+  for measure in measures do
+    let leaves ← stepsBy {} measure
+    if ← (leaves.filter (·.kind == "measure")).allM (prove request.strategy ·.goal) then
+      return ← unproved request leaves
+    before.restore
+  let leaves ← stepsBy {} (measures.getD 0 (mkIntLit 0))
+  unproved request (leaves.map fun leaf => if leaf.kind == "measure" then { leaf with kind := "ends" } else leaf)
+
+/-- A claim, by induction along a recursion that it mentions, or else along a list. -/
+private def byInduction (request : Request) (goal : MVarId) : TermElabM (Array Leaf) := do
+  let before ← saveState
+  let some restated ← restate request.strategy.formula goal | return #[]
+  let calls ← recursiveCalls request.strategy.defs restated
+  before.restore
+  let stated ← calls.filterMapM fun call => return (← statedMeasure call).map (·.2)
+  let guessed ← if calls.isEmpty then pure #[] else do
+    recursionMeasures ((← varying).filter fun x => calls.any (·.containsFVar x.fvarId!))
+  for measure in (stated ++ guessed).toList.eraseDups.take 4 do
+    let leaves ← obligations request (← induct goal {} measure)
+    if (← unproved { request with partially := false } leaves).isEmpty then return #[]
+    before.restore
+  unproved request (← obligations request goal) `(tactic| py_auto)
+
+/-- Prove a claim or a contract; see the head of `Bowsim.Verify`. -/
+syntax "py_verify" (ppSpace "+" noWs ident)* (" [" ident,* "]")? : tactic
+
+elab_rules : tactic
+  | `(tactic| py_verify $[+$flags]* $[[$given,*]]?) => Tactic.withMainContext do
+    let flags := flags.map (·.getId.eraseMacroScopes)
+    if let some flag := flags.find? (![`induction, `generalize, `partially].contains ·) then
+      throwError "py_verify has no option +{flag}"
+    let given ← (given.elim #[] (·.getElems)).mapM (realizeGlobalConstNoOverloadWithInfo ·)
+    let lemmas ← given.filterM fun name => do isProp (← getConstInfo name).type
+    let defs := given.filter (!lemmas.contains ·)
+    let strategy : Strategy := ⟨defs, ← formulas defs, flags.contains `generalize⟩
+    let request : Request := ⟨strategy, lemmas, flags.contains `induction, flags.contains `partially⟩
+    let goal ← Tactic.getMainGoal
+    let goal ← introAll (← goal.replaceTargetDefEq (← stated (← goal.getType)))
+    let left ← goal.withContext do
+      let env ← getEnv
+      if let (``Ensures, #[_, call, _]) := (← goal.getType).getAppFnArgs then
+        if call.getAppFn.constName?.any (isRecursive env) then return ← ofRecursion request goal call
+      if request.induction then byInduction request goal
+      else unproved request (← obligations request goal)
+    if let (some leaf, false) := (left[0]?, request.partially) then
+      throwError "py_verify cannot prove this ({leaf.kind}):\n{leaf.goal}"
+    Tactic.replaceMainGoal <| ← left.toList.zipIdx.mapM fun (⟨goal, kind, place⟩, index) => do
+      let goal := (← observing? (restate strategy.formula goal)).join.getD goal
+      let label := MData.empty.setString `kind kind |>.setNat `line place.line |>.setString `text place.text
+      let labelled ← goal.withContext do
+        mkFreshExprSyntheticOpaqueMVar (.mdata label (← goal.getType))
+          (.mkSimple s!"{(kind.splitOn " ").head!}_{index + 1}")
+      goal.assign labelled
+      return labelled.mvarId!
+
+/-- Prove a statement with no variables by running it. -/
+macro "py_evaluate" : tactic =>
+  `(tactic| first | py_close | (with_unfolding_all show Holds _; unfold Holds; cbv))
+
+/-- Try each script on a statement until one runs, and print it as JSON with the goals that it
+leaves. A script is a tactic and the names to give it, of which those that are not declared are
+left out. If no goal is left, the theorem is then assumed, for later attempts to use. -/
+elab "#attempt " name:ident " : " statement:ident stronger:(" unless " ident)? scripts:str : command =>
+    Command.liftTermElabM do
+  if let some stronger := stronger then
+    if (← observing? (realizeGlobalConstNoOverload stronger.raw[1])).isSome then return
+  let report (fields : List (String × Json)) :=
+    IO.println (Json.mkObj (("statement", statement.raw.prettyPrint.pretty.trimAscii.toString) :: fields)).compress
+  let scripts : Array (String × Array String) ←
+    ofExcept (Json.parse scripts.getString >>= fromJson?)
+  let type := Lean.mkConst (← realizeGlobalConstNoOverload statement)
+  let isDeclared (name : String) : TermElabM Bool := do
+    let some parsed := (Parser.runParserCategory (← getEnv) `term name).toOption | return false
+    return (← observing? (realizeGlobalConstNoOverload parsed)).isSome
+  let mut tried := #[]
+  for (tactic, given) in scripts do
+    let given ← given.filterM isDeclared
+    let script := if given.isEmpty then tactic else s!"{tactic} [{", ".intercalate given.toList}]"
+    if tried.contains script then continue
+    tried := tried.push script
+    let parsed ← ofExcept (Parser.runParserCategory (← getEnv) `tactic s!"({script})")
+    let left ← IO.mkRef #[]
+    let ran ← withoutModifyingEnv <| withoutModifyingState <| within 400000 <| Term.withoutErrToSorry do
+      let goal ← mkFreshExprSyntheticOpaqueMVar type
+      for goal in ← Tactic.run goal.mvarId! (Tactic.withoutRecover (Tactic.evalTactic parsed)) do
+        let .mdata label _ ← goal.getType | failure
+        let fields := [("case", toJson (← goal.getTag)), ("kind", toJson (label.getString `kind)),
+          ("line", toJson (label.getNat `line)), ("text", toJson (label.getString `text))]
+        left.modify (·.push (Json.mkObj fields))
+      return !(← MonadLog.hasErrors)
+    unless ran do continue
+    let left ← left.get
+    report [("script", script), ("left", .arr left)]
+    if left.isEmpty then
+      addDecl <| .axiomDecl
+        { name := (← getCurrNamespace) ++ name.getId, levelParams := [], type, isUnsafe := false }
+    return
+  report []
+
+end Bowsim.Py.Verify
