@@ -369,6 +369,9 @@ class Function(Declared):
     unused: Statements = ()
     needs: list[Need] = field(default_factory=list)
 
+    is_recursive: bool = False
+    has_loop: bool = False
+
     @property
     def variables(self) -> list[Var]:
         """The type variables of the parameters, in order."""
@@ -405,6 +408,11 @@ class Program:
     def claims(self) -> list[Function]:
         """The claims among them."""
         return [function for function in self.functions if function.role is Role.CLAIM]
+
+    @property
+    def goals(self) -> list[Function]:
+        """What there is to prove."""
+        return self.claims
 
     def find(self, target: object) -> Declaration:
         """The declaration of a function, a method or a dataclass."""

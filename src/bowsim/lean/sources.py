@@ -60,16 +60,17 @@ def hand_written(*, tabulated: bool = False) -> dict[str, Module]:
     ``tabulated`` gives no proofs, and vectors that are arrays.
     """
     modules = {
-        ".".join(path.relative_to(SOURCE).with_suffix("").parts): _read(path)
+        ".".join(path.relative_to(SOURCE).with_suffix("").parts): read_module(path)
         for path in sorted((SOURCE / LIBRARY).rglob("*.lean"))
     }
     if tabulated:
-        modules[f"{PRELUDE}.Vec"] = _read(SOURCE / "Tabulated" / "Vec.lean")
+        modules[f"{PRELUDE}.Vec"] = read_module(SOURCE / "Tabulated" / "Vec.lean")
     return reached([PRELUDE, PY], modules) if tabulated else modules
 
 
-def _read(path: Path) -> Module:
-    text = path.read_text("utf-8")
+def read_module(path: Path) -> Module:
+    """A file that is hand-written, or that ``Module.text`` wrote."""
+    text = path.read_text("utf-8", "replace").removeprefix(f"-- {GENERATED}\n")
     head = next(_IMPORTS.finditer(text))[0]
     return Module(tuple(head.split()[1::2]), text[len(head) :].strip())
 

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +46,17 @@ class LeanBuildError(BowsimError):
         super().__init__(command, output)
         self.command = command
         self.output = output
+
+    @property
+    def places(self) -> list[tuple[str, int]]:
+        """The file and the line of each error."""
+        found = re.findall(r"^error: (.*?\.lean):(\d+):", self.output, re.MULTILINE)
+        return [(Path(file).as_posix(), int(line)) for file, line in found]
+
+    @property
+    def failed_modules(self) -> list[str]:
+        """The modules that have errors."""
+        return re.findall(r"^- (.+)$", self.output.rpartition("logged failures:")[2], re.MULTILINE)
 
     def __str__(self) -> str:
         lines = [line for line in self.output.splitlines() if not _PROGRESS.match(line)]
@@ -90,12 +101,12 @@ class Toolchain:
         package: Path | str,
         *arguments: str,
         stdin: str = "",
-        progress: Callable[[float], object] | None = None,
+        watch: Callable[[str], object] = lambda _: None,
         seconds: float | None = None,
     ) -> str:
         """Run Lake in a package's folder, and return its stdout or raise with Lean's errors.
 
-        ``progress`` is told what fraction of a build is done. After ``seconds``, Lake is stopped.
+        ``watch`` is given each line as it comes. After ``seconds``, Lake is stopped.
         """
         command = [shutil.which("lake", path=self.folder) or self.folder / "lake", *arguments]
         lines = []
@@ -121,8 +132,7 @@ class Toolchain:
                         timer.start()
                     for line in lake.stdout:
                         lines.append(line)
-                        if progress and (jobs := _JOBS.match(line)):
-                            progress(int(jobs[1]) / int(jobs[2]))
+                        watch(line)
                     lake.wait()
                 finally:
                     timer.cancel()
@@ -134,6 +144,22 @@ class Toolchain:
             error = LeanTimeoutError if time.monotonic() >= deadline else LeanBuildError
             raise error(f"`lake {' '.join(arguments)}` in {package}", output + complaints + killed)
         return output
+
+    def build(
+        self,
+        package: Path,
+        modules: Iterable[str],
+        *,
+        progress: Callable[[float], object] | None = None,
+        seconds: float | None = None,
+    ) -> None:
+        """Compile modules, telling ``progress`` what fraction is done."""
+
+        def watch(line: str) -> None:
+            if progress and (jobs := _JOBS.match(line)):
+                progress(int(jobs[1]) / int(jobs[2]))
+
+        self.lake(package, "build", *(f"+{m}" for m in modules), watch=watch, seconds=seconds)
 
 
 def _stop(lake: subprocess.Popen[str]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
@@ -14,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from bowsim.core.errors import ArgumentError, BowsimError, InputError
 from bowsim.files.folder import holds, locked, recorded_files, replaced, write_folder
 from bowsim.ir.tree import Function
-from bowsim.lean.counterexamples import refutations_module
 from bowsim.lean.package.instance import AnyEmbedding, instance_module
 from bowsim.lean.package.layout import (
     Package,
@@ -25,7 +23,16 @@ from bowsim.lean.package.layout import (
     opaque,
     write_single_file,
 )
-from bowsim.lean.package.proofs import Settlement, proof_files, settle
+from bowsim.lean.package.proofs import (
+    ProofFile,
+    Search,
+    Settlement,
+    found_scripts,
+    kept_proofs,
+    own_modules,
+    proof_files,
+    settle,
+)
 from bowsim.lean.package.selection import require_namespace, select
 from bowsim.lean.package.status import Audit, Statement, Status, Verdict, audit
 from bowsim.lean.print.names import DEFAULT_NAMESPACE, LIBRARY, Names
@@ -48,7 +55,6 @@ if TYPE_CHECKING:
 Progress = Callable[[float], object] | None
 
 _MANIFEST = ".bowsim-export.json"
-_ERROR = re.compile(r"^error: (.*?\.lean):(\d+):", re.MULTILINE)
 
 
 class DisagreementError(BowsimError):
@@ -73,7 +79,7 @@ class Export:
     definitions: Mapping[str, str]
     """The Lean name of each definition."""
     claims: Mapping[str, str]
-    """The Lean name of each claim."""
+    """The Lean name of each claim, and of the contract of each function that has one."""
     trusted: tuple[str, ...]
     """The opaque definitions."""
     refuted: tuple[str, ...]
@@ -109,7 +115,7 @@ class Export:
             roots = self._package.roots + [PROOFS] * proofs
             with locked(self.path):
                 self._compile(toolchain, self.path, roots, progress)
-                trusted = _unchanged(self.path, self._modules, self._package.own)
+                trusted = trusted_modules(self.path, self._modules, self._package.own)
                 found = audit(toolchain, self.path, roots, asked, trusted)
         verdicts = {name: judged(v, self._reports.get(name)) for name, v in found.claims.items()}
         return Audit(dict.fromkeys(unchecked, Verdict(Status.NOT_CHECKED)) | verdicts, found.axioms)
@@ -118,13 +124,13 @@ class Export:
         self, toolchain: Toolchain, package: Path, roots: list[str], progress: Progress
     ) -> None:
         try:
-            toolchain.lake(package, "build", *(f"+{root}" for root in roots), progress=progress)
+            toolchain.build(package, roots, progress=progress)
         except LeanBuildError as error:
-            for file, line in _ERROR.findall(error.output):
+            for file, line in error.places:
                 text = (package / file).read_text("utf-8", "replace")
                 for name, theorem in self._refutations.items():
                     before, found, _ = text.partition(theorem)
-                    if found and 0 <= int(line) - 1 - before.count("\n") <= theorem.count("\n"):
+                    if found and 0 <= line - 1 - before.count("\n") <= theorem.count("\n"):
                         cause = "does not confirm the counterexample"
                         raise DisagreementError(self._reports[name], cause) from error
             raise
@@ -144,7 +150,7 @@ def judged(verdict: Verdict, report: Report | None) -> Verdict:
     return verdict
 
 
-def _unchanged(package: Path, modules: Mapping[str, Module], own: str | None) -> list[str]:
+def trusted_modules(package: Path, modules: Mapping[str, Module], own: str | None) -> list[str]:
     """The definitions and the library's proofs, as far as the package has them word for word.
 
     Raises ``InputError`` if one that the claims rest on is missing or says something else.
@@ -178,9 +184,9 @@ def export(
     A source is a Python file, a module, a definition or a claim. ``only`` keeps just these
     definitions and claims, given as objects or by name, and what they use; it may name any typed
     function of a source. ``namespace`` holds the sources, or the library if there are none.
-    With ``search``, each claim of the sources is checked
-    first under ``seed``, and a counterexample becomes a theorem. ``tabulated`` makes vectors
-    arrays, which ``#eval`` computes once; such an export has no proofs.
+    With ``search``, each claim and contract of the sources is checked first under ``seed``, and a
+    claim's counterexample becomes a theorem. ``tabulated`` makes vectors arrays, which ``#eval``
+    computes once; such an export has no proofs.
     """
     if instance is not None and not isinstance(instance, BowEmbedding):
         raise ArgumentError(f"instance must be a BowEmbedding, as from embed: {instance!r:.60}")
@@ -199,22 +205,27 @@ def export(
     if not single_file:
         require_no_other_lakefile(out)
 
-    reports = _searched(program.claims, seed, progress) if search and not tabulated else {}
+    reports = _searched(program.goals, seed, progress) if search and not tabulated else {}
     warnings = [
         f"{report.name} raises {report.error} on a case that `bowsim check` shows"
         for report in reports.values()
         if report.error
     ]
-
-    def counterexample(claim: Function) -> Mapping[str, Any] | None:
-        report = reports.get(claim.origin.qualified)
-        return None if report is None or report.error else report.counterexample
-
-    files = proof_files(out, own) if own and not single_file else []
-    settled = Settlement() if tabulated else settle(program, names, files, counterexample)
-    if single_file:
-        settled.stubs, settled.proofs = {}, []
-    modules = definition_modules(program, names) | certificate | _own_modules(own, settled)
+    modules = definition_modules(program, names)
+    files, settled = list[ProofFile](), Settlement()
+    if own and not tabulated and single_file:
+        settled = settle(program, names, [], counterexamples(reports), done=program.goals)
+    elif own and not tabulated:
+        found, is_stale = kept_proofs(out, modules, own)
+        if is_stale:
+            warnings.append("the definitions have changed, so run `bowsim prove` again")
+            for file in filter(lambda file: file.is_sealed, proof_files(out, own)):
+                (out / file.path).unlink()
+        files, scripts = proof_files(out, own), {} if is_stale else found_scripts(out, own)
+        done = [g for g in program.goals if (names.returns(g) or names.statement(g)) in scripts]
+        settled = settle(program, names, files, counterexamples(reports), done)
+        settled.found = found
+    modules |= certificate | (own_modules(own, settled) if own else {})
     imports = tuple(name for file in files for name in file.imports)
     package = Package(modules, own, mathlib, not (only or tabulated), tabulated, imports)
     carried = {name: module.moved(home) for name, module in package.carried().items()}
@@ -230,21 +241,22 @@ def export(
         for d in program.declarations
         if getattr(d, "owner", None) is None
     }
-    claims = program.claims
+    goals = program.goals
+    statements = {goal.origin.qualified: Statement.of(goal, names, goals) for goal in goals}
+    for claim in program.claims:  # the library may be in another namespace
+        name = claim.origin.qualified
+        statements[name] = replace(statements[name], lean=lean.pop(claim))
     return Export(
         path=out,
-        definitions={d.origin.qualified: name for d, name in lean.items() if d not in claims},
-        claims={claim.origin.qualified: lean[claim] for claim in claims},
+        definitions={d.origin.qualified: name for d, name in lean.items()},
+        claims={name: statement.lean for name, statement in statements.items()},
         trusted=tuple(d.origin.qualified for d in opaque(program.declarations)),
         refuted=tuple(settled.refutations),
         stubs=tuple(out / path for path in settled.stubs),
         warnings=(*warnings, *settled.warnings),
         _package=package,
         _modules=carried,
-        _statements={
-            claim.origin.qualified: replace(Statement.of(claim, names), lean=lean[claim])
-            for claim in claims
-        },
+        _statements=statements,
         _reports=reports,
         _refutations={name: found.text for name, found in settled.refutations.items()},
     )
@@ -275,13 +287,14 @@ def write_package(
     return [*removed, *map(replaced, copies)]
 
 
-def _own_modules(own: str | None, settled: Settlement) -> dict[str, Module]:
-    if own is None:
-        return {}
-    modules = {}
-    if settled.refutations:
-        modules[f"{own}.Counterexamples"] = refutations_module(settled.refutations.values(), own)
-    return {**modules, own: Module.of([f"{own}.Spec", *modules, *settled.proofs])}
+def counterexamples(reports: Mapping[str, Report]) -> Search:
+    """The arguments on which a claim returned False. Lean's pure statement has no raising."""
+
+    def search(goal: Function) -> Mapping[str, Any] | None:
+        report = reports.get(goal.origin.qualified)
+        return None if report is None or report.error else report.counterexample
+
+    return search
 
 
 def _searched(claims: Sequence[Function], seed: int, progress: Progress) -> dict[str, Report]:
@@ -322,13 +335,13 @@ def package_status(
     program = select(modules, (), instance=False, mathlib=False)
     names, own = Names(program, namespace), namespace if modules else None
     expected = {**hand_written(), **definition_modules(program, names)}
-    claims = [claim for claim in program.claims if names.home(claim) == (own or LIBRARY)]
-    statements = {claim.origin.qualified: Statement.of(claim, names) for claim in claims}
+    claims = [goal for goal in program.goals if names.home(goal) == (own or LIBRARY)]
+    statements = {claim.origin.qualified: Statement.of(claim, names, claims) for claim in claims}
     roots = [own] if own else [SPEC, PROOFS]
     toolchain = require_toolchain(for_mathlib=(package / module_path(REAL)).exists())
     with locked(package) if package.is_dir() else nullcontext():
-        trusted = _unchanged(package, expected, own)
-        toolchain.lake(package, "build", *(f"+{root}" for root in roots), progress=progress)
+        trusted = trusted_modules(package, expected, own)
+        toolchain.build(package, roots, progress=progress)
         verdicts = audit(toolchain, package, roots, statements, trusted).claims
     reports = _searched(claims, 0, None)
     return {name: judged(verdict, reports.get(name)) for name, verdict in verdicts.items()}

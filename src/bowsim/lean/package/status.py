@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from bowsim.core.display import some
 from bowsim.core.errors import InputError
 from bowsim.files.folder import digest
 from bowsim.ir.tree import Declaration, Function, Program
@@ -63,6 +64,13 @@ class Verdict:
         remarks = {"covers": self.covers, "warning": self.warning}
         return {"status": self.status.value, **lists, **{k: v for k, v in remarks.items() if v}}
 
+    @staticmethod
+    def from_json(fields: Mapping[str, Any]) -> "Verdict":
+        """The verdict that ``as_json`` gave these fields of."""
+        lists = tuple(fields["theorems"]), tuple(fields["formats"])
+        remarks = fields.get("covers", ""), fields.get("warning", "")
+        return Verdict(Status(fields["status"]), *lists, *remarks)
+
 
 @dataclass(frozen=True)
 class Audit:
@@ -77,17 +85,34 @@ class Audit:
 
 @dataclass(frozen=True)
 class Statement:
-    """How Lean states a claim. ``returns`` adds to it that Python's run does not raise."""
+    """How Lean states a claim or a contract."""
 
     lean: str
     returns: str | None = None
+    """The stronger statement, that Python's run of the claim does not raise either."""
     covers: str = ""
+    contracts: tuple[str, ...] = ()
+    """The functions that it calls whose contracts Python checks, and Lean's definitions do not."""
 
     @staticmethod
-    def of(claim: Function, names: Names) -> "Statement":
-        """The statement of a claim, by its full names."""
-        of_any_format = _ANY_FORMAT.search(without_comments(declaration_text(claim, names)))
-        return Statement(names.full(claim), None, _LEANS_FORMATS if of_any_format else "")
+    def of(goal: Function, names: Names, goals: Collection[Function] = ()) -> "Statement":
+        """The statement of one of ``goals``, by its full names."""
+        of_any_format = _ANY_FORMAT.search(without_comments(declaration_text(goal, names)))
+        home, returns = names.home(goal), names.returns(goal)
+        return Statement(
+            f"{home}.{names.statement(goal)}",
+            f"{home}.{returns}" if returns and not goal.origin.in_library else None,
+            _LEANS_FORMATS if of_any_format else "",
+            tuple(d.origin.qualified for d in rests_on(goal)[1:] if d in goals),
+        )
+
+
+def rests_on(declaration: Declaration) -> list[Declaration]:
+    """A declaration, and then all that it uses, however indirectly."""
+    found = [declaration]
+    for user in found:
+        found += [used for used in dict.fromkeys(user.uses) if used not in found]
+    return found
 
 
 def audit(
@@ -113,10 +138,20 @@ def audit(
     for line in declared:
         if "claim" in line and not line["axioms"]:
             about.setdefault(line["claim"], []).append(line)
+    verdicts = {python: _verdict(claim, about, rejected) for python, claim in claims.items()}
     return Audit(
-        {python: _verdict(claim, about, rejected) for python, claim in claims.items()},
+        {python: _granting(verdicts[python], claims[python], verdicts) for python in claims},
         {line["name"]: tuple(line["axioms"]) for line in declared if line["axioms"]},
     )
+
+
+def _granting(verdict: Verdict, claim: Statement, verdicts: Mapping[str, Verdict]) -> Verdict:
+    """Python raises where a contract is broken, so a claim needs those of what it calls."""
+    unproved = [name for name in claim.contracts if verdicts[name].status is not Status.PROVED]
+    if verdict.status is not Status.PROVED or not unproved:
+        return verdict
+    warning = f"the contract of {some(name.rpartition('.')[2] for name in unproved)} is not proved"
+    return replace(verdict, status=Status.PROVED_WHERE_IT_RETURNS, warning=warning)
 
 
 def _rejected(toolchain: Toolchain, package: Path, modules: list[dict[str, Any]]) -> dict[str, str]:
@@ -185,11 +220,8 @@ def statement_digests(program: Program) -> dict[str, str]:
         return digest(without_comments(declaration_text(declaration, names)).encode())
 
     def of_claim(claim: Function) -> str:
-        used: list[Declaration] = [claim]
-        for declaration in used:
-            used += [other for other in dict.fromkeys(declaration.uses) if other not in used]
         under = [name for name in reached([names.module(claim)], modules) if name in prelude]
-        parts = sorted([*map(of_text, used), *map(of_module, under)])
+        parts = sorted([*map(of_text, rests_on(claim)), *map(of_module, under)])
         return digest(" ".join(parts).encode())[:16]
 
     return {claim.origin.qualified: of_claim(claim) for claim in program.claims}
@@ -218,8 +250,7 @@ def recorded_status(folder: Path, library: Program | None = None) -> dict[str, V
     def verdict(name: str, found: dict[str, Any]) -> Verdict:
         if name in digests and found.get("digest") != digests[name]:
             return Verdict(Status.OUT_OF_DATE)
-        lists = tuple(found["theorems"]), tuple(found["formats"])
-        return Verdict(Status(found["status"]), *lists, found.get("covers", ""))
+        return Verdict.from_json(found)
 
     return {name: verdict(name, found) for name, found in recorded["claims"].items()}
 

@@ -52,7 +52,9 @@ def unused(name: str, taken: Container[str]) -> str:
 class Names:
     """Names for one program. The library's are in ``Bowsim``, and the user's in ``namespace``."""
 
-    def __init__(self, program: Program, namespace: str = DEFAULT_NAMESPACE) -> None:
+    def __init__(
+        self, program: Program, namespace: str = DEFAULT_NAMESPACE, located: bool = False
+    ) -> None:
         self.namespace = namespace
         self.structures = {d.type.cls: d for d in program.declarations if isinstance(d, Structure)}
         self._names: dict[object, str] = {}
@@ -82,6 +84,18 @@ class Names:
         if isinstance(declaration, Function) and declaration.owner:
             return f"{self.of(declaration.owner)}.{self.member(declaration)}"
         return identifier(self._names[declaration])
+
+    def statement(self, goal: Function) -> str:
+        """The name of the proposition that a goal states."""
+        return self.of(goal)
+
+    def returns(self, goal: Function) -> str | None:
+        """The name of the stronger statement, that Python's run of a claim returns True."""
+        return None
+
+    def definitions(self, function: Function) -> list[str]:
+        """The names of all the definitions that are printed for a function."""
+        return [self.of(function)]
 
     def full(self, declaration: Declaration) -> str:
         """The name with its namespace."""
