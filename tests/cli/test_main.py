@@ -14,7 +14,7 @@ from bowsim.cli import COMMANDS
 from bowsim.cli.app import application
 from bowsim.core.errors import InputError
 from bowsim.files.atomic import check_output
-from bowsim.solving.report import check_plot
+from bowsim.files.pictures import check_plot
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")

@@ -10,9 +10,10 @@ from bowsim.cli.documents import warn
 from bowsim.cli.progress import progress
 from bowsim.cli.solve import ProblemOption, warn_of_range
 from bowsim.core.exact import format_exact
+from bowsim.files.pictures import check_plot
 from bowsim.solving import study
 from bowsim.solving.questions import ask, yes_or_no
-from bowsim.solving.report import Failure, PrecisionReport, Trial, check_plot, plot_precision
+from bowsim.solving.report import Failure, PrecisionReport, Trial, plot_precision
 
 
 def precision(

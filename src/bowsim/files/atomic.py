@@ -5,7 +5,10 @@ import re
 import secrets
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from bowsim.core.display import printable
 from bowsim.core.errors import InputError
@@ -37,21 +40,31 @@ def check_output(path: Path, kind: str, signature: bytes, *sources: Path | str) 
         raise InputError(f"{name} cannot be written: {error.strerror}") from None
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace ``path`` in one step, so that an interruption leaves the old file or the new."""
-    data = content.encode() if isinstance(content, str) else content
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of ``path`` in one step, if the block ends with no error."""
     if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        path.write_bytes(data)
+        with path.open("wb") as file:
+            yield file
         return
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            yield file
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
+        if error.filename not in (None, str(draft)):
+            raise
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace ``path`` in one step, so that an interruption leaves the old file or the new."""
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)

@@ -1,6 +1,5 @@
 """What a search for rounding failures found: as data, as text and as a picture."""
 
-import io
 import os
 from dataclasses import dataclass, field
 from decimal import Context, Decimal
@@ -10,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bowsim.core.display import as_text, preformatted
-from bowsim.core.errors import ArgumentError, InputError
+from bowsim.core.errors import ArgumentError
 from bowsim.core.exact import format_exact
-from bowsim.files.atomic import check_output, write_atomically
+from bowsim.files.pictures import picture_kind, write_picture
 from bowsim.numbers.formats import Float, FloatFormat
 from bowsim.solving.questions import OV, PROBLEMS, STABLE_SOFTMAX, ask, short_output, yes_or_no
 
@@ -23,13 +22,6 @@ if TYPE_CHECKING:
 _IN_THE_TABLE = 28  # Characters of an instance. A longer one goes below,
 _BELOW = 1024  # and one of more entries than this is only in the JSON.
 
-# What each kind of file needs, so that the same report gives the same bytes.
-_METADATA: dict[str, dict[str, None]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
-_SIGNATURES = {"png": rb"\x89PNG", "svg": rb"[^\w<]*<.*svg", "pdf": rb"%PDF-"}
 _KINDS = {
     "false_yes": ("says yes, wrongly", "#d55e00"),
     "false_no": ("says no, wrongly", "#0072b2"),
@@ -182,8 +174,8 @@ def plot_precision(report: PrecisionReport, path: str | os.PathLike[str] | None 
     """
     if not isinstance(report, PrecisionReport):
         raise ArgumentError(f"expected the report that precision() gives, not {report!r:.60}")
-    kind = None if path is None else _picture_kind(Path(path))
-    from matplotlib import rc_context
+    if path is not None:
+        picture_kind(Path(path))
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(11, 4.8), dpi=150, layout="constrained")
@@ -204,28 +196,9 @@ def plot_precision(report: PrecisionReport, path: str | os.PathLike[str] | None 
         label = f"least width that survived: {least}"
         sweep.axvline(least, color=_SURVIVED, linestyle="--", linewidth=1, label=label)
     figure.legend(*sweep.get_legend_handles_labels(), loc="outside lower center", ncols=5)
-    if path is not None and kind is not None:
-        picture = io.BytesIO()
-        with rc_context({"svg.hashsalt": "bowsim"}):
-            figure.savefig(picture, format=kind, metadata=_METADATA[kind])
-        write_atomically(Path(path), picture.getvalue())
+    if path is not None:
+        write_picture(figure, Path(path))
     return figure
-
-
-def _picture_kind(path: Path) -> str:
-    """The kind of picture that a path asks for."""
-    kind = path.suffix.lower().removeprefix(".")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file for the plot")
-    if kind not in _METADATA:
-        raise InputError(f"the name of a plot ends in .png, .svg or .pdf, and {path} does not")
-    return kind
-
-
-def check_plot(path: Path) -> None:
-    """Before a long search, refuse a path that cannot be written, or that holds something else."""
-    kind = _picture_kind(path)
-    check_output(path, f"a picture in {kind.upper()}", _SIGNATURES[kind])
 
 
 def _title(report: PrecisionReport) -> str:
