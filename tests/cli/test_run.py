@@ -2,9 +2,10 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from bowsim import FloatFormat
+from bowsim import FloatFormat, InputError, matrix
 from bowsim.files import read_input, read_model
 from bowsim.floats import convert_model
 
@@ -73,6 +74,43 @@ def test_rounding_that_loses_a_weight_or_changes_the_input_is_told(cli, tmp_path
     assert (done.returncode, done.stdout) == (0, "88\n")
     for words in ("overflow in W_out", "underflow to 0 in b_in", "changes 1 of the input's"):
         assert words in done.stderr
+
+
+def test_an_input_and_the_output_may_be_numpy_files(cli, tmp_path):
+    F = FloatFormat.named("float16")
+    X = np.asfortranarray(read_input(INPUT, F).to_numpy(), ">f4")
+    np.save(tmp_path / "X.npy", X)
+    done = cli("run", MODEL, tmp_path / "X.npy", "--format", "fp16", "--out", tmp_path / "Y.npy")
+    assert (done.returncode, done.stdout) == (0, "")
+    expected = convert_model(read_model(MODEL), F).apply(read_input(INPUT, F))
+    assert np.load(tmp_path / "Y.npy").tolist() == expected.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (np.ones(3), "the shape"),
+        (np.ones((1, 2), complex), "not real numbers"),
+        (np.array([[None]]), "not real numbers"),
+        (np.ones((1, 50)), "is cut short"),
+    ],
+)
+def test_a_numpy_file_that_holds_no_matrix_is_refused(tmp_path, array, message):
+    np.save(path := tmp_path / "X.npy", array)
+    path.write_bytes(path.read_bytes()[:400])
+    with pytest.raises(InputError, match=message):
+        read_input(path, FloatFormat(2, 4))
+
+
+@pytest.mark.parametrize("name", ["p2q4", "p2q4_up", "float32", "float64", "p60q8"])
+def test_each_number_is_rounded_once_though_float64_cannot_tell_it_from_a_tie(tmp_path, name):
+    F, tiny = FloatFormat.named(name), "0" * 25 + "1"
+    texts = ["1.125", f"1.125{tiny}", f"-1.25{tiny}", "1.374" + "9" * 25, "0.1", "1e-60", "-1/3"]
+    texts += ["239." + "9" * 25, "1e99", f"{9 * 10**30 + 1}/{8 * 10**30}", str(2**53 + 1), "-0.0"]
+    (tmp_path / "X.json").write_text(json.dumps([texts]))
+    assert read_input(tmp_path / "X.json", F) == matrix([texts], F)
+    np.save(tmp_path / "X.npy", [[2**60 + 2**36 + 1]])
+    assert read_input(tmp_path / "X.npy", F) == matrix([[2**60 + 2**36 + 1]], F)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """``bowsim run``: a floating-point transformer's forward pass."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,7 +17,7 @@ def _format_option(name: str, help: str) -> typer.models.OptionInfo:
 def run(
     model: Annotated[str, typer.Argument(help="A model file.")],
     input: Annotated[
-        str, typer.Argument(help="A JSON matrix, tokens as columns; - for standard input.")
+        str, typer.Argument(help="A JSON or .npy matrix, tokens as columns; - for standard input.")
     ],
     format: Annotated[
         str | None,
@@ -38,23 +39,37 @@ def run(
     decimal: Annotated[
         bool, typer.Option("--decimal", help="Show the shortest decimals that read back exactly.")
     ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="Y.npy", help="Write the output there, not as text.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON, with exact numbers.")] = False,
 ) -> None:
     """Run a transformer on an input, rounding every operation."""
     from bowsim.cli.simulation import Formats, simulate
     from bowsim.cli.simulation_report import as_json, as_text
+    from bowsim.fast.weights import narrowest
+    from bowsim.files.arrays import check_npy, write_npy
 
     formats = Formats(
-        arithmetic=_named("--format", format),
-        weights=_named("--weights", weights),
-        accumulate=_named("--accumulate", accumulate),
-        reference=_named("--compare", compare),
+        arithmetic=named_format("--format", format),
+        weights=named_format("--weights", weights),
+        accumulate=named_format("--accumulate", accumulate),
+        reference=named_format("--compare", compare),
     )
-    result = simulate(model, input, formats, trace=trace)
-    print(as_json(result, trace=trace) if json else as_text(result, trace=trace, decimal=decimal))
+    if out:
+        check_npy(out, model, input)
+    result = simulate(model, input, formats, trace=trace, as_array=out is not None)
+    if out:
+        write_npy(
+            out, len(result.output), [narrowest(result.output.to_numpy(), result.output.numbers)]
+        )
+    shown = {"trace": trace, "output": out is None}
+    if text := as_json(result, **shown) if json else as_text(result, decimal=decimal, **shown):
+        print(text)
 
 
-def _named(option: str, name: str | None) -> FloatFormat | None:
+def named_format(option: str, name: str | None) -> FloatFormat | None:
+    """The format that an option names. An error names the option."""
     try:
         return None if name is None else FloatFormat.named(name)
     except InputError as error:

@@ -1,18 +1,25 @@
 """What ``bowsim run`` prints."""
 
+import math
+import re
+from collections.abc import Callable
 from decimal import Context, Decimal
 from itertools import count
 from typing import Any
 
+import numpy as np
+
+from bowsim.cli.progress import progress
 from bowsim.cli.simulation import Simulation
 from bowsim.core import display
 from bowsim.core.exact import Exact
 from bowsim.core.matrices import Mat
-from bowsim.files.exact_json import VERSION, json_text
-from bowsim.numbers.formats import Float
+from bowsim.files.exact_json import VERSION, exact_text, json_text
+from bowsim.numbers.formats import Float, FloatFormat
+from bowsim.numbers.formats.arrays import fits_float64
 
 
-def as_json(result: Simulation, *, trace: bool) -> str:
+def as_json(result: Simulation, *, trace: bool, output: bool) -> str:
     """The formats, the output, and each layer's stream and errors if they were asked for."""
     formats = result.formats
     options = {
@@ -23,11 +30,23 @@ def as_json(result: Simulation, *, trace: bool) -> str:
     }
     data: dict[str, object] = {"version": VERSION}
     data |= {key: format.name for key, format in options.items() if format}
-    data["output"] = _exact_cells(result.output)
+    streams: list[Mat[Any, Any, Float]] = []
+
+    def later(stream: Mat[Any, Any, Float]) -> str:
+        """A mark in the place of a matrix, whose rows are far quicker joined than laid out."""
+        streams.append(stream)
+        return "@"
+
+    def rows(mark: re.Match[str]) -> str:
+        indent, cells = mark[1], _cells(streams.pop(0), lambda x: exact_text(x.numbers.exact(x)))
+        lines = ",\n".join(indent + '  ["' + '", "'.join(row) + '"]' for row in cells)
+        return f"{indent}{mark[2]}[\n{lines}\n{indent}]"
+
+    if output:
+        data["output"] = later(result.output)
     if trace:
         data["trace"] = [
-            {"layer": layer.name, "stream": _exact_cells(layer.stream)}
-            for layer in result.layers[:-1]
+            {"layer": layer.name, "stream": later(layer.stream)} for layer in result.layers[:-1]
         ]
     if result.deviations:
         data["layers"] = [
@@ -40,17 +59,16 @@ def as_json(result: Simulation, *, trace: bool) -> str:
             }
             for layer, error in zip(result.layers, result.deviations, strict=True)
         ]
-    return json_text(data).rstrip()
+    return re.sub(r'( +)("\w+": )"@"', rows, json_text(data).rstrip())
 
 
-def as_text(result: Simulation, *, trace: bool, decimal: bool) -> str:
+def as_text(result: Simulation, *, trace: bool, decimal: bool, output: bool) -> str:
     """The output, after each layer's stream and before a table of errors if they were asked for."""
 
     def shown(stream: Mat[Any, Any, Float]) -> str:
-        spell = _shortest_decimal if decimal else str
-        return display.as_text([list(map(spell, row)) for row in stream])
+        return display.as_text(_cells(stream, _shortest_decimal if decimal else str))
 
-    parts = [shown(result.output)]
+    parts = [shown(result.output)] if output and not trace else []
     if trace:
         parts = [f"{layer.name}\n{shown(layer.stream)}" for layer in result.layers]
     if result.deviations:
@@ -64,14 +82,34 @@ def as_text(result: Simulation, *, trace: bool, decimal: bool) -> str:
             ]
             for layer, error in zip(result.layers, result.deviations, strict=True)
         ]
-        width = max(len(row[0]) for row in rows)
-        table = display.as_text([[name.ljust(width), *rest] for name, *rest in rows])
+        table = display.as_text(rows, "<>")
         parts.append(f"{result.output.numbers} against {result.formats.reference}\n{table}")
     return "\n\n".join(parts)
 
 
-def _exact_cells(stream: Mat[Any, Any, Float]) -> list[list[Exact]]:
-    return [list(map(stream.numbers.exact, row)) for row in stream]
+def _cells(stream: Mat[Any, Any, Float], spell: Callable[[Float], str]) -> list[list[str]]:
+    """Each entry as text. Where float64 holds the format, each distinct value is spelled once."""
+    format = stream.numbers
+    if not (isinstance(format, FloatFormat) and fits_float64(format)):
+        return [list(map(spell, row)) for row in stream]
+    distinct, places = np.unique(stream.to_numpy(), return_inverse=True)
+    texts = np.empty(len(distinct), object)
+    if spell is not _shortest_decimal:
+        texts[:] = list(map(_fraction, distinct.tolist()))
+    else:
+        with progress("finding the shortest decimals") as show:
+            for k, x in enumerate(distinct.tolist()):
+                texts[k] = spell(format(x))
+                show(k / len(texts))
+    cells: list[list[str]] = texts[places].reshape(stream.shape).tolist()
+    return cells
+
+
+def _fraction(x: float) -> str:
+    if not math.isfinite(x):
+        return str(x)
+    numerator, denominator = x.as_integer_ratio()
+    return str(numerator) if denominator == 1 else f"{numerator}/{denominator}"
 
 
 def _shortest_decimal(x: Float) -> str:

@@ -1,13 +1,14 @@
 """The two spellings of a matrix in JSON: a list of rows, or a shape with its non-zero entries."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
 from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PlainValidator, TypeAdapter, model_validator
+from pydantic import Field, PlainValidator, TypeAdapter, ValidationError, model_validator
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import InputError
@@ -48,10 +49,21 @@ def _dense() -> TypeAdapter[list[list[Exact]]]:
     return TypeAdapter(ExactMatrix)
 
 
+def is_rectangle(data: Any) -> bool:
+    """Whether JSON data is a list of lists of one length."""
+    return type(data) is list and {*map(type, data)} == {list} and len({*map(len, data)}) == 1
+
+
 def _either(data: object) -> Spelled:
     # A union would put the names of its members into the path of an error.
     if isinstance(data, dict):
         return SparseMatrix.model_validate(data)
+    rows: Any = data
+    if is_rectangle(rows) and {*map(type, chain.from_iterable(rows))} <= {str, int}:
+        with suppress(ValidationError):  # Weights repeat a few values, so check each once.
+            distinct = list(set(chain.from_iterable(rows)))
+            exact = dict(zip(distinct, _dense().validate_python([distinct])[0], strict=True))
+            return [list(map(exact.__getitem__, row)) for row in rows]
     return _dense().validate_python(data)
 
 
@@ -72,14 +84,17 @@ def listed_entries(spelled: Spelled) -> Iterator[Exact]:
 
 def exact_array(rows: list[list[Exact]]) -> NDArray[np.float64] | None:
     """The rows as an array, if every entry is exactly a finite float64."""
+    entries = list(chain.from_iterable(rows))
+    distinct = dict(zip(map(id, entries), entries, strict=True))
     try:
-        ratios = [x.as_integer_ratio() for row in rows for x in row]
+        ratios = [x.as_integer_ratio() for x in distinct.values()]
         floats = [numerator / denominator for numerator, denominator in ratios]
     except (OverflowError, ValueError):
         return None
     if list(map(float.as_integer_ratio, floats)) != ratios:
         return None
-    return np.array(floats).reshape(len(rows), -1)
+    by_id = dict(zip(distinct, floats, strict=True))
+    return np.fromiter(map(by_id.__getitem__, map(id, entries)), float).reshape(len(rows), -1)
 
 
 def build_matrix(

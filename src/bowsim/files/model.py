@@ -1,25 +1,32 @@
 """Model files, which hold a floating-point transformer, and input files, which hold its tokens."""
 
+from collections import Counter
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, InputError, LimitError
-from bowsim.core.exact import Exact
+from bowsim.core.exact import Exact, exact_value
 from bowsim.core.matrices import Mat, from_array
+from bowsim.core.memory import check_memory
 from bowsim.core.scalars import Numbers
 from bowsim.core.variables import S
 from bowsim.core.vectors import Vec
+from bowsim.files.arrays import Numerals, is_npy, parse_npy
 from bowsim.files.exact_json import (
+    MAX_JSON_BYTES,
     VERSION,
     ExactVector,
     Schema,
     Versioned,
     describe,
-    read_json,
+    parse_json,
     validate,
     write_json,
 )
@@ -29,12 +36,13 @@ from bowsim.files.matrices import (
     build_matrix,
     build_row,
     exact_array,
+    listed_entries,
     shape_of,
     spell_matrix,
 )
-from bowsim.files.text import source_name
+from bowsim.files.text import decode, read_bytes, read_text, source_name
 from bowsim.floats.network import Block, FeedForward, FloatTransformer, Head, SelfAttention
-from bowsim.floats.weights import Model, extreme_weights, named_weights
+from bowsim.floats.weights import Model, extreme_weights, named_weights, once
 from bowsim.numbers.formats import Float, FloatFormat
 
 MAX_MODEL_ROWS = 50_000_000
@@ -42,6 +50,8 @@ MAX_MODEL_ROWS = 50_000_000
 
 MAX_INPUT_ENTRIES = 50_000_000
 
+_NUMERAL_BYTES = 200  # What one number of a JSON file can take while it is read,
+_ROW_BYTES = 16  # and one row of a sparse matrix.
 _LEAST_ARRAY_SIZE = 256  # From here on, checking a whole array beats checking each weight.
 _SIZES = {
     "d": "the width of the stream",
@@ -128,6 +138,7 @@ class _Builder:
                 f"{path} is {height} × {width}, which passes the limit of {MAX_MODEL_ROWS:,} "
                 "columns in one matrix or rows in all of them"
             )
+        check_memory(self.rows * _ROW_BYTES, f"a model of {self.rows:,} rows")
         if isinstance(spelled, list) and height * width >= _LEAST_ARRAY_SIZE:
             array = exact_array(spelled)
             rounded = None if array is None else self.format.round_array(array)
@@ -174,7 +185,9 @@ def parse_model(data: object, name: str = "the model") -> Model[Float]:
 
 def read_model(path: Path | str) -> Model[Float]:
     """The transformer in a model file, in the file's own format."""
-    return parse_model(read_json(path), source_name(path))
+    text, name = read_text(path, limit=MAX_JSON_BYTES), source_name(path)
+    check_memory(text.count(",") * _NUMERAL_BYTES // 2, f"reading {name}")
+    return parse_model(parse_json(text, name), name)
 
 
 def model_data(model: Model[Float]) -> dict[str, object]:
@@ -186,14 +199,12 @@ def model_data(model: Model[Float]) -> dict[str, object]:
         if not all(x.is_finite for x in extreme_weights(weights)):
             raise InputError(f"{path} has a weight that is not finite in {format}")
 
-    spelled: dict[int, object] = {}  # A deep model may use one matrix in many places.
+    @once
+    def spelled(W: Mat[Any, Any, Float] | Vec[Any, Float]) -> object:
+        return [x.fraction for x in W] if isinstance(W, Vec) else spell_matrix(W)
 
     def spell(holder: object, *names: str) -> dict[str, object]:
-        held = {name: getattr(holder, name) for name in names}
-        for W in held.values():
-            if id(W) not in spelled:
-                spelled[id(W)] = [x.fraction for x in W] if isinstance(W, Vec) else spell_matrix(W)
-        return {name: spelled[id(W)] for name, W in held.items()}
+        return {name: spelled(getattr(holder, name)) for name in names}
 
     blocks = [
         {"heads": [spell(head, *_HeadSchema.model_fields) for head in block.attention.heads]}
@@ -211,23 +222,76 @@ def write_model(path: Path | str, model: Model[Float]) -> None:
     write_json(path, model_data(model))
 
 
-def read_tokens(path: Path | str) -> Spelled:
-    """The exact content of an input file: a matrix, bare or under ``"input"`` with a version."""
-    data, name = read_json(path), source_name(path)
-    if isinstance(data, dict) and not data.keys() <= {"shape", "entries"}:
-        spelled = validate(_InputSchema, data, name).input
-    elif isinstance(data, list) and data and not any(isinstance(row, list) for row in data):
-        raise InputError(f"{name}: an input is a list of rows, so write one row as [[…]]")
+@dataclass(frozen=True)
+class InputMatrix:
+    """The exact content of an input file, in whichever form was quickest to read."""
+
+    name: str
+    entries: Spelled | Numerals | NDArray[Any]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of tokens."""
+        held = self.entries
+        height, width = held.shape if isinstance(held, Numerals | np.ndarray) else shape_of(held)
+        return height, width
+
+    def rounded(self, numbers: Numbers[S]) -> tuple[Mat[Any, Any, S], int]:
+        """Each entry rounded once into ``numbers``, and how many finite ones that changes."""
+        held, (rows, columns) = self.entries, map(Dim, self.shape)
+        if isinstance(held, Numerals):
+            found = held.rounded(numbers) if isinstance(numbers, FloatFormat) else None
+            if found:
+                return from_array(rows, columns, numbers, found[0]), found[1]
+            held = held.exact_rows()
+        elif isinstance(held, np.ndarray):
+            exact = held.astype(np.float64)
+            small = held.dtype.kind == "f" or np.abs(exact).max() < 2**53
+            array = numbers.round_array(exact) if small and held.itemsize <= 8 else None
+            if array is not None:
+                changed = np.count_nonzero((array != exact) & np.isfinite(exact))
+                return from_array(rows, columns, numbers, array), int(changed)
+            held = [list(map(exact_value, row)) for row in held]
+        X = build_matrix(held, numbers, numbers, self.name)
+        finite = Counter(x for x in listed_entries(held) if not isinstance(x, float))
+        return X, sum(count for x, count in finite.items() if numbers.exact(numbers(x)) != x)
+
+
+def read_tokens(path: Path | str) -> InputMatrix:
+    """An input file: NumPy's, or a JSON matrix, bare or under ``"input"`` with a version."""
+    content, name = read_bytes(path, MAX_JSON_BYTES), source_name(path)
+    entries: Spelled | Numerals | NDArray[Any] | None
+    if is_npy(content):
+        entries = parse_npy(content, name)
     else:
-        spelled = validate(AnyMatrix, data, name)
-    height, width = shape_of(spelled)
-    if height * width > MAX_INPUT_ENTRIES:
-        raise LimitError(
-            f"{name} is {height} × {width}; the limit is {MAX_INPUT_ENTRIES:,} entries"
-        )
+        text, count = decode(content, name), content.count(b",")
+        del content
+        if '"shape"' not in text:
+            _check_entries(count, f"{name} has about {count:,} entries")
+        check_memory(count * _NUMERAL_BYTES, f"reading {name}")
+        if (entries := Numerals.parse(text)) is None:
+            check_memory(count * 2 * _NUMERAL_BYTES, f"reading {name}")
+            entries = _spelled_input(parse_json(text, name), name)
+    found = InputMatrix(name, entries)
+    height, width = found.shape
+    _check_entries(height * width, f"{name} is {height} × {width}")
+    return found
+
+
+def _spelled_input(data: object, name: str) -> Spelled:
+    if isinstance(data, dict) and not data.keys() <= {"shape", "entries"}:
+        return validate(_InputSchema, data, name).input
+    if isinstance(data, list) and data and not any(isinstance(row, list) for row in data):
+        raise InputError(f"{name}: an input is a list of rows, so write one row as [[…]]")
+    spelled: Spelled = validate(AnyMatrix, data, name)
     return spelled
 
 
+def _check_entries(count: int, size: str) -> None:
+    if count > MAX_INPUT_ENTRIES:
+        raise LimitError(f"{size}; the limit is {MAX_INPUT_ENTRIES:,} entries")
+
+
 def read_input(path: Path | str, numbers: Numbers[S]) -> Mat[Any, Any, S]:
-    """The matrix in an input file, each entry rounded once into ``numbers``."""
-    return build_matrix(read_tokens(path), numbers, numbers, source_name(path))
+    """The matrix in a JSON or ``.npy`` input file, each entry rounded once into ``numbers``."""
+    return read_tokens(path).rounded(numbers)[0]
