@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint generate sweep faults bench lean system
+.PHONY: demo test lint generate sweep faults tensor-cores bench lean system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -34,6 +34,10 @@ sweep: $(VENV)/.test lean system
 # Plant faults in the definitions, and show what catches each.
 faults: $(VENV)/.test
 	$(BIN)/python scripts/plant_faults.py
+
+# Compare the tensor cores with dot products from real GPUs: make tensor-cores MEASURED=FILE.json
+tensor-cores: $(VENV)/.library
+	$(BIN)/python scripts/check_tensor_cores.py "$(MEASURED)"
 
 # Install the peers that the scripts in benchmarks/ compare with.
 bench: $(VENV)/.bench

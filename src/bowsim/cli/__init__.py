@@ -4,6 +4,7 @@
 COMMANDS = {
     "export": "export:export_command",
     "run": "run:run",
+    "encode": "encode:encode",
     "pairs": "pairs:pairs",
     "solve": "solve:solve",
     "precision": "precision:precision",
