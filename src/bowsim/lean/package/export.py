@@ -34,7 +34,7 @@ from bowsim.lean.package.proofs import (
     settle,
 )
 from bowsim.lean.package.selection import require_namespace, select
-from bowsim.lean.package.status import Audit, Statement, Status, Verdict, audit
+from bowsim.lean.package.status import Audit, LeanGoal, Status, Verdict, audit
 from bowsim.lean.print.names import DEFAULT_NAMESPACE, LIBRARY, Names
 from bowsim.lean.sources import (
     INSTANCE,
@@ -89,7 +89,7 @@ class Export:
     warnings: tuple[str, ...]
     _package: Package = field(repr=False)
     _modules: Mapping[str, Module] = field(repr=False)
-    _statements: Mapping[str, Statement] = field(repr=False)
+    _statements: Mapping[str, LeanGoal] = field(repr=False)
     _reports: Mapping[str, Report] = field(repr=False)
     _refutations: Mapping[str, str] = field(repr=False)
 
@@ -242,7 +242,7 @@ def export(
         if getattr(d, "owner", None) is None
     }
     goals = program.goals
-    statements = {goal.origin.qualified: Statement.of(goal, names, goals) for goal in goals}
+    statements = {goal.origin.qualified: LeanGoal.of(goal, names, goals) for goal in goals}
     for claim in program.claims:  # the library may be in another namespace
         name = claim.origin.qualified
         statements[name] = replace(statements[name], lean=lean.pop(claim))
@@ -336,7 +336,7 @@ def package_status(
     names, own = Names(program, namespace), namespace if modules else None
     expected = {**hand_written(), **definition_modules(program, names)}
     claims = [goal for goal in program.goals if names.home(goal) == (own or LIBRARY)]
-    statements = {claim.origin.qualified: Statement.of(claim, names, claims) for claim in claims}
+    statements = {claim.origin.qualified: LeanGoal.of(claim, names, claims) for claim in claims}
     roots = [own] if own else [SPEC, PROOFS]
     toolchain = require_toolchain(for_mathlib=(package / module_path(REAL)).exists())
     with locked(package) if package.is_dir() else nullcontext():

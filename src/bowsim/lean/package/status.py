@@ -84,7 +84,7 @@ class Audit:
 
 
 @dataclass(frozen=True)
-class Statement:
+class LeanGoal:
     """How Lean states a claim or a contract."""
 
     lean: str
@@ -95,11 +95,11 @@ class Statement:
     """The functions that it calls whose contracts Python checks, and Lean's definitions do not."""
 
     @staticmethod
-    def of(goal: Function, names: Names, goals: Collection[Function] = ()) -> "Statement":
+    def of(goal: Function, names: Names, goals: Collection[Function] = ()) -> "LeanGoal":
         """The statement of one of ``goals``, by its full names."""
         of_any_format = _ANY_FORMAT.search(without_comments(declaration_text(goal, names)))
         home, returns = names.home(goal), names.returns(goal)
-        return Statement(
+        return LeanGoal(
             f"{home}.{names.statement(goal)}",
             f"{home}.{returns}" if returns and not goal.origin.in_library else None,
             _LEANS_FORMATS if of_any_format else "",
@@ -119,7 +119,7 @@ def audit(
     toolchain: Toolchain,
     package: Path,
     roots: Iterable[str],
-    claims: Mapping[str, Statement],
+    claims: Mapping[str, LeanGoal],
     trusted: Collection[str],
 ) -> Audit:
     """Ask Lean about built modules. ``claims`` go by their Python names.
@@ -145,7 +145,7 @@ def audit(
     )
 
 
-def _granting(verdict: Verdict, claim: Statement, verdicts: Mapping[str, Verdict]) -> Verdict:
+def _granting(verdict: Verdict, claim: LeanGoal, verdicts: Mapping[str, Verdict]) -> Verdict:
     """Python raises where a contract is broken, so a claim needs those of what it calls."""
     unproved = [name for name in claim.contracts if verdicts[name].status is not Status.PROVED]
     if verdict.status is not Status.PROVED or not unproved:
@@ -173,7 +173,7 @@ def _rejected(toolchain: Toolchain, package: Path, modules: list[dict[str, Any]]
 
 
 def _verdict(
-    claim: Statement, about: Mapping[str | None, list[dict[str, str]]], rejected: Mapping[str, str]
+    claim: LeanGoal, about: Mapping[str | None, list[dict[str, str]]], rejected: Mapping[str, str]
 ) -> Verdict:
     weaker = {"proved": Status.PROVED_WHERE_IT_RETURNS.value} if claim.returns else {}
     theorems = [
@@ -201,7 +201,7 @@ def audit_checkout(toolchain: Toolchain, folder: Path, library: Program) -> Audi
     """Build everything with warnings as errors, and ask Lean about each claim."""
     toolchain.lake(folder, "build", "--wfail", "Spec", "Proofs")
     names = Names(library)
-    claims = {claim.origin.qualified: Statement.of(claim, names) for claim in library.claims}
+    claims = {claim.origin.qualified: LeanGoal.of(claim, names) for claim in library.claims}
     ours = [*hand_written(), *definition_modules(library, names)]
     return audit(toolchain, folder, [SPEC, PROOFS], claims, ours)
 
