@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import contextmanager
 
+import numba
 import numpy as np
 import pytest
 
@@ -25,11 +26,19 @@ def fresh_kernel(*signature):
     return jit.kernel(*signature)(double)
 
 
-@pytest.mark.parametrize("signature", [(), (jit.types.int64,)], ids=["any types", "a signature"])
+@pytest.mark.parametrize(
+    ("signature", "damages"),
+    [
+        ((), [("*.kernel", b""), ("*.kernel", b"bowsim kernel 1\n" + b"junk" * 99)]),
+        ((numba.int64,), [("*.nbi", b""), ("*.nbi", b"\x80\x05junk"), ("*.nbc", b"")]),
+    ],
+    ids=["any types", "a signature"],
+)
 def test_a_kernel_is_compiled_aloud_once_and_again_if_its_cache_is_damaged(
-    signature, tmp_path, monkeypatch, capsys
+    signature, damages, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
 
     def compiles():
         jit._announce_compiling.cache_clear()
@@ -37,10 +46,33 @@ def test_a_kernel_is_compiled_aloud_once_and_again_if_its_cache_is_damaged(
         return "compiling" in capsys.readouterr().err
 
     assert [compiles(), compiles()] == [True, False]
-    for pattern, damage in [("*.nbi", b""), ("*.nbi", b"\x80\x05junk"), ("*.nbc", b"")]:
+    for pattern, damage in damages:
         (file,) = tmp_path.rglob(pattern)
         file.write_bytes(damage)
         assert [compiles(), compiles()] == [True, False]
+
+
+def test_a_kernel_with_no_signature_takes_each_type_with_nowhere_to_keep_it(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file"))
+
+    @jit.kernel()
+    def corner(table, factor, row):
+        return int(table[row, -1] * factor)
+
+    assert corner(np.arange(6, dtype=np.int16).reshape(2, 3), -2, 1) == -10
+    assert corner(np.arange(6.0).reshape(3, 2), 2.5, np.int32(1)) == 7
+    with pytest.raises(ArgumentError, match="contiguous"):
+        corner(np.ones((2, 3)).T, 1, 1)
+
+
+def test_a_search_whose_kernels_are_kept_loads_no_numba():
+    script = """
+import sys, bowsim, numpy
+print(bowsim.find_pairs(numpy.tri(1500, 20, 1))[0].second, "numba" in sys.modules)
+"""
+    runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert runs[1] == "19 False\n"
 
 
 def test_a_kernel_is_refused_by_name_when_numba_may_not_compile():

@@ -169,7 +169,7 @@ def test_scores_that_round_to_one_double_are_still_ordered():
     pairs = np.array([[n - 1, (n - 1) * n, 0, 1], [n, n * (n + 1), 0, 2]])
     assert (n - 1) / n == n / (n + 1)
     goal = Goal(dense(np.ones((3, 1))), None, True, False, 1, None)
-    assert goal.best(pairs).tolist() == pairs[1:].tolist()
+    assert goal.best(pairs.copy()).tolist() == pairs[1:].tolist()
 
 
 @pytest.mark.parametrize(("cosine", "least"), OBJECTIVES)

@@ -5,14 +5,13 @@ lesser (first, second). It starts at the threshold, and once the heap is full it
 kept. Kernels get the heap as an array of pairs, and the rest as the array ``state``.
 """
 
-import math
 from fractions import Fraction
 
 import numpy as np
 
 from bowsim.fast.jit import inlined
+from bowsim.fast.machine import compare_products, square_root
 from bowsim.fast.pairs.goal import Goal
-from bowsim.fast.pairs.machine import compare_products
 from bowsim.fast.pairs.rows import Integers
 
 SQUARE, SCALE, FIRST, SECOND, SIZE, WANTED, SIGN, COSINE, WORK = range(9)
@@ -69,7 +68,7 @@ def passes(state: Integers, inner: int, scale: int, first: int, second: int) -> 
 @inlined
 def least_inner(state: Integers, scale: int, strictly: int) -> int:
     """The least inner product whose score at this scale is ≥ the bar's, or > if ``strictly``."""
-    inner = int(math.sqrt(state[SQUARE] / state[SCALE] * scale))  # Rounding never overshoots.
+    inner = int(square_root(state[SQUARE] / state[SCALE] * scale))  # Rounding never overshoots.
     while compare_products(inner * inner, state[SCALE], state[SQUARE], scale) < strictly:
         inner += 1
     return inner

@@ -12,6 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from bowsim.fast.jit import kernel
+from bowsim.fast.machine import LANE_NUMBERS, at, count_ones, insert, repeated, store
 from bowsim.fast.pairs.goal import Goal
 from bowsim.fast.pairs.heap import (
     COSINE,
@@ -25,7 +26,6 @@ from bowsim.fast.pairs.heap import (
     lacks_room,
     passes,
 )
-from bowsim.fast.pairs.machine import LANE_NUMBERS, at, count_ones, insert, spread, store
 from bowsim.fast.pairs.rows import Integers, Rows, Words
 
 _UNIT_ROWS = 4096
@@ -132,7 +132,7 @@ def _choose(
     for row in range(first, len(rests)):
         start, end = at(starts, row), at(starts, row + 1)
         signature = shared = 0
-        least = spread(-1)
+        least = repeated(-1)
         for entry in range(start, end):
             key = at(keys, at(words, entry))
             least = insert(least, key - 1)  # Keys under the floor wrap round, and fall out.
@@ -150,7 +150,7 @@ def _choose(
             place += LANE_NUMBERS
             if place >= stop:
                 break
-            floor, least = at(prefixes, place - 1) + 1, spread(-1)
+            floor, least = at(prefixes, place - 1) + 1, repeated(-1)
             for entry in range(start, end):
                 least = insert(least, at(keys, at(words, entry)) - floor)
         place = stop

@@ -12,6 +12,20 @@ from fractions import Fraction
 import numpy as np
 
 from bowsim.fast.jit import inlined, kernel
+from bowsim.fast.machine import (
+    LANE_WORDS,
+    LANES,
+    add,
+    any_lane,
+    at,
+    both,
+    count_ones,
+    differ,
+    either,
+    load,
+    repeated,
+    store,
+)
 from bowsim.fast.pairs.goal import Goal
 from bowsim.fast.pairs.heap import (
     COSINE,
@@ -24,20 +38,6 @@ from bowsim.fast.pairs.heap import (
     lacks_room,
     least_inner,
     passes,
-)
-from bowsim.fast.pairs.machine import (
-    LANE_WORDS,
-    LANES,
-    add,
-    any_lane,
-    at,
-    both,
-    count_ones,
-    differ,
-    either,
-    load,
-    spread,
-    store,
 )
 from bowsim.fast.pairs.rows import Integers, Words
 
@@ -147,7 +147,7 @@ def _transpose(
             slot = word = at(words, entry)
             if len(slots):
                 slot = at(slots, word)
-                store(table, used + 1, spread(0))
+                store(table, used + 1, repeated(0))
                 used += slot == 0
                 slot = slot if slot else used
                 slots[np.uint64(word)] = slot
@@ -224,7 +224,7 @@ def _scan(
 @inlined
 def _mark(planes: Integers, vector: int, ids: Integers, start: int, end: int, limit: int) -> None:
     """Set the lanes whose rows come before ``limit``."""
-    store(planes, vector, spread(0))
+    store(planes, vector, repeated(0))
     for lane in range(end - start):
         planes[vector * LANE_WORDS + (lane >> 6)] |= (at(ids, start + lane) < limit) << (lane & 63)
 
@@ -266,12 +266,12 @@ def _count_shared(
     words: Words, entry: int, stop: int, slots: Words, table: Integers, planes: Integers, depth: int
 ) -> None:
     """Add the query's columns into the planes, with a tree of carry-save adders."""
-    ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = spread(0)
+    ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = repeated(0)
     for plane in range(_IN_REGISTERS, depth):
         store(planes, plane, ones)
     while entry < stop:
         ones, twos, fours, a = _add_eight(ones, twos, fours, words, entry, slots, table)
-        b = spread(0)
+        b = repeated(0)
         if entry + _GROUP < stop:
             ones, twos, fours, b = _add_eight(
                 ones, twos, fours, words, entry + _GROUP, slots, table
@@ -330,8 +330,8 @@ def _add_four(
 def _select(planes: Integers, depth: int, bound: int, flip: int) -> object:
     """The lanes whose count is ≥ ``bound``, or the others if ``flip`` is −1."""
     if bound >> depth:
-        return spread(flip)
-    reached = spread(-1)
+        return repeated(flip)
+    reached = repeated(-1)
     for plane in range(depth):
-        _, reached = add(reached, load(planes, plane), spread((bound >> plane & 1) - 1))
-    return differ(reached, spread(flip))
+        _, reached = add(reached, load(planes, plane), repeated((bound >> plane & 1) - 1))
+    return differ(reached, repeated(flip))
