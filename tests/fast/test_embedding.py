@@ -1,13 +1,15 @@
-from itertools import pairwise
+from itertools import pairwise, product
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bowsim.core.errors import InputError
-from bowsim.fast import embedding
+from bowsim.fast import tokens
 from bowsim.fast.embedding import find_occurrences
+from bowsim.similarity.overlap import shingles
 from bowsim.similarity.words import occurs, words
 
 PIECES = [*"abA   ,=\0\n—éßÿİ京🙂™\u0301\u0338\u0345\u00ad\u00a0\ud800", " a ", " b ", "ss"]
@@ -27,7 +29,7 @@ def defined_rows(documents, keywords):
 @settings(max_examples=300)
 @given(st.lists(texts, max_size=6), st.lists(keywords, max_size=8), batch_sizes)
 def test_given_keywords_agree_with_the_definition(documents, keywords, batch):
-    with patch.object(embedding, "_BATCH_CHARACTERS", batch):
+    with patch.multiple(tokens, _BATCH_CHARACTERS=batch, _FEW_BATCHES=2):
         found = find_occurrences(documents, keywords)
     assert found.keywords == tuple(keywords)
     assert rows(found) == defined_rows(documents, keywords)
@@ -36,7 +38,7 @@ def test_given_keywords_agree_with_the_definition(documents, keywords, batch):
 @settings(max_examples=200)
 @given(st.lists(texts, max_size=6), st.none() | st.integers(1, 5), batch_sizes)
 def test_the_texts_own_words_agree_with_the_definition(documents, vocabulary, batch):
-    with patch.object(embedding, "_BATCH_CHARACTERS", batch):
+    with patch.multiple(tokens, _BATCH_CHARACTERS=batch, _FEW_BATCHES=2):
         found = find_occurrences(documents, vocabulary=vocabulary)
     everything = {word for document in documents for word in words(document)}
     ranked = sorted(everything, key=lambda word: (-sum(occurs(d, word) for d in documents), word))
@@ -61,3 +63,32 @@ def test_zero_rows_are_named_and_can_be_left_out():
 def test_a_senseless_choice_of_keywords_is_refused(options):
     with pytest.raises(InputError, match="vocabulary"):
         find_occurrences(["a"], **options)
+
+
+def spelled(texts):
+    found, names = tokens.tokenise(texts)
+    return [[names[k] for k in found.stream[a:b]] for a, b in pairwise(found.starts)]
+
+
+def test_the_kernel_tells_apart_long_pieces_and_keeps_numbers_as_its_table_grows(monkeypatch):
+    monkeypatch.setattr(tokens, "_FEW_BATCHES", 1)
+    texts = [f"{'x' * (n % 70)}{n // 2} ж{n % 999}я, {tokens._BETWEEN}’" for n in range(50_000)]
+    assert spelled(texts) == [text[:-1].replace(",", "").split() for text in texts]
+
+
+def test_plain_letters_fold_as_the_definition_folds_them():
+    letters = [c for c in map(chr, range(0x500)) if tokens._PLAIN.fullmatch(c)]
+    pieces = list(filter(tokens._PLAIN.fullmatch, map("".join, product(letters, repeat=2))))
+    assert spelled([" ".join(pieces)]) == [words(" ".join(pieces))]
+
+
+@given(st.lists(st.lists(st.sampled_from("ab"), max_size=7), max_size=6), st.integers(1, 8))
+@pytest.mark.parametrize("colliding", [False, True])
+def test_shingles_share_a_number_only_if_equal_whatever_their_hashes(colliding, documents, size):
+    found, _ = tokens.tokenise(map(" ".join, documents))
+    runs, _ = found.shingles(size, np.zeros(2, np.int64) if colliding else None)
+    numbers = {}
+    assert [runs.stream[a:b].tolist() for a, b in pairwise(runs.starts)] == [
+        [numbers.setdefault(run, len(numbers)) for run in shingles(tuple(each), size)]
+        for each in documents
+    ]

@@ -56,6 +56,10 @@ SPARSE_KINDS = ["csr_matrix", "csr_array", "csc_array", "coo_array", "lil_array"
         lambda: pa.array(TEXTS),
         lambda: pa.chunked_array([TEXTS[:1], TEXTS[1:]]),
         lambda: pa.table({"review": TEXTS}),
+        lambda: [text.split() for text in TEXTS],
+        lambda: [{hash(word) for word in text.split()} for text in TEXTS],
+        lambda: pd.Series(TEXTS).str.split(),
+        lambda: pa.array([text.split() for text in TEXTS]),
         lambda: pd.DataFrame(ROWS),
         lambda: np.array(ROWS, ml_dtypes.bfloat16),
         lambda: np.array(ROWS, ml_dtypes.float8_e4m3fn),
@@ -145,6 +149,29 @@ except bowsim.LimitError:
     ]
 
 
+def test_jaccard_on_shingles_sees_the_order_of_words():
+    texts = ["a b c d", "d c b a", "A b c, e", "a"]
+    assert find_pairs(texts, by="jaccard")[0].jaccard == 1
+    for documents in texts, [bowsim.words(text) for text in texts]:
+        (pair,) = find_pairs(documents, by="jaccard", shingles=2, threshold=0.01)
+        assert (pair.first, pair.second, pair.jaccard) == (0, 2, Fraction(1, 2))
+
+
+def test_each_document_has_its_nearest_within_a_corpus_or_in_another():
+    found = find_pairs(TEXTS, nearest=1)
+    assert (found.first.tolist(), found.second.tolist()) == ([0, 1, 2, 3], [2, 3, 0, 0])
+    found = find_pairs(TEXTS, ["jay", "fox"], nearest=1)
+    assert found.second.tolist() == [1, 0, 1, 1]
+
+
+@pytest.mark.parametrize("column", [list, pd.Series, pa.array, lambda x: pd.array(x, "string")])
+def test_skipped_documents_leave_the_others_their_numbers(column):
+    texts = column([None, "red fox", "?", "fox"])
+    assert find_pairs(texts, top=9, skip_empty=True) == [Pair(1, 3, 1, Fraction(1, 2))]
+    assert find_pairs(["", "fox"], texts, skip_empty=True) == [Pair(1, 3, 1, Fraction(1))]
+    assert not find_pairs(texts, ["?"], skip_empty=True)
+
+
 def test_one_letter_words_count_and_a_duplicate_meets_threshold_one():
     assert find_pairs(["plan b", "plan c"])[0].cosine == 0.5
     assert find_pairs([[1, 1, 1]] * 2, threshold=1) == [Pair(0, 1, 3, Fraction(1))]
@@ -217,14 +244,19 @@ def test_unused_columns_cost_nothing():
         ([["a", None]], {}, ArgumentError, r"documents\[1\] must be a string"),
         ([[[1, 0], [1]]], {}, InputError, "same length"),
         ([[1, 0]], {}, InputError, "2 dimensions"),
-        ([[["a"], ["b"]]], {}, InputError, "0 and 1"),
+        ([[["a"], None]], {}, ArgumentError, r"documents\[1\] must hold tokens"),
+        ([[["a", []], ["b"]]], {}, ArgumentError, "hashable"),
+        ([[{"a"}, {"b"}]], {"shingles": 2}, ArgumentError, "is a set"),
+        ([TEXTS], {"shingles": 2, "vocabulary": 3}, InputError, "no keywords or vocabulary"),
+        ([TEXTS], {"top": 1, "nearest": 1}, InputError, "not both"),
+        ([["a", "?"]], {"by": "jaccard"}, ContractError, "skip_empty=True"),
         ([pd.DataFrame({"id": range(4), "text": TEXTS})], {}, ArgumentError, "one column"),
         ([np.array([[1, 0], [2, 1]], ml_dtypes.bfloat16)], {}, ContractError, "row 1, column 0"),
         ([TEXTS, ROWS], {}, ArgumentError, "both be texts"),
         ([ROWS, [[1]]], {}, ShapeError, "5 and 1 columns"),
         ([ROWS], {"vocabulary": 2}, InputError, "apply to texts"),
         ([TEXTS], {"keywords": "fox"}, ArgumentError, "list of strings"),
-        ([TEXTS], {"by": "jaccard"}, InputError, "cosine"),
+        ([TEXTS], {"by": "dice"}, InputError, "cosine"),
         ([TEXTS], {"least": "no"}, ArgumentError, "True or False"),
         ([TEXTS], {"top": 0}, InputError, "at least 1"),
         ([TEXTS], {"top": 1.5}, ArgumentError, "whole number"),

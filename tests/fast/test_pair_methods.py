@@ -15,21 +15,25 @@ from bowsim import RATIONALS, LimitError, cosine_squared, inner, vector
 from bowsim.fast import jit
 from bowsim.fast.pairs import goal as goals
 from bowsim.fast.pairs import prefixes, tiles, workers
-from bowsim.fast.pairs.goal import Goal, neighbours
+from bowsim.fast.pairs.goal import Goal, Measure, neighbours, ranked
 from bowsim.fast.pairs.rows import Pattern, Rows, from_dense
 from bowsim.fast.pairs.search import search
+from bowsim.similarity.filters import in_prefix
+from bowsim.similarity.overlap import jaccard_index
 
 METHODS = ["direct", "tiles", "prefixes"]
-OBJECTIVES = list(product([True, False], repeat=2))
+OBJECTIVES = list(product(Measure, [True, False]))
+COSINE, JACCARD, INNER = Measure
+DEFINITIONS = {COSINE: cosine_squared, JACCARD: jaccard_index, INNER: inner}
 
 
 @cache
-def defined_value(first, second, cosine):
+def defined_value(first, second, measure):
     v, w = vector(first, RATIONALS), vector(second, RATIONALS)
-    return cosine_squared(v, w) if cosine else inner(v, w)
+    return DEFINITIONS[measure](v, w)
 
 
-def by_definition(rows, split, cosine, least, top, threshold):
+def by_definition(rows, split, measure, least, top, threshold):
     """(first, second, inner) of the answer, from the library's definitions alone."""
     count, sign = len(rows), 1 if least else -1
     places = (
@@ -37,11 +41,11 @@ def by_definition(rows, split, cosine, least, top, threshold):
         if split is None
         else product(range(split), range(split, count))
     )
-    scored = [(sign * defined_value(rows[i], rows[j], cosine), i, j) for i, j in places]
+    scored = [(sign * defined_value(rows[i], rows[j], measure), i, j) for i, j in places]
     if threshold is not None:
-        bound = threshold * abs(threshold) if cosine else threshold
+        bound = threshold * abs(threshold) if measure == COSINE else threshold
         scored = [entry for entry in scored if entry[0] <= sign * bound]
-    return [[i, j, defined_value(rows[i], rows[j], False)] for _, i, j in sorted(scored)[:top]]
+    return [[i, j, defined_value(rows[i], rows[j], INNER)] for _, i, j in sorted(scored)[:top]]
 
 
 def found(rows, *options, method, threads=1):
@@ -64,30 +68,74 @@ def eager_threads(monkeypatch):
     monkeypatch.setattr(jit, "WORK_FOR_A_THREAD", 1)
 
 
-@pytest.mark.parametrize(("cosine", "least"), OBJECTIVES)
+@pytest.mark.parametrize(("measure", "least"), OBJECTIVES)
 @given(data=st.data())
-def test_every_method_gives_the_answer_that_the_definitions_give(cosine, least, data):
+def test_every_method_gives_the_answer_that_the_definitions_give(measure, least, data):
     width = data.draw(st.integers(1, 7))
     row = st.tuples(*[st.integers(0, 1)] * width)
-    rows = data.draw(st.lists(row.filter(any) if cosine else row, min_size=2, max_size=12))
+    rows = data.draw(
+        st.lists(row.filter(any) if measure != INNER else row, min_size=2, max_size=12)
+    )
     split = data.draw(st.none() | st.integers(1, len(rows) - 1))
     top = data.draw(st.none() | st.integers(1, 70))
-    greatest = 1 if cosine else width
+    greatest = 1 if measure != INNER else width
     threshold = data.draw(
         st.none() | st.fractions(Fraction(-1, 4), greatest + 1, max_denominator=6)
     )
-    options = split, cosine, least, top, threshold
+    options = split, measure, least, top, threshold
     for method in METHODS:
         assert found(rows, *options, method=method) == by_definition(rows, *options), method
 
 
-@pytest.mark.parametrize(("cosine", "least"), OBJECTIVES)
-def test_every_threshold_over_all_rows_of_four_columns(cosine, least):
-    rows = [row for row in product([0, 1], repeat=4) if any(row) or not cosine] * 2
+@pytest.mark.parametrize(("measure", "least"), OBJECTIVES)
+def test_every_threshold_over_all_rows_of_four_columns(measure, least):
+    rows = [row for row in product([0, 1], repeat=4) if any(row) or measure == INNER] * 2
     for twelfths in range(-1, 14):
-        options = None, cosine, least, None, Fraction(twelfths, 12 if cosine else 3)
+        options = None, measure, least, None, Fraction(twelfths, 12 if measure != INNER else 3)
         expected = by_definition(rows, *options)
         assert [found(rows, *options, method=method) for method in METHODS] == [expected] * 3
+
+
+@pytest.mark.parametrize(("measure", "least"), OBJECTIVES)
+@given(data=st.data())
+def test_each_row_has_the_neighbours_that_the_definitions_give(measure, least, data):
+    row = st.tuples(*[st.integers(0, 1)] * data.draw(st.integers(1, 6)))
+    rows = data.draw(st.lists(row if measure == INNER else row.filter(any), min_size=2, max_size=9))
+    split, count = (
+        data.draw(st.none() | st.integers(1, len(rows) - 1)),
+        data.draw(st.integers(1, 9)),
+    )
+    threshold = data.draw(st.none() | st.fractions(0, 1, max_denominator=6))
+    options = split, measure, least, None, threshold
+    expected = each_rows_first(by_definition(rows, *options), split, count)
+    assert found(rows, *options, count, method=None) == expected
+
+
+def each_rows_first(pairs, split, count):
+    """From all pairs, best first. Among equal scores that is the order of the partner too."""
+    partners = {}
+    for i, j, shared in pairs:
+        for first, second in [(i, j)] if split else [(i, j), (j, i)]:
+            partners.setdefault(first, []).append([first, second, shared])
+    return [pair for first in sorted(partners) for pair in partners[first][:count]]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_neighbours_agree_with_all_pairs_on_larger_rows(seed, eager_threads):
+    rows, split, measure, least, _, threshold = random_goal(seed)
+    options = split, measure, least, None, threshold
+    expected = each_rows_first(found(rows, *options, method="direct"), split, 1 + seed)
+    assert found(rows, *options, 1 + seed, method=None, threads=1 + seed % 3) == expected
+
+
+@pytest.mark.parametrize("measure", [COSINE, JACCARD])
+def test_the_index_holds_the_prefixes_that_the_filters_ask_for(measure):
+    for weight, twelfths in product(range(1, 13), range(1, 13)):
+        t, ones = Fraction(twelfths, 12), vector([1] * weight, RATIONALS)
+        goal = Goal(dense(np.ones((2, weight))), None, measure, False, None, t)
+        least = t * weight * (t if measure == COSINE else 1)
+        length = sum(in_prefix(ones, least, r) for r in ones.dim)
+        assert prefixes.prefix_lengths(goal, goal.score(t))[weight] == length
 
 
 def random_goal(seed):
@@ -103,13 +151,17 @@ def random_goal(seed):
     if choose.random() < 0.5:
         rows = rows[numbers.integers(0, count, count)]
         rows ^= numbers.random(rows.shape) < choose.choice([0, 0.01])
-    cosine, least = choose.random() < 0.6, choose.random() < 0.3
-    if cosine:
+    measure, least = choose.choice(list(Measure)), choose.random() < 0.3
+    if measure != INNER:
         rows[~rows.any(axis=1), 0] = True
-    value = Fraction(choose.randint(0, 10), 10) if cosine else Fraction(choose.randint(0, width), 2)
+    value = (
+        Fraction(choose.randint(0, 10), 10)
+        if measure != INNER
+        else Fraction(choose.randint(0, width), 2)
+    )
     top, threshold = choose.choice([1, 1, 2, 7, 100, 5000]), choose.choice([None, value])
     split = choose.choice([None, choose.randint(1, count - 1)])
-    return dense(rows), split, cosine, least, top, threshold
+    return dense(rows), split, measure, least, top, threshold
 
 
 @pytest.mark.parametrize(
@@ -132,7 +184,7 @@ def test_threads_and_methods_agree_on_text_of_many_units(top, threshold, split, 
     rows = from_sets(
         [set(numbers.zipf(1.1, size) % 9000) for size in numbers.integers(4, 12, 13000)]
     )
-    goal = rows, split, True, False, top, threshold
+    goal = rows, split, COSINE, False, top, threshold
     expected = found(*goal, method="tiles")
     assert expected
     for method in "tiles", "prefixes", None:
@@ -142,15 +194,15 @@ def test_threads_and_methods_agree_on_text_of_many_units(top, threshold, split, 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_tie_that_floats_would_break_goes_to_the_least_pair(method):
     rows = [[1, 1, 1] + [0] * 6, [1] * 9, [1] + [0] * 8]
-    assert found(rows, 1, True, False, 1, None, method=method) == [[0, 1, 3]]
-    assert found(rows, 1, True, True, 1, None, method=method) == [[0, 1, 3]]
+    assert found(rows, 1, COSINE, False, 1, None, method=method) == [[0, 1, 3]]
+    assert found(rows, 1, COSINE, True, 1, None, method=method) == [[0, 1, 3]]
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_threshold_is_exact_to_any_number_of_digits(method):
     rows, hair = [[1, 1, 0], [1, 0, 1]], Fraction(1, 10**60)
     for least, offset in product([True, False], [-hair, 0, hair]):
-        answer = found(rows, None, True, least, None, Fraction(1, 2) + offset, method=method)
+        answer = found(rows, None, COSINE, least, None, Fraction(1, 2) + offset, method=method)
         assert bool(answer) == (offset >= 0 if least else offset <= 0)
 
 
@@ -159,25 +211,24 @@ def test_heavy_rows_are_ordered_where_doubles_and_64_bits_fail(method):
     # (n − 1)² / ((n − 1)·n) and n² / (n·(n + 1)) are close, and their cross products pass 2⁶⁴.
     n = 300_000
     rows = from_sets([range(n - 1), range(n), range(n + 1)])
-    assert found(rows, None, True, False, 2, None, method=method) == [[1, 2, n], [0, 1, n - 1]]
+    assert found(rows, None, COSINE, False, 2, None, method=method) == [[1, 2, n], [0, 1, n - 1]]
     between = 1 - Fraction(3, 4 * n)  # The cosines are about 1 − 1/(2n), twice, and 1 − 1/n.
-    assert len(found(rows, None, True, False, None, between, method=method)) == 2
+    assert len(found(rows, None, COSINE, False, None, between, method=method)) == 2
 
 
 def test_scores_that_round_to_one_double_are_still_ordered():
     n = 2**30
     pairs = np.array([[n - 1, (n - 1) * n, 0, 1], [n, n * (n + 1), 0, 2]])
     assert (n - 1) / n == n / (n + 1)
-    goal = Goal(dense(np.ones((3, 1))), None, True, False, 1, None)
-    assert goal.best(pairs.copy()).tolist() == pairs[1:].tolist()
+    assert ranked(pairs.copy(), False, 1).tolist() == pairs[1:].tolist()
 
 
-@pytest.mark.parametrize(("cosine", "least"), OBJECTIVES)
+@pytest.mark.parametrize(("measure", "least"), OBJECTIVES)
 @pytest.mark.parametrize("shared", [[0, 1, 2], []])
-def test_a_corpus_in_which_all_pairs_tie_gives_the_first(cosine, least, shared):
+def test_a_corpus_in_which_all_pairs_tie_gives_the_first(measure, least, shared):
     rows = from_sets([[*shared, 3 + number] for number in range(30_000)])
     expected = [[0, second, len(shared)] for second in (1, 2, 3)]
-    assert found(rows, None, cosine, least, 3, None, method=None) == expected
+    assert found(rows, None, measure, least, 3, None, method=None) == expected
 
 
 @given(st.fractions(0, 1), st.integers(1, 25))
@@ -198,11 +249,11 @@ def test_the_method_follows_the_data(monkeypatch):
     monkeypatch.setattr(workers.Workers, "search", spy)
     numbers = np.random.default_rng(2)
     sets = [set(numbers.integers(0, 50_000, 12)) for _ in range(40_000)]
-    assert found(from_sets([*sets, sets[7]]), None, True, False, 1, None, method=None)[0][:2] == [
+    assert found(from_sets([*sets, sets[7]]), None, COSINE, False, 1, None, method=None)[0][:2] == [
         7,
         40_000,
     ]
-    found(numbers.random((3000, 64)) < 0.5, None, True, False, 1, None, method=None)
+    found(numbers.random((3000, 64)) < 0.5, None, COSINE, False, 1, None, method=None)
     assert used == [prefixes.Prefixes, tiles.Tiles]
 
 
@@ -224,14 +275,14 @@ def test_an_interrupt_ends_the_search_on_every_thread(threads, eager_threads, mo
     monkeypatch.setattr(tiles.Tiles, "run", endless)
     rows = dense(np.random.default_rng(3).random((3000, 64)) < 0.5)
     with pytest.raises(KeyboardInterrupt):
-        search(Goal(rows, None, True, False, 1, None), threads, interrupt)
+        search(Goal(rows, None, COSINE, False, 1, None), threads, interrupt)
     assert all(ended.acquire(timeout=30) for _ in range(threads))
 
 
 def test_progress_rises_within_zero_and_one():
     seen = []
     rows = dense(np.random.default_rng(4).random((3000, 64)) < 0.5)
-    search(Goal(rows, None, True, False, 1, None), 1, seen.append)
+    search(Goal(rows, None, COSINE, False, 1, None), 1, seen.append)
     assert seen == sorted(seen)
     assert 0 <= seen[0] < seen[-1] <= 1
 
@@ -242,5 +293,5 @@ def test_an_answer_past_the_limit_is_refused(method, monkeypatch):
     monkeypatch.setattr(workers, "MOST_PAIRS", 1000)
     rows = np.ones((100, 2))
     with pytest.raises(LimitError, match="more than 1,000 pairs"):
-        found(rows, None, True, False, None, Fraction(1, 2), method=method)
-    assert len(found(rows, None, True, False, 1000, Fraction(1, 2), method=method)) == 1000
+        found(rows, None, COSINE, False, None, Fraction(1, 2), method=method)
+    assert len(found(rows, None, COSINE, False, 1000, Fraction(1, 2), method=method)) == 1000

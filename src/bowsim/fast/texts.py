@@ -16,10 +16,8 @@ from bowsim.core.variables import Doc, Kw, L, N, S
 from bowsim.core.vectors import Vec
 from bowsim.fast import contracts
 from bowsim.fast.embedding import Occurrences, find_occurrences
-from bowsim.numbers.doubles import DOUBLES
-from bowsim.numbers.formats import FloatFormat
+from bowsim.numbers.convert import numbers_named
 from bowsim.numbers.rationals import RATIONALS
-from bowsim.numbers.reals import REALS
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.similarity.occurrence import KeywordList
 from bowsim.similarity.texts import WORD_OCCURRENCE, Keywords, Texts
@@ -83,8 +81,7 @@ def embed(
     ``numbers`` is a number system or its name, such as "float16".
     """
     if isinstance(numbers, str):
-        systems: dict[str, Numbers[Any]] = {each.name: each for each in (RATIONALS, DOUBLES, REALS)}
-        numbers = systems.get(numbers.strip().lower()) or FloatFormat.named(numbers)
+        numbers = numbers_named(numbers)
     if not isinstance(numbers, Numbers):
         raise ArgumentError(f"numbers must be a number system, such as RATIONALS: {numbers!r:.60}")
     if vocabulary is not None and (

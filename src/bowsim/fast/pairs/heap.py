@@ -12,9 +12,9 @@ import numpy as np
 from bowsim.fast.jit import inlined
 from bowsim.fast.machine import compare_products, square_root
 from bowsim.fast.pairs.goal import Goal
-from bowsim.fast.pairs.rows import Integers
+from bowsim.fast.tokens import Integers
 
-SQUARE, SCALE, FIRST, SECOND, SIZE, WANTED, SIGN, COSINE, WORK = range(9)
+SQUARE, SCALE, FIRST, SECOND, SIZE, WANTED, SIGN, MEASURE, WORK = range(9)
 
 # A kernel counts its work in about nanoseconds, and returns after this much to hear of Ctrl-C.
 PAUSE = 20_000_000
@@ -29,7 +29,9 @@ class Heap:
         self.pairs: Integers = np.empty((0, 4), goal.dtype)
         self.sign = -1 if goal.least else 1
         bar = [*worst.as_integer_ratio(), _NO_ROW, _NO_ROW]
-        self.state: Integers = np.array([*bar, 0, goal.wanted, self.sign, goal.cosine, 0], np.int64)
+        self.state: Integers = np.array(
+            [*bar, 0, goal.wanted, self.sign, goal.measure.code, 0], np.int64
+        )
 
     def __len__(self) -> int:
         return int(self.state[SIZE])

@@ -3,7 +3,8 @@
 Order the words from rarest to commonest. A row of weight w that must share c words with a partner
 shares one of its first w − c + 1, its *prefix*, and that word is in the partner's prefix too. So
 only prefixes are indexed. A candidate is dropped if too few words follow the shared one, or if
-the rows' 64-bit signatures differ too much; the rest are counted exactly.
+the rows' 64-bit signatures differ too much; the rest are counted exactly. ``similarity.filters``
+states why no pair is lost.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,12 +12,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from bowsim.fast.jit import kernel
+from bowsim.fast.jit import inlined, kernel
 from bowsim.fast.machine import LANE_NUMBERS, at, count_ones, insert, repeated, store
-from bowsim.fast.pairs.goal import Goal
+from bowsim.fast.pairs.goal import Goal, Measure, scale_of
 from bowsim.fast.pairs.heap import (
-    COSINE,
     FIRST,
+    MEASURE,
     PAUSE,
     SCALE,
     SQUARE,
@@ -26,13 +27,14 @@ from bowsim.fast.pairs.heap import (
     lacks_room,
     passes,
 )
-from bowsim.fast.pairs.rows import Integers, Rows, Words
+from bowsim.fast.pairs.rows import Rows, Words
+from bowsim.fast.tokens import Integers
 
 _UNIT_ROWS = 4096
 _CANDIDATE_WORK = 4
 _GREATEST_KEY = 2**32 - 1
 _LONG_PREFIX = 128  # Longer prefixes are found by sorting; shorter, sixteen words a pass.
-_SLACK = 1 - 1e-12  # Bounds in floating point err towards keeping a candidate.
+SLACK = 1 - 1e-12  # Bounds in floating point err towards keeping a candidate.
 
 
 def word_keys(rows: Rows) -> Words:
@@ -48,8 +50,10 @@ def word_keys(rows: Rows) -> Words:
 def prefix_lengths(goal: Goal, bar: Fraction) -> Integers:
     """By weight, how many words to index to find every pair that reaches a positive bar."""
     weights = np.arange(len(goal.census))
-    # For cosine the easiest partner is a subset: c² / (w·c) ≥ bar.
-    shared = weights * (float(bar) * _SLACK) if goal.cosine else float(bar) ** 0.5 * _SLACK
+    # The easiest partner is a subset: c² / (w·c) ≥ bar for cosine, and c² / (w + c)² for Jaccard.
+    root = float(bar) ** 0.5
+    share = float(bar) if goal.measure == Measure.COSINE else root / max(1 - root, 0.5)
+    shared = (root if goal.counts else weights * share) * SLACK
     lengths: Integers = weights + 1 - np.ceil(shared).astype(np.int64)
     return np.maximum(lengths, 0)
 
@@ -65,23 +69,30 @@ def least_probe_work(goal: Goal, lengths: Integers) -> float:
     return _CANDIDATE_WORK * length**2 * goal.pair_count / max(goal.rows.columns, 1)
 
 
+def choose(rows: Rows, keys: Words, lengths: Integers) -> tuple[Integers, Integers, Words, Words]:
+    """Each row's signature, where its prefix starts, and how many of its words other rows have;
+    and the prefixes end to end, without the words that no other row has."""
+    signatures, rests = np.empty(len(rows), np.int64), np.empty(len(rows), np.uint32)
+    places = np.zeros(len(rows) + 1, np.int64)
+    prefixes = np.empty(lengths[rows.weights].sum() + LANE_NUMBERS, np.uint32)
+    found = signatures, places, rests, prefixes
+    row = 0
+    while (row := _choose(rows.starts, rows.words, keys, lengths, row, *found)) >= 0:
+        shared = np.sort(keys[rows.words[rows.starts[row] : rows.starts[row + 1]]])
+        shared = shared[rows.weights[row] - rests[row] :]
+        prefixes[places[row] : places[row + 1]] = shared[: places[row + 1] - places[row]]
+        row += 1
+    prefixes[: places[-1]] &= (1 << rows.columns.bit_length()) - 1  # From keys to words.
+    return found
+
+
 class Prefixes:
     """The index. A unit of work is a range of first rows against all their later partners."""
 
     def __init__(self, goal: Goal, keys: Words, lengths: Integers) -> None:
         self.rows = rows = goal.rows
         self.queries, indexed = goal.split or len(rows), goal.split or 0
-        signatures, rests = np.empty(len(rows), np.int64), np.empty(len(rows), np.uint32)
-        places = np.zeros(len(rows) + 1, np.int64)
-        prefixes = np.empty(lengths @ goal.census + LANE_NUMBERS, np.uint32)
-        found = signatures, places, rests, prefixes
-        row = 0
-        while (row := _choose(rows.starts, rows.words, keys, lengths, row, *found)) >= 0:
-            shared = np.sort(keys[rows.words[rows.starts[row] : rows.starts[row + 1]]])
-            shared = shared[rows.weights[row] - rests[row] :]
-            prefixes[places[row] : places[row + 1]] = shared[: places[row + 1] - places[row]]
-            row += 1
-        prefixes &= (1 << rows.columns.bit_length()) - 1  # From keys to words.
+        found = signatures, places, rests, _ = choose(rows, keys, lengths)
         spans = np.empty((places[-1], 2), np.uint32)
         postings = np.empty(2 * (places[-1] - places[indexed]), np.int64)
         lists = np.zeros((rows.columns, 2), np.uint32)
@@ -211,17 +222,16 @@ def _probe(
     state: Integers,
 ) -> int:
     """Compare rows with their candidates, until ``stop`` or a pause. Return the next row."""
-    work, cosine = 0, state[COSINE] != 0
+    work, measure = 0, state[MEASURE]
     while row < stop and work < PAUSE and not lacks_room(pairs, state, len(seen)):
         weight, signature, marked = starts[row + 1] - starts[row], signatures[row], False
         shared = at(rests, row)
-        # To pass, inner² ≥ slope · (the partner's weight) + base. After the bar's row, no tie does.
-        score = state[SQUARE] / state[SCALE] * _SLACK
-        slope = score * weight if cosine else 0.0
-        base = (row > state[FIRST]) / state[SCALE] * _SLACK + (0.0 if cosine else score)
+        # To pass, inner² ≥ score · scale + base. After the bar's row, no tie does.
+        score = state[SQUARE] / state[SCALE] * SLACK
+        base = (row > state[FIRST]) / state[SCALE] * SLACK
         for entry in range(places[row], places[row + 1]):
             rest = shared - (entry - places[row])
-            if rest * rest < slope * rest + base:
+            if rest * rest < score * scale_of(measure, weight, rest) + base:
                 break
             begin, end = at(spans, 2 * entry), at(spans, 2 * entry + 1)
             work += _CANDIDATE_WORK * (end - begin)
@@ -231,24 +241,32 @@ def _probe(
                 bound = min(rest, shared - count_ones(signature & ~other_signature))
                 bound = min(bound, packed & 0xFFFFFFFF)
                 surplus = count_ones(other_signature & ~signature)
-                if bound * bound < slope * (bound + surplus) + base:
+                if bound * bound < score * scale_of(measure, weight, bound + surplus) + base:
                     continue
                 other = packed >> 32
                 other_weight = starts[other + 1] - starts[other]
-                if bound * bound < slope * other_weight + base or seen[other] == row + 1:
+                scale = scale_of(measure, weight, other_weight)
+                if bound * bound < score * scale + base or seen[other] == row + 1:
                     continue
                 seen[other] = row + 1
-                if not marked:
-                    marked = True
-                    for place in range(starts[row], starts[row + 1]):
-                        marks[np.uint64(at(words, place))] = row + 1
-                inner = 0
-                for place in range(starts[other], starts[other + 1]):
-                    inner += at(marks, at(words, place)) == row + 1
-                work += 30 + other_weight
-                scale = weight * other_weight if cosine else 1
+                inner = count_common(starts, words, marks, row, other, marked)
+                marked, work = True, work + 30 + other_weight
                 if passes(state, inner, scale, row, other):
                     keep(pairs, state, inner, scale, row, other)
         row += 1
     state[WORK] += work
     return row
+
+
+@inlined
+def count_common(
+    starts: Integers, words: Words, marks: Words, row: int, other: int, marked: bool
+) -> int:
+    """How many words two rows share. It marks the first row's words, unless they are marked."""
+    if not marked:
+        for place in range(starts[row], starts[row + 1]):
+            marks[np.uint64(at(words, place))] = row + 1
+    inner = 0
+    for place in range(starts[other], starts[other + 1]):
+        inner += at(marks, at(words, place)) == row + 1
+    return inner

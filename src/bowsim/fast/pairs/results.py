@@ -9,7 +9,7 @@ from typing import overload
 import numpy as np
 
 from bowsim.core import display
-from bowsim.fast.pairs.rows import Integers
+from bowsim.fast.tokens import Integers
 
 _SHOWN = 5
 _ROWS_SHOWN = 20
@@ -31,11 +31,18 @@ class Pair:
         return None if self.cosine_squared is None else math.sqrt(self.cosine_squared)
 
 
+@dataclass(frozen=True)
+class JaccardPair(Pair):
+    """A pair that was found by its Jaccard index."""
+
+    jaccard: Fraction
+
+
 class Pairs(Sequence[Pair]):
     """Pairs, best first. ``first``, ``second`` and ``inner`` give them all as read-only arrays."""
 
     def __init__(self, table: Integers) -> None:
-        """From rows (inner, product of the two weights, first, second)."""
+        """From rows (inner, product of the weights, first, second), and for Jaccard the union."""
         self._table = table
 
     @property
@@ -63,11 +70,11 @@ class Pairs(Sequence[Pair]):
     def __getitem__(self, index: int | slice) -> "Pair | Pairs":
         if isinstance(index, slice):
             return Pairs(self._table[index])
-        return _pair(*self._table[index].tolist())
+        return pair_of(*self._table[index].tolist())
 
     def __iter__(self) -> Iterator[Pair]:
         for start in range(0, len(self), _BATCH):
-            yield from (_pair(*row) for row in self._table[start : start + _BATCH].tolist())
+            yield from (pair_of(*row) for row in self._table[start : start + _BATCH].tolist())
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Pairs) and np.array_equal(self._table, other._table):
@@ -85,12 +92,13 @@ class Pairs(Sequence[Pair]):
         return display.as_html(self._cells(), display.counted(len(self), "pair"))
 
     def _cells(self) -> list[list[str]]:
+        names = ["first", "second", "inner", "cosine", "jaccard"][: self._table.shape[1]]
         rows = (
             [*map(str, (p.first, p.second, p.inner)), "" if p.cosine is None else f"{p.cosine:.4f}"]
+            + ([f"{float(p.jaccard):.4f}"] if isinstance(p, JaccardPair) else [])
             for p in self[:_ROWS_SHOWN]
         )
-        more = [["⋮"] * 4] * (len(self) > _ROWS_SHOWN)
-        return [["first", "second", "inner", "cosine"], *rows, *more]
+        return [names, *rows, *[["⋮"] * len(names)] * (len(self) > _ROWS_SHOWN)]
 
     def _column(self, number: int) -> Integers:
         column = self._table[:, number].astype(np.int64, copy=False)
@@ -98,5 +106,7 @@ class Pairs(Sequence[Pair]):
         return column
 
 
-def _pair(inner: int, scale: int, first: int, second: int) -> Pair:
-    return Pair(first, second, inner, Fraction(inner**2, scale) if scale else None)
+def pair_of(inner: int, product: int, first: int, second: int, union: int | None = None) -> Pair:
+    """The pair that a row of the table stands for."""
+    fields = first, second, inner, Fraction(inner**2, product) if product else None
+    return Pair(*fields) if union is None else JaccardPair(*fields, Fraction(inner, union))

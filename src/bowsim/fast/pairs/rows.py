@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bowsim.core.errors import ContractError, InputError, LimitError
+from bowsim.fast.tokens import Integers
 
-Integers = NDArray[np.signedinteger[Any]]
 Words = NDArray[np.uint32]
 
 MOST_ROWS = 2**31 - 1
@@ -50,10 +50,7 @@ class Rows:
         if max(len(starts) - 1, columns) > MOST_ROWS:
             raise LimitError(f"pair search takes at most {MOST_ROWS:,} rows and columns")
         words = words.view(np.uint32) if words.itemsize == 4 else words.astype(np.uint32)
-        # Numba compiles again for each type of array, and read-only is part of the type.
-        words = np.ascontiguousarray(words)
-        words.flags.writeable = False
-        return cls(starts, words, columns)
+        return cls(starts, np.ascontiguousarray(words), columns)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -62,6 +59,15 @@ class Rows:
     def weights(self) -> Integers:
         """The number of ones in each row."""
         return np.diff(self.starts)
+
+    def taken(self, rows: Integers) -> "Rows":
+        """These rows, which rise."""
+        if len(rows) == len(self):
+            return self
+        kept = np.zeros(len(self), bool)
+        kept[rows] = True
+        words = self.words[np.repeat(kept, self.weights)]
+        return Rows(np.append(0, np.cumsum(self.weights[rows])), words, self.columns)
 
     def as_bytes(self, row: int) -> bytes:
         """One row, the same for two rows only if they are equal."""

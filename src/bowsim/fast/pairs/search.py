@@ -1,13 +1,17 @@
 """Answer a goal by the method that suits its data."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
-from bowsim.fast.pairs.goal import Goal
-from bowsim.fast.pairs.rows import Integers
+from bowsim.fast.pairs import prefixes, tiles
+from bowsim.fast.pairs.goal import Goal, ranked, scale_of
+from bowsim.fast.pairs.rows import MOST_ROWS
+from bowsim.fast.pairs.workers import Workers
+from bowsim.fast.tokens import Integers
 
 MethodName = Literal["direct", "tiles", "prefixes"]
 
@@ -15,6 +19,10 @@ MethodName = Literal["direct", "tiles", "prefixes"]
 _FEW_PAIRS = 1_000_000
 _FEW_ENTRIES = 200_000
 _BLOCK_CELLS = 1 << 21
+
+_GUESSES = [Fraction(percent, 100) for percent in (95, 85, 70, 55, 40, 25)]
+_SHARE = 0.75
+_DENSE = 0.25
 
 
 def search(
@@ -27,17 +35,58 @@ def search(
     worst = goal.worst_score
     if worst is None:
         return np.empty((0, 4), np.int64)
+    if goal.nearest is not None:
+        return tiles.Tiles(goal).neighbours(goal, worst, threads, progress)
     goal.require_room_at_sight(worst)
     small = goal.pair_count <= _FEW_PAIRS and len(goal.rows.words) <= _FEW_ENTRIES
     if method == "direct" or (method is None and small):
         return _directly(goal, worst)
-
-    from bowsim.fast.pairs import plan  # Loads Numba.
-    from bowsim.fast.pairs.workers import Workers
-
     workers = Workers(threads, progress)
-    pairs = None if method == "tiles" else plan.by_prefixes(goal, worst, workers, bool(method))
-    return plan.by_tiles(goal, worst, workers) if pairs is None else pairs
+    pairs = None if method == "tiles" else _by_prefixes(goal, worst, workers, bool(method))
+    if pairs is None:  # Tiles always apply.
+        pairs = workers.search(goal, worst, tiles.Tiles(goal))
+    assert pairs is not None
+    return pairs
+
+
+def _by_prefixes(goal: Goal, worst: Fraction, workers: Workers, forced: bool) -> Integers | None:
+    """The answer, or None if tiles would be quicker or it has pairs that share no word.
+
+    The index needs a bar before it starts. For the top pairs, guess a high one and lower it until
+    enough pairs pass. All guesses together may cost a share of what tiles would.
+    """
+    if goal.least or len(goal.rows.words) > MOST_ROWS:  # The index counts in 32 bits.
+        return None
+    if not forced and len(goal.rows.words) > _DENSE * len(goal.rows) * goal.rows.columns:
+        return None  # No word is rare.
+    keys, spent = None, 0.0
+    for bar in _bars(goal, worst):
+        lengths = prefixes.prefix_lengths(goal, bar)
+        spent += prefixes.setup_work(goal, lengths)
+        budget = math.inf if forced else tiles.expected_work(goal, bar) * _SHARE - spent
+        if prefixes.least_probe_work(goal, lengths) > budget:
+            return None
+        keys = prefixes.word_keys(goal.rows) if keys is None else keys
+        index = prefixes.Prefixes(goal, keys, lengths)
+        if sum(index.costs) > budget:
+            return None
+        pairs = workers.search(goal, bar, index, budget)
+        if pairs is None or len(pairs) == goal.wanted or bar == worst:
+            return pairs
+        spent += sum(index.costs)
+    return None
+
+
+def _bars(goal: Goal, worst: Fraction) -> Iterator[Fraction]:
+    """Falling positive scores. The last is the threshold, or that of any shared word."""
+    last = worst or Fraction(1, goal.greatest_scale)
+    if goal.wanted < goal.pair_count:
+        guesses = {
+            goal.score(Fraction(math.ceil(guess * goal.heaviest)) if goal.counts else guess)
+            for guess in _GUESSES
+        }
+        yield from sorted((guess for guess in guesses if guess > last), reverse=True)
+    yield last
 
 
 def _directly(goal: Goal, worst: Fraction) -> Integers:
@@ -51,14 +100,16 @@ def _directly(goal: Goal, worst: Fraction) -> Integers:
         second += goal.split
         inner = products.ravel()
     weights = goal.rows.weights
-    scale = weights[first] * weights[second] if goal.cosine else np.ones_like(inner)
+    scale = np.broadcast_to(
+        scale_of(goal.measure.code, weights[first], weights[second]), inner.shape
+    )
     pairs = np.stack([inner, scale, first, second], axis=1)
     if goal.threshold is not None:
-        exact = np.dtype(np.int64 if goal.heaviest**4 < 2**63 else object)
+        exact = np.dtype(np.int64 if (2 * goal.heaviest) ** 4 < 2**63 else object)
         left = inner.astype(exact) ** 2 * worst.denominator
         right = scale.astype(exact) * worst.numerator
         pairs = pairs[left <= right if goal.least else left >= right]
-    return goal.best(pairs)
+    return ranked(pairs, goal.least, goal.wanted)
 
 
 def _inner_products(goal: Goal) -> Integers:

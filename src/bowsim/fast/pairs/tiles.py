@@ -6,12 +6,13 @@ digits (*planes*). A tile's rows weigh nearly the same, so one integer bound tel
 might pass the bar, and only those are looked at. Weights that cannot pass are skipped whole.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from threading import get_ident
 
 import numpy as np
 
-from bowsim.fast.jit import inlined, kernel
+from bowsim.fast.jit import cut, inlined, kernel, spread, threads_for
 from bowsim.fast.machine import (
     LANE_WORDS,
     LANES,
@@ -26,12 +27,15 @@ from bowsim.fast.machine import (
     repeated,
     store,
 )
-from bowsim.fast.pairs.goal import Goal
+from bowsim.fast.pairs.goal import Goal, Measure, ranked_by_row, require_room, scale_of
 from bowsim.fast.pairs.heap import (
-    COSINE,
     FIRST,
+    MEASURE,
     PAUSE,
+    SECOND,
     SIGN,
+    SIZE,
+    WANTED,
     WORK,
     Heap,
     keep,
@@ -39,12 +43,14 @@ from bowsim.fast.pairs.heap import (
     least_inner,
     passes,
 )
-from bowsim.fast.pairs.rows import Integers, Words
+from bowsim.fast.pairs.rows import Words
+from bowsim.fast.tokens import Integers
 
 _GROUP = 8  # Columns are added eight at a time, so rows are padded with a column of zeros.
 _IN_REGISTERS = 7  # How many planes the innermost loop keeps out of memory.
 _FEW_COLUMNS = 1024  # So many need no slots: a table of them all stays in the cache.
 _QUERY_WORK = 12  # The work of a query against a tile, besides one for each of its ones.
+_UNIT_QUERIES = 1 << 14
 _HITS, _EARLY, _FILLED, _VECTORS = range(32, 36)  # Vectors that follow the planes.
 
 
@@ -52,8 +58,9 @@ def expected_work(goal: Goal, bar: Fraction) -> float:
     """About how many nanoseconds a search for the most similar takes, if it ends at this bar."""
     count, weights = len(goal.rows), np.arange(len(goal.census))
     lighter = np.cumsum(goal.census)
-    if goal.cosine:  # A partner may be heavier by a factor of 1 / bar.
-        reach = np.minimum(weights / float(bar), goal.heaviest).astype(np.int64)
+    if not goal.counts:  # A partner may be heavier by the factor of the length filter.
+        factor = 1 / float(bar) if goal.measure == Measure.COSINE else float(bar) ** -0.5 - 1
+        reach = np.minimum(weights * max(factor, 1), goal.heaviest).astype(np.int64)
         partners = lighter[reach] - lighter + goal.census / 2 + LANES
     else:
         partners = (count - lighter + goal.census / 2) * (weights**2 >= float(bar))
@@ -69,9 +76,11 @@ class Tiles:
         keys = rows.weights.astype(np.min_scalar_type(goal.heaviest))
         if split is None:
             self.ids, self.offset = np.argsort(keys, kind="stable"), 0
-        else:  # The smaller collection comes first and gives the queries.
+        else:  # The queries come first: the smaller collection, or the one that seeks neighbours.
             sides = np.argsort(keys[:split], kind="stable"), np.argsort(keys[split:], kind="stable")
-            queries, tiled = sorted([sides[0], sides[1] + split], key=len)
+            queries, tiled = sorted(
+                [sides[0], sides[1] + split], key=lambda ids: 0 if goal.nearest else len(ids)
+            )
             self.ids, self.offset = np.concatenate([queries, tiled]), len(queries)
         self.weights = rows.weights[self.ids]
         self.starts = np.append(0, np.cumsum(-(-self.weights // _GROUP) * _GROUP))
@@ -84,31 +93,66 @@ class Tiles:
         self.tiles = [
             (max(end - LANES, self.offset), end) for end in range(count, self.offset, -LANES)
         ]
-        if goal.least or goal.cosine:  # Start where the bar is likely to rise soonest.
+        if goal.least or not goal.counts:  # Start where the bar is likely to rise soonest.
             self.tiles.reverse()
         stops = np.array([self.offset or end for _, end in self.tiles])
         self.costs: Sequence[float] = (self.starts[stops] + _QUERY_WORK * stops).tolist()
 
     def run(self, units: Iterator[int], heap: Heap) -> Iterator[None]:
         """Offer the pairs of each tile to the heap."""
+        queries = self.starts, self.words, self.weights, self.ids, self.ends
+        for tile in self._laid_out(units):
+            query, stop = 0, self.offset or tile[1] - 1
+            while query < stop:
+                heap.reserve(LANES)
+                query = _scan(*queries, query, stop, *tile, heap.pairs, heap.state)
+                yield
+
+    def neighbours(
+        self,
+        goal: Goal,
+        worst: Fraction,
+        threads: int | None,
+        progress: Callable[[float], object] | None,
+    ) -> Integers:
+        """Each first row's best pairs. Every query has a heap of its own, and meets every tile."""
+        count = self.offset or len(self.ids)
+        wanted = min(goal.nearest or 1, len(self.ids) - (self.offset or 1))
+        require_room(count * wanted)
+        pairs = np.empty((count, wanted, 4), goal.dtype)
+        states = np.tile(Heap(goal, worst).state, (count, 1))
+        states[:, WANTED] = wanted
+        threads = threads_for(2 * int(sum(self.costs)), threads)
+        queries = self.starts, self.words, self.weights, self.ids
+        done: list[int] = []
+
+        def work(part: slice) -> None:
+            for tile in self._laid_out(iter(range(len(self.tiles)))):
+                _scan_neighbours(*queries, part.start, part.stop, *tile, pairs, states)
+            done.append(part.stop - part.start)
+            if progress is not None and get_ident() == caller:
+                progress(sum(done) / count)
+
+        caller = get_ident()
+        spread(work, cut(count, min(_UNIT_QUERIES, -(-count // threads))), threads)
+        pairs = pairs[np.arange(wanted) < states[:, SIZE, None]]
+        return ranked_by_row(pairs, goal.least, wanted)
+
+    def _laid_out(
+        self, units: Iterator[int]
+    ) -> Iterator[tuple[int, int, Words, Integers, Integers]]:
+        """Each tile in turn, stored by column: its rows, slots and table, and room for planes."""
         entries = max(self.starts[end] - self.starts[start] for start, end in self.tiles)
         table = _vectors(min(entries, self.columns) + 2)
         all_fit = self.columns <= min(entries, _FEW_COLUMNS)
         planes = _vectors(_VECTORS)
         slots = np.zeros(0 if all_fit else self.columns + 1, np.uint32)
-        rows = self.starts, self.words, self.weights
-        queries = *rows, self.ids, self.ends
         for unit in units:
             start, end = self.tiles[unit]
             if all_fit:
                 table.fill(0)
-            _transpose(*rows, start, end, slots, table)
-            tile = start, end, slots, table, planes
-            query, stop = 0, self.offset or end - 1
-            while query < stop:
-                heap.reserve(LANES)
-                query = _scan(*queries, query, stop, *tile, heap.pairs, heap.state)
-                yield
+            _transpose(self.starts, self.words, self.weights, start, end, slots, table)
+            yield start, end, slots, table, planes
             if not all_fit:
                 _forget(self.words, self.starts[start], self.starts[end], slots)
 
@@ -178,7 +222,7 @@ def _scan(
     state: Integers,
 ) -> int:
     """Compare queries with the tile, until ``stop`` or a pause. Return the next query."""
-    least, cosine = state[SIGN] < 0, state[COSINE] != 0
+    least = state[SIGN] < 0
     flip = -1 if least else 0
     easiest = weights[end - 1] if least else weights[start]
     _mark(planes, _FILLED, ids, start, end, len(ids))
@@ -189,7 +233,7 @@ def _scan(
         if stale or weights[query] != weight:
             # A lane ties or wins if its count is ≥ these bounds; for the least, if it is not.
             stale, weight = False, weights[query]
-            scale = weight * easiest if cosine else 1
+            scale = scale_of(state[MEASURE], weight, easiest)
             tying, winning = least_inner(state, scale, least), least_inner(state, scale, not least)
             depth = 1
             while weight >> depth:
@@ -214,11 +258,48 @@ def _scan(
         work += weight + _QUERY_WORK
         if any_lane(hits):
             store(planes, _HITS, hits)
-            stale = _offer(planes, depth, weights, ids, query, start, pairs, state)
+            stale = _offer(planes, depth, weights, ids, query, start, False, pairs, state)
             work += LANES
         query += 1
     state[WORK] += work
     return query
+
+
+@kernel()
+def _scan_neighbours(
+    starts: Integers,
+    words: Words,
+    weights: Integers,
+    ids: Integers,
+    first: int,
+    stop: int,
+    start: int,
+    end: int,
+    slots: Words,
+    table: Integers,
+    planes: Integers,
+    pairs: Integers,
+    states: Integers,
+) -> None:
+    """Offer the tile's rows to the heap of each query."""
+    least, earliest = states[0, SIGN] < 0, len(ids)
+    easiest = weights[end - 1] if least else weights[start]
+    for row in range(start, end):
+        earliest = min(earliest, ids[row])
+    _mark(planes, _FILLED, ids, start, end, len(ids))
+    for query in range(first, stop):
+        state, weight, depth = states[query], weights[query], 1
+        ties = earliest < state[SECOND]  # Otherwise a lane must win.
+        bound = least_inner(state, scale_of(state[MEASURE], weight, easiest), least == ties)
+        if bound == 0 if least else bound > min(weight, weights[end - 1]):
+            continue
+        while weight >> depth:
+            depth += 1
+        _count_shared(words, starts[query], starts[query + 1], slots, table, planes, depth)
+        hits = both(_select(planes, depth, bound, -1 if least else 0), load(planes, _FILLED))
+        if any_lane(hits):
+            store(planes, _HITS, hits)
+            _offer(planes, depth, weights, ids, query, start, True, pairs[query], state)
 
 
 @inlined
@@ -237,10 +318,11 @@ def _offer(
     ids: Integers,
     query: int,
     start: int,
+    directed: bool,
     pairs: Integers,
     state: Integers,
 ) -> bool:
-    """Judge each hit exactly. Return whether one was kept."""
+    """Judge each hit exactly. Return whether one was kept. If ``directed``, the query is first."""
     kept = False
     for word in range(LANE_WORDS):
         hits = planes[_HITS * LANE_WORDS + word]
@@ -248,13 +330,15 @@ def _offer(
             bit = count_ones(~hits & (hits - 1))
             hits &= hits - 1
             row = start + 64 * word + bit
-            if row <= query:
+            if row == query or (row < query and not directed):
                 continue
             inner = 0
             for plane in range(depth):
                 inner |= (at(planes, plane * LANE_WORDS + word) >> bit & 1) << plane
-            scale = weights[query] * weights[row] if state[COSINE] else 1
-            first, second = min(ids[query], ids[row]), max(ids[query], ids[row])
+            scale = scale_of(state[MEASURE], weights[query], weights[row])
+            first, second = ids[query], ids[row]
+            if not directed:
+                first, second = min(first, second), max(first, second)
             if passes(state, inner, scale, first, second):
                 keep(pairs, state, inner, scale, first, second)
                 kept = True

@@ -11,9 +11,9 @@ from typing import Protocol
 import numpy as np
 
 from bowsim.fast.jit import spread, threads_for
-from bowsim.fast.pairs.goal import MOST_PAIRS, Goal
+from bowsim.fast.pairs.goal import MOST_PAIRS, Goal, ranked, require_room
 from bowsim.fast.pairs.heap import SIZE, WORK, Heap
-from bowsim.fast.pairs.rows import Integers
+from bowsim.fast.tokens import Integers
 
 Progress = Callable[[float], object]
 
@@ -39,6 +39,18 @@ class Workers:
         self, goal: Goal, worst: Fraction, method: Method, budget: float = np.inf
     ) -> Integers | None:
         """The best pairs that reach ``worst``, or None if the work outgrows the budget."""
+        pairs = self.collect(goal, worst, method, budget)
+        return None if pairs is None else ranked(pairs, goal.least, goal.wanted)
+
+    def collect(
+        self,
+        goal: Goal,
+        worst: Fraction,
+        method: Method,
+        budget: float = np.inf,
+        room: float = np.inf,
+    ) -> Integers | None:
+        """The same and perhaps more, in no order; or None also if they outgrow their ``room``."""
         total = sum(method.costs)
         threads = min(threads_for(int(total), self.threads), len(method.costs))
         if goal.wanted <= min(MOST_PAIRS, goal.pair_count - 1):  # Each heap may fill.
@@ -64,9 +76,12 @@ class Workers:
                         heap.share(bar)
                         spent += int(heap.state[WORK])
                     heap.state[WORK] = 0
-                    if goal.wanted > MOST_PAIRS:
-                        goal.require_room(sum(map(len, heaps)))
-                    if spent > budget or stopped.is_set():
+                    held = sum(map(len, heaps))
+                    if goal.wanted > MOST_PAIRS and room == np.inf:
+                        require_room(held)
+                    if spent > budget or held > room:
+                        stopped.set()
+                    if stopped.is_set():
                         return
                     if self.progress is not None and get_ident() == caller:
                         self.progress(min(done / max(total, 1), 1.0))
@@ -76,9 +91,7 @@ class Workers:
 
         stopped = Event()
         spread(work, heaps, threads)
-        if spent > budget:
+        if stopped.is_set():
             return None
         found = [heap.pairs[: len(heap)] for heap in heaps]
-        pairs = found[0] if threads == 1 else np.concatenate(found)
-        del found, heaps[:]
-        return goal.best(pairs)
+        return found[0] if threads == 1 else np.concatenate(found)
