@@ -23,7 +23,7 @@ def fresh_kernel(*signature):
     def double(x):
         return 2 * x
 
-    return jit.kernel(*signature)(double)
+    return jit.kernel(*signature)(double) if signature else jit.standalone(double)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def fresh_kernel(*signature):
         ((), [("*.kernel", b""), ("*.kernel", b"bowsim kernel 1\n" + b"junk" * 99)]),
         ((numba.int64,), [("*.nbi", b""), ("*.nbi", b"\x80\x05junk"), ("*.nbc", b"")]),
     ],
-    ids=["any types", "a signature"],
+    ids=["standalone", "a signature"],
 )
 def test_a_kernel_is_compiled_aloud_once_and_again_if_its_cache_is_damaged(
     signature, damages, tmp_path, monkeypatch, capsys
@@ -52,11 +52,11 @@ def test_a_kernel_is_compiled_aloud_once_and_again_if_its_cache_is_damaged(
         assert [compiles(), compiles()] == [True, False]
 
 
-def test_a_kernel_with_no_signature_takes_each_type_with_nowhere_to_keep_it(tmp_path, monkeypatch):
+def test_a_standalone_kernel_takes_each_type_with_nowhere_to_keep_it(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file"))
 
-    @jit.kernel()
+    @jit.standalone
     def corner(table, factor, row):
         return int(table[row, -1] * factor)
 

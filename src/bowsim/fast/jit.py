@@ -78,14 +78,12 @@ def kernel(*signature: Any) -> Callable[[Function], Function]:
     """Compile a function at its first call, and keep the code on disk.
 
     With a signature it is compiled once, and the layout of its arrays is checked at each call.
-    With none it is compiled for each list of types that it meets: contiguous arrays, integers and
-    floats. It then returns an integer or nothing, and runs with no Numba loaded (``linking``). That
-    saves a second at the start and costs some 50 µs a call, which suits a few long calls.
+    With none it is compiled for each list of types that it meets.
     """
-    return partial(_with_signature, signature) if signature else _linked
+    return partial(_through_numba, signature)
 
 
-def _with_signature(signature: tuple[Any, ...], function: Function) -> Function:
+def _through_numba(signature: tuple[Any, ...], function: Function) -> Function:
     array = _numba().types.Array
     contiguous = [place for place, kind in enumerate(signature) if isinstance(kind, array)]
     kinds = tuple(kind.type if isinstance(kind, _Strided) else kind for kind in signature)
@@ -96,8 +94,9 @@ def _with_signature(signature: tuple[Any, ...], function: Function) -> Function:
         dispatcher = _dispatcher(function)
         with suppress(OSError, RuntimeError):  # Nowhere to keep the code.
             dispatcher._cache = _cache_class()(function)
-        dispatcher.compile(kinds)
-        dispatcher.disable_compile()
+        if kinds:
+            dispatcher.compile(kinds)
+            dispatcher.disable_compile()
         return dispatcher
 
     @wraps(function)
@@ -112,7 +111,12 @@ def _with_signature(signature: tuple[Any, ...], function: Function) -> Function:
     return cast(Function, call)
 
 
-def _linked(function: Function) -> Function:
+def standalone(function: Function) -> Function:
+    """A kernel that, once compiled, runs with no Numba loaded (``linking``).
+
+    That saves a second at the start and costs some 50 µs a call, which suits a few long calls. It
+    takes contiguous arrays of any type, integers and floats, and returns an integer or nothing.
+    """
     linked: dict[object, Callable[..., int]] = {}
 
     def compile(arguments: tuple[Any, ...]) -> Any:

@@ -38,7 +38,7 @@ def kind_of(argument: Any) -> Kind:
     """The type that a kernel is compiled for. Every integer has 64 bits."""
     if isinstance(argument, np.ndarray):
         if not argument.flags.c_contiguous:
-            raise ArgumentError("a kernel with no signature needs contiguous arrays")
+            raise ArgumentError("a standalone kernel needs contiguous arrays")
         return ArrayKind(argument.dtype, argument.ndim)
     return float if isinstance(argument, float) else int
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bowsim.core.errors import LimitError
-from bowsim.fast.jit import kernel
+from bowsim.fast.jit import standalone
 from bowsim.fast.machine import at, eight_bytes, lowest_one, mixed, prefetch, spaces
 from bowsim.similarity.words import words
 
@@ -58,7 +58,7 @@ class Tokens(NamedTuple):
         weights, found, size = [np.zeros(1, np.int64)], np.empty(len(self.stream), np.int32), 0
         for first in range(0, len(self.starts) - 1, step := min(step, _BATCH_TEXTS)):
             starts = self.starts[first : first + step + 1]
-            rows = np.arange(len(starts), dtype=kind) << bits
+            rows = (np.arange(len(starts)) << bits).astype(kind)
             cells = np.repeat(rows[:-1], np.diff(starts)) | self.stream[starts[0] : starts[-1]]
             cells.sort()
             cells = cells[np.searchsorted(cells, kind(0)) :]
@@ -229,7 +229,7 @@ class _CompiledPieces:
         return (self._pool[start : self._state[_POOLED]] ^ _SPACES).tobytes()
 
 
-@kernel()
+@standalone
 def _number_pieces(
     data: NDArray[np.uint8],
     place: int,
@@ -282,7 +282,7 @@ def _number_pieces(
     return stopped
 
 
-@kernel()
+@standalone
 def _number_runs(
     starts: Integers,
     stream: Integers,

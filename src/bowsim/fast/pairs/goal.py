@@ -162,15 +162,16 @@ def ranked(pairs: Integers, least: bool, wanted: int) -> Integers:
         if 2 * np.count_nonzero(kept) < len(pairs):
             pairs, keys = pairs[kept], keys[kept]
     scores, count = np.unique(keys), int(pairs[:, 2:4].max(initial=0)) + 1
-    keys = np.searchsorted(scores, keys)
+    ranks = np.searchsorted(scores, keys)
+    del keys
     if len(scores) * count**2 < 2**63:  # One key sorts several times faster than three.
         for column in 2, 3:
-            keys *= count
-            keys += pairs[:, column]
-        order = np.argsort(keys)
+            ranks *= count
+            ranks += pairs[:, column]
+        order = np.argsort(ranks)
     else:
-        order = np.lexsort((pairs[:, 3], pairs[:, 2], keys))
-    del keys
+        order = np.lexsort((pairs[:, 3], pairs[:, 2], ranks))
+    del ranks
     if 2 * wanted < len(pairs):
         return pairs[order[:wanted]]
     for column in range(pairs.shape[1]):

@@ -13,7 +13,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from bowsim.fast.jit import inlined, kernel
+from bowsim.fast.jit import inlined, standalone
 from bowsim.fast.machine import at, compare_products, count_ones
 from bowsim.fast.pairs import prefixes, tiles
 from bowsim.fast.pairs.goal import Goal, Measure, scale_of
@@ -117,7 +117,7 @@ def _root(parents: Integers, row: int) -> int:
     return row
 
 
-@kernel()
+@standalone
 def _link(parents: Integers, first: Integers, second: Integers, direct: int) -> None:
     """For the direct rule, pairs must come in order of their second row, and then their first."""
     for pair in range(len(first)):
@@ -128,7 +128,7 @@ def _link(parents: Integers, first: Integers, second: Integers, direct: int) -> 
             parents[max(a, b)] = min(a, b)
 
 
-@kernel()
+@standalone
 def _sort_out(
     starts: Integers,
     places: Integers,
@@ -155,7 +155,7 @@ def _sort_out(
     return meetings
 
 
-@kernel()
+@standalone
 def _join(
     starts: Integers,
     words: Words,

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from bowsim.fast.jit import inlined, kernel
+from bowsim.fast.jit import inlined, standalone
 from bowsim.fast.machine import LANE_NUMBERS, at, count_ones, insert, repeated, store
 from bowsim.fast.pairs.goal import Goal, Measure, scale_of
 from bowsim.fast.pairs.heap import (
@@ -114,7 +114,7 @@ class Prefixes:
                 yield
 
 
-@kernel()
+@standalone
 def _make_keys(words: Words, bits: int, keys: Words) -> None:
     for entry in range(len(words)):
         keys[words[entry]] += 1
@@ -123,7 +123,7 @@ def _make_keys(words: Words, bits: int, keys: Words) -> None:
         keys[word] = (min(count, _GREATEST_KEY >> bits) << bits | word) if count > 1 else 0
 
 
-@kernel()
+@standalone
 def _choose(
     starts: Integers,
     words: Words,
@@ -168,7 +168,7 @@ def _choose(
     return -1
 
 
-@kernel()
+@standalone
 def _invert(
     signatures: Integers,
     places: Integers,
@@ -205,7 +205,7 @@ def _invert(
         row -= 1
 
 
-@kernel()
+@standalone
 def _probe(
     starts: Integers,
     words: Words,

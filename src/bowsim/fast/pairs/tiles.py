@@ -12,7 +12,7 @@ from threading import get_ident
 
 import numpy as np
 
-from bowsim.fast.jit import cut, inlined, kernel, spread, threads_for
+from bowsim.fast.jit import cut, inlined, spread, standalone, threads_for
 from bowsim.fast.machine import (
     LANE_WORDS,
     LANES,
@@ -127,8 +127,9 @@ class Tiles:
         done: list[int] = []
 
         def work(part: slice) -> None:
+            arguments = *queries, part.start, part.stop
             for tile in self._laid_out(iter(range(len(self.tiles)))):
-                _scan_neighbours(*queries, part.start, part.stop, *tile, pairs, states)
+                _scan_neighbours(*arguments, *tile, pairs, states)
             done.append(part.stop - part.start)
             if progress is not None and get_ident() == caller:
                 progress(sum(done) / count)
@@ -163,7 +164,7 @@ def _vectors(count: int) -> Integers:
     return words[-words.ctypes.data % 64 // 8 :]
 
 
-@kernel()
+@standalone
 def _arrange(starts: Integers, words: Words, ids: Integers, places: Integers, out: Words) -> None:
     for row in range(len(ids)):
         start, place = starts[ids[row]], places[row]
@@ -171,7 +172,7 @@ def _arrange(starts: Integers, words: Words, ids: Integers, places: Integers, ou
             out[np.uint64(place + entry)] = at(words, start + entry)
 
 
-@kernel()
+@standalone
 def _transpose(
     starts: Integers,
     words: Words,
@@ -198,13 +199,13 @@ def _transpose(
             table[np.uint64(slot * LANE_WORDS + (lane >> 6))] |= 1 << (lane & 63)
 
 
-@kernel()
+@standalone
 def _forget(words: Words, start: int, end: int, slots: Words) -> None:
     for entry in range(start, end):
         slots[np.uint64(at(words, entry))] = 0
 
 
-@kernel()
+@standalone
 def _scan(
     starts: Integers,
     words: Words,
@@ -265,7 +266,7 @@ def _scan(
     return query
 
 
-@kernel()
+@standalone
 def _scan_neighbours(
     starts: Integers,
     words: Words,
