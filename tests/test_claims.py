@@ -1,5 +1,6 @@
 """Every claim of the library holds, or is refuted if it is marked false."""
 
+import math
 import runpy
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from bowsim.floats import rounding, theorems
 from bowsim.library import library_modules
 from bowsim.testing import claim_tests
 
-test_the_library = claim_tests(*library_modules())
+test_the_library = claim_tests(*library_modules(), budget=math.inf)
 
 
 @pytest.mark.parametrize(

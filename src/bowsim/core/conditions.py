@@ -536,9 +536,8 @@ def _broken(
         k: snapshot(x) for k, x in values.items() if not isinstance(x, ModuleType | FunctionType)
     }
     given = ", ".join(f"{name} = {brief(x)}" for name, x in values.items())
-    detail = f"in {code.co_name} at {_place(frame, line)}: {text} {how}" + f", with {given}" * bool(
-        given
-    )
+    problem = f"{text} {how}" + f", with {given}" * bool(given)
+    detail = f"in {code.co_name} at {_place(frame, line)}: {problem}"
     error = ConditionError(kind, detail, {"file": code.co_filename, "line": line, **values})
-    error.file, error.line = code.co_filename, line
+    error.file, error.line, error.problem = code.co_filename, line, problem
     return error

@@ -59,6 +59,8 @@ class ConditionError(ContractError):
 
     file: str
     line: int
+    problem: str
+    """The condition and the values, without the place."""
 
 
 class ShapeError(ContractError):

@@ -1,6 +1,6 @@
 """Strategies for the structures, the claim checker, and contract suites for your own code."""
 
-from bowsim.testing.checker import check, claims_in
+from bowsim.testing.checker import check, claims_in, goals_in
 from bowsim.testing.functions import Lookup
 from bowsim.testing.report import Outcome, Report
 from bowsim.testing.strategies import (
@@ -37,6 +37,7 @@ __all__ = [
     "claim_tests",
     "claims_in",
     "embedding_suite",
+    "goals_in",
     "instances",
     "keywords",
     "mlp_suite",

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
@@ -12,11 +12,12 @@ from bowsim.core.claim import Case, PremiseError
 from bowsim.core.errors import ArgumentError, BowsimError
 from bowsim.core.matching import Match
 from bowsim.core.scalars import Numbers
-from bowsim.core.signatures import fields_of, signature_of
+from bowsim.core.signatures import Constraint, constraints_of, fields_of, signature_of
 from bowsim.core.statements import Draw
 from bowsim.core.types import Kind, Type, Var, variables_in
 from bowsim.numbers.formats import FloatFormat
 from bowsim.numbers.rationals import RATIONALS
+from bowsim.testing.constraints import meets, moved
 from bowsim.testing.hints import Hints, hints_of
 from bowsim.testing.scalars import Scalars
 from bowsim.testing.sources import Choices, NoCase, NotListable
@@ -34,6 +35,7 @@ class Cases:
     hints: Hints
     ranges: Ranges
     own: OwnCases | None
+    constraints: Mapping[str, tuple[Constraint, ...]] = field(default_factory=dict)
 
     @property
     def variables(self) -> set[Var]:
@@ -41,7 +43,7 @@ class Cases:
         found = (v for t in self.parameters.values() for v in variables_in(t))
         return {v for v in found if v.kind is not Kind.FORMAT}
 
-    def one(self, source: Choices, given: Case | None = None) -> tuple[dict[str, Any], Draw]:
+    def one(self, source: Choices, given: Case | None = None) -> tuple[dict[str, Any], Scalars]:
         """A case, and the ``Draw`` that goes on from it. ``given`` replaces the own cases."""
         draw = Scalars(source, self.hints)
         values, match = Sampler(draw, self.ranges), Match(f"a case of {self.name}")
@@ -55,7 +57,12 @@ class Cases:
                 raise ArgumentError(f"a case names {match.place!r}, no parameter of {self.name}")
             values.adopt(self.parameters[match.place], value, match)
         parameters = self.parameters.items()
-        return {p: given[p] if p in given else values.of(t) for p, t in parameters}, draw
+        case = {p: given[p] if p in given else values.of(t) for p, t in parameters}
+        for p, constraints in self.constraints.items():
+            case[p] = case[p] if p in given else moved(case[p], constraints)
+            if not meets(case[p], constraints):
+                raise NoCase
+        return case, draw
 
     def _own(self, draw: Scalars) -> Any:
         if self.own is None:
@@ -89,7 +96,8 @@ def cases_of(
         for parameter in inspect.signature(target).parameters.values():
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
                 raise ArgumentError(f"{target.__name__} must name each parameter, not {parameter}")
-    return cases_with(target.__name__, parameters, hints_of(target), own, numbers, max_size, sizes)
+    cases = cases_with(target.__name__, parameters, hints_of(target), own, numbers, max_size, sizes)
+    return replace(cases, constraints=constraints_of(target, owner))
 
 
 def cases_with(

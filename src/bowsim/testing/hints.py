@@ -29,6 +29,8 @@ class Hints:
     texts: tuple[str, ...] = ()
     counts: bool = True
     """Whether it may loop as often as an argument says, so that a huge one would never end."""
+    largest_count: int = 5_000
+    """The greatest integer that it is given if so."""
     explodes: bool = True
     """Whether its work may be exponential in a dimension."""
 
@@ -58,7 +60,7 @@ def hints_of(function: Any) -> Hints:
             elif _is_followed(value, function):
                 waiting.append(inspect.unwrap(cast(Any, value)))
     ordered = sorted({abs(x) for x in constants} - {Fraction(0), Fraction(1)})
-    return Hints(tuple(ordered), tuple(sorted(texts)), counts, explodes)
+    return Hints(tuple(ordered), tuple(sorted(texts)), counts, explodes=explodes)
 
 
 _LOOP = ast.parse("while True: pass")

@@ -13,7 +13,7 @@ from bowsim.numbers.rationals import rational_exp
 from bowsim.testing.cases import Cases
 from bowsim.testing.sources import Choices
 from bowsim.testing.spelling import Speller
-from bowsim.testing.trial import Attempt, Result, Runner, describe_error
+from bowsim.testing.trial import Attempt, Result, Runner
 
 
 class Outcome(StrEnum):
@@ -47,8 +47,12 @@ class Report:
     code: str | None = None
     """Python that builds the counterexample and calls the claim on it."""
     error: str | None = None
-    """What the claim raised on the counterexample, if it did not return False."""
+    """What was raised or broken on the counterexample, if it did not return False."""
     notes: tuple[str, ...] = ()
+    failure: str | None = None
+    """What it did on the case in ``code``: "returned False", "raised", "did not end", …."""
+    line: int | None = None
+    """Where in its file it raised, or broke a condition."""
 
     @property
     def passed(self) -> bool:
@@ -109,46 +113,56 @@ class Finding:
         return self.verdict is not Result.FALSE, len(tape), sizes
 
 
-def conclude(
-    runner: Runner,
-    counts: Counter[Result],
-    finding: Finding | None,
-    mark: ClaimMark,
-    seed: int,
-    enumerated: bool,
-    firsts: Mapping[Result, Attempt],
-) -> Report:
-    """The report of a finished run, given the first trial that had each verdict."""
-    report = Report(
-        name=runner.claim.__name__,
+def counted(name: str, counts: Counter[Result], mark: ClaimMark, seed: int) -> Report:
+    """The report of a run in which nothing has failed so far."""
+    return Report(
+        name=name,
         outcome=Outcome.HELD,
         seed=seed,
         tried=counts.total(),
         met=counts[Result.TRUE] + counts[Result.FALSE] + counts[Result.RAISED],
         undecided=sum(counts[verdict] for verdict in _UNDECIDED),
-        enumerated=enumerated,
         expected_false=mark.false,
     )
+
+
+def conclude(
+    report: Report, runner: Runner, finding: Finding | None, firsts: Mapping[Result, Attempt]
+) -> Report:
+    """What ``counted`` comes to when the run ends, given a trial that had each verdict."""
     if finding is not None:
-        return _refuted(report, runner, finding)
-    for verdict, note, result in (
-        (Result.SLOW, f"This case was abandoned after {runner.seconds} s:", "does not end"),
-        (Result.NO_WITNESS, "No witness of an `exists` was found in this case:", "may be false"),
-    ):
-        if verdict in firsts:
-            notes = note, _code(runner, firsts[verdict], result)
-            return replace(report, outcome=Outcome.GAVE_UP, enumerated=False, notes=notes)
-    if report.met >= (1 if enumerated else min(FEWEST_MET, report.tried / 2)) and report.met:
+        return _refuted(replace(report, notes=()), runner, finding)
+    enumerated, gave_up = report.enumerated, replace(report, outcome=Outcome.GAVE_UP)
+    if trial := firsts.get(Result.SLOW):
+        failure = runner.what_happened(trial)[0]
+        note, result = {
+            MemoryError: ("It ran out of memory on this case:", "runs out of memory"),
+            RecursionError: ("Its recursion filled the stack on this case:", "does not end"),
+        }.get(
+            type(trial.error),  # type: ignore[arg-type]
+            (f"This case was abandoned after {runner.seconds or 0:g} s:", "does not end"),
+        )
+        code = code_of(runner, trial, result)
+        return replace(gave_up, enumerated=False, notes=(note,), code=code, failure=failure)
+    if trial := firsts.get(Result.NO_WITNESS):
+        note = "No witness of an `exists` was found in this case:"
+        notes = note, code_of(runner, trial, "may be false")
+        return replace(gave_up, enumerated=False, notes=notes)
+    enough = FEWEST_MET if report.notes else min(FEWEST_MET, report.tried / 2)
+    if report.met >= (1 if enumerated else enough) and report.met:
         return replace(report, enumerated=enumerated and not report.undecided)
     if report.undecided:
         undecided = firsts.get(Result.UNDECIDED)
         cause = undecided.error if undecided else "a root is irrational"
         note = f"Too few cases had a verdict: {cause}."
+    elif report.met > report.tried / 2:
+        note = "Too few cases were tried."
     elif enumerated:
         note = "No case meets the premises, so the claim says nothing."
     else:
-        note = "The premises are seldom or never met. If they can be, give the claim `cases=`."
-    return replace(report, outcome=Outcome.GAVE_UP, notes=(note,))
+        remedy = "give the claim `cases=`" if runner.is_claim else "give `check` your `cases=`"
+        note = f"The premises are seldom or never met. If they can be, {remedy}."
+    return replace(gave_up, notes=(note, *report.notes))
 
 
 def _refuted(report: Report, runner: Runner, finding: Finding) -> Report:
@@ -159,20 +173,27 @@ def _refuted(report: Report, runner: Runner, finding: Finding) -> Report:
         )
         return replace(report, outcome=Outcome.GAVE_UP, enumerated=False, notes=(note,))
     trial.stand_in = runner.needs_stand_in(finding.space, finding.source.again(), finding.given)
-    error = describe_error(trial.error, runner.claim) if trial.error else None
+    failure, error, line = runner.what_happened(trial)
     notes = [_STAND_IN] if trial.stand_in else []
     if trial.reason:
         notes.append(trial.reason)
-    if error:
-        advice = " If the case is not meant, exclude it with a premise."
-        notes.append(f"It raises {error}." + advice * (not _is_from_suite(runner)))
     result = "fails" if trial.probed else "False"
+    if failure == "raised":
+        premise = "a premise" if runner.is_claim else "`requires`"
+        advice = f" If the case is not meant, exclude it with {premise}."
+        notes.append(f"It raises {error}." + advice * (not _is_from_suite(runner)))
+        result = f"raises {type(trial.error).__name__}"
+    elif error:
+        notes.append(f"It {failure}{f' at line {line}' * bool(line)}: {error}.")
+        result = failure
     return replace(
         report,
         outcome=Outcome.REFUTED,
         counterexample=trial.case,
         witnesses=tuple(trial.witnesses),
-        code=_code(runner, trial, f"raises {type(trial.error).__name__}" if error else result),
+        code=code_of(runner, trial, result),
+        failure=failure,
+        line=line,
         error=error,
         notes=tuple(notes),
     )
@@ -183,7 +204,8 @@ def _is_from_suite(runner: Runner) -> bool:
     return runner.claim.__module__.startswith("bowsim.testing.")
 
 
-def _code(runner: Runner, trial: Attempt, result: str) -> str:
+def code_of(runner: Runner, trial: Attempt, result: str) -> str:
+    """Python that builds a case and calls the goal on it, with ``result`` as a comment."""
     speller = Speller()
     lines = [speller.assignment(name, value) for name, value in trial.case.items()]
     lines += [speller.assignment(f"witness_{k}", x) for k, x in enumerate(trial.witnesses, 1)]
@@ -192,6 +214,6 @@ def _code(runner: Runner, trial: Attempt, result: str) -> str:
     parameters = inspect.signature(runner.claim).parameters.values()
     arguments = (f"{p.name}={p.name}" if p.kind is p.KEYWORD_ONLY else p.name for p in parameters)
     result += " at the witness" + "es" * (len(trial.witnesses) > 1) if trial.witnesses else ""
-    call = f"{speller.name(runner.claim)}({', '.join(arguments)})  # {result}"
+    call = f"{speller.name(runner.claim)}({', '.join(arguments)})" + f"  # {result}" * bool(result)
     lines += [f"with {speller.name(rational_exp)}():", f"    {call}"] if trial.stand_in else [call]
     return "\n".join([*speller.imports(), *lines])

@@ -19,9 +19,6 @@ from bowsim.testing.sources import Choices, NotListable
 
 _Signed = TypeVar("_Signed", int, float, Fraction, Float)
 
-LARGEST_COUNT = 5_000
-"""The greatest integer given to code that may count up to it."""
-
 _SMALL_FORMATS = [FloatFormat(p, q) for p, q in ((2, 4), (3, 4), (2, 5), (4, 4), (2, 4))]
 _OTHER_FORMATS = [FloatFormat(p, q) for p, q in ((5, 4), (3, 5), (1, 2), (2, 3), (4, 3), (1, 1))]
 _WIDE_FORMATS = [FloatFormat.named(name) for name in ("float16", "bfloat16", "float32")]
@@ -83,12 +80,18 @@ class Scalars:
     def whole(self) -> int:
         """Any integer."""
         if self.source.systematic:
-            return _nth_integer(self.source.natural(0))
-        value = self.choice(self._ways_to_an_integer())()
-        if self.hints.counts and abs(value) > LARGEST_COUNT:
-            value %= LARGEST_COUNT
+            value = _nth_integer(self.source.natural(0))
+        else:
+            value = self.choice(self._ways_to_an_integer())()
+            if self.hints.counts and abs(value) > self.hints.largest_count:
+                value %= self.hints.largest_count
         self._integers.append(value)
         return value
+
+    @property
+    def largest(self) -> int:
+        """The greatest size of an integer so far."""
+        return max(map(abs, self._integers), default=0)
 
     def fraction(self) -> Fraction:
         """Any fraction."""
@@ -195,7 +198,8 @@ class Scalars:
         return self.integer(0, 1000 if self.hints.counts else 2**70)
 
     def _near(self, points: Sequence[int]) -> int:
-        usable = [x for x in points if not self.hints.counts or x < LARGEST_COUNT] or [0]
+        most = self.hints.largest_count if self.hints.counts else math.inf
+        usable = [x for x in points if x < most] or [0]
         return self.choice((1, 1, -1)) * self.choice(usable) + self.choice((0, 1, -1))
 
     def _ratio(self, numerator: int, denominator: int) -> Fraction:

@@ -17,6 +17,7 @@ from bowsim.core.errors import ArgumentError, BowsimError
 from bowsim.core.marks import mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers, find_numbers
+from bowsim.core.signatures import constraints_in
 from bowsim.core.structures import field_values
 from bowsim.core.types import Type, parameters_of, type_of
 from bowsim.core.variables import Kw, L, N, S
@@ -71,6 +72,7 @@ def instances(
     parameters = {"value": _open_type(structure)}
     name = getattr(structure, "__name__", str(structure))
     cases = cases_with(name, parameters, Hints(), None, numbers, max_size, sizes)
+    cases = dataclasses.replace(cases, constraints={"value": tuple(constraints_in(structure))})
     return _drawn(cases).map(lambda case: case["value"])
 
 

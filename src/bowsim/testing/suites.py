@@ -31,7 +31,7 @@ from bowsim.similarity.cosine import cosine_squared
 from bowsim.similarity.occurrence import Occurrence
 from bowsim.solving.questions import PROBLEMS
 from bowsim.testing import strategies
-from bowsim.testing.checker import check, claims_in
+from bowsim.testing.checker import check, goals_in
 from bowsim.testing.report import Report
 from bowsim.testing.trial import Violation
 
@@ -61,7 +61,7 @@ class SuiteReport:
 
 @dataclass(frozen=True)
 class Suite:
-    """Claims about your function. Call ``check``, or give the suite to ``claim_tests``."""
+    """Claims, or functions that have contracts. Call ``check``, or give it to ``claim_tests``."""
 
     claims: tuple[Callable[..., Any], ...]
 
@@ -91,8 +91,9 @@ def require_callable(function: object, suite: str) -> None:
 def claim_tests(*targets: ModuleType | Suite | Callable[..., Any], **options: Any) -> Any:
     """One pytest test for each claim: ``test_claims = claim_tests(my_module)``.
 
-    Give it modules, claims or contract suites. The options are those of ``check``. A test fails
-    with the claim's report, unless the claim held or was refuted as expected.
+    Give it modules, claims, functions that have contracts, or contract suites. The options are
+    those of ``check``. A test fails with the report, unless the claim held or was refuted as
+    expected.
     """
     import pytest
 
@@ -110,7 +111,7 @@ def claim_tests(*targets: ModuleType | Suite | Callable[..., Any], **options: An
 
 def _claims(target: ModuleType | Suite | Callable[..., Any]) -> list[Callable[..., Any]]:
     if isinstance(target, ModuleType):
-        return claims_in(target)
+        return goals_in(target)
     return list(target.claims) if isinstance(target, Suite) else [target]
 
 

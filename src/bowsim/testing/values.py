@@ -227,7 +227,12 @@ class Sampler:
         size = self.length()
         heavy = isinstance(item, StructureType) and item.arguments
         item = INT if item == ANYTHING else item
-        return [self.of(item) for _ in range(min(size, 2) if heavy else size)]
+        items = [self.of(item) for _ in range(min(size, 2) if heavy else size)]
+        if size < 2 or item not in (INT, RATIONAL, TEXT) or self.draw.source.systematic:
+            return items
+        # Premises often ask for these, and chance would meet them in short lists only.
+        arrangements = (items, items, items, sorted(items), sorted(set(items)))
+        return self.draw.choice(arrangements)
 
     def _dictionary(self, t: types.DictType) -> dict[Any, Any]:
         items = {key: self.of(t.value) for key in self._items(t.key)}
