@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint generate sweep faults tensor-cores bench lean system
+.PHONY: demo test lint generate sweep faults tensor-cores bench ordinary lean system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -41,6 +41,10 @@ tensor-cores: $(VENV)/.library
 
 # Install the peers that the scripts in benchmarks/ compare with.
 bench: $(VENV)/.bench
+
+# How much of a corpus of functions exports, builds and agrees: make ordinary CORPUS=FILE.json
+ordinary: $(VENV)/.test lean
+	$(BIN)/python benchmarks/ordinary_python.py "$(CORPUS)"
 
 # Without Lean its tests are skipped, except in CI, where they fail.
 lean: $(VENV)/.test

@@ -55,6 +55,7 @@ def export_command(
     tabulated: Annotated[bool, _flag("--tabulated", "Vectors as arrays, for #eval.")] = False,
     no_search: Annotated[bool, _flag("--no-search", "Look for no counterexamples.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="The seed of that search.")] = 0,
+    no_doctests: Annotated[bool, _flag("--no-doctests", "Run no docstring's examples.")] = False,
     as_json: Annotated[bool, _flag("--json", "Print the report as JSON.")] = False,
     documents: Annotated[
         str | None,
@@ -89,6 +90,7 @@ def export_command(
             tabulated=tabulated,
             search=not no_search,
             seed=seed,
+            doctests=not no_doctests,
             progress=show,
         )
     for warning in exported.warnings:

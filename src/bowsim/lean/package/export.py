@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from bowsim.core.errors import ArgumentError, BowsimError, InputError
 from bowsim.files.folder import holds, locked, recorded_files, replaced, write_folder
 from bowsim.ir.tree import Function
+from bowsim.lean.package.doctests import doctest_checks, doctests_module, skip_warnings
 from bowsim.lean.package.instance import AnyEmbedding, instance_module
 from bowsim.lean.package.layout import (
     Package,
@@ -177,6 +178,7 @@ def export(
     tabulated: bool = False,
     search: bool = True,
     seed: int = 0,
+    doctests: bool = True,
     progress: Progress = None,
 ) -> Export:
     """Write a Lake package of the library, ``sources`` and ``instance`` to ``out``. Needs no Lean.
@@ -187,6 +189,9 @@ def export(
     With ``search``, each claim and contract of the sources is checked first under ``seed``, and a
     claim's counterexample becomes a theorem. ``tabulated`` makes vectors arrays, which ``#eval``
     computes once; such an export has no proofs.
+
+    With ``doctests``, the examples in the sources' docstrings are run, and the package checks that
+    Lean does on each call what Python did.
     """
     if instance is not None and not isinstance(instance, BowEmbedding):
         raise ArgumentError(f"instance must be a BowEmbedding, as from embed: {instance!r:.60}")
@@ -227,6 +232,10 @@ def export(
         settled.found = found
     modules |= certificate | (own_modules(own, settled) if own else {})
     imports = tuple(name for file in files for name in file.imports)
+    if own and doctests and (checks := doctest_checks(program, names)):
+        modules[f"{own}.Doctests"] = doctests_module(checks, names)
+        modules[own] = Module.of([*modules[own].imports, f"{own}.Doctests"])
+        warnings += skip_warnings(checks)
     package = Package(modules, own, mathlib, not (only or tabulated), tabulated, imports)
     carried = {name: module.moved(home) for name, module in package.carried().items()}
     if single_file:
