@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import linecache
 import re
 import textwrap
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from enum import Enum
 from typing import Any
 
 from bowsim.core.marks import mark_of
+from bowsim.core.source import syntax_of
 from bowsim.ir.tree import Declaration, Function, Origin, Role, Structure
 from bowsim.lean.package.status import Status, Verdict
 from bowsim.lean.print.declarations import declaration_text
@@ -142,19 +144,22 @@ def _claim_kind(claim: Any) -> str:
 
 def _python_text(target: Any, *, fields_only: bool = False) -> str:
     """The source. A structure's leaves out the methods, which have entries of their own."""
-    try:
-        lines = inspect.getsourcelines(target)[0]
-    except (OSError, TypeError):  # a class that was made by a call, or in a notebook
+    target = inspect.unwrap(target)
+    node = syntax_of(target)
+    if not isinstance(node, ast.FunctionDef | ast.ClassDef):  # made by a call, or in a notebook
         return ""
+    shown = dict.fromkeys(_line_numbers(node))
     if fields_only:
         abstract = getattr(target, "__abstractmethods__", ())
-        # Under an `if`, a class parses however far it is indented.
-        module = ast.parse("if True:\n" * lines[0][0].isspace() + "".join(lines))
-        cls = next(node for node in ast.walk(module) if isinstance(node, ast.ClassDef))
-        for node in reversed(cls.body):
-            if isinstance(node, ast.FunctionDef) and node.name not in abstract:
-                first = min([node.lineno, *(part.lineno for part in node.decorator_list)])
-                shift = lines[0][0].isspace()
-                del lines[first - 1 - shift : (node.end_lineno or first) - shift]
-        return re.sub(r"\n{3,}", "\n\n", textwrap.dedent("".join(lines))).rstrip()
-    return textwrap.dedent("".join(lines)).rstrip()
+        for method in node.body:
+            if isinstance(method, ast.FunctionDef) and method.name not in abstract:
+                for number in _line_numbers(method):
+                    del shown[number]
+    file = inspect.getfile(target)
+    text = textwrap.dedent("".join(linecache.getline(file, number) for number in shown))
+    return re.sub(r"\n{3,}", "\n\n", text).rstrip()
+
+
+def _line_numbers(node: ast.FunctionDef | ast.ClassDef) -> range:
+    first = min(part.lineno for part in (node, *node.decorator_list))
+    return range(first, (node.end_lineno or first) + 1)

@@ -1,11 +1,13 @@
 """Dependency graphs as SVG. Graphviz places boxes that it knows only by number and size."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
 import pygraphviz
 
+from bowsim.core.display import shortened
 from bowsim.site.catalogue import Chapter, Section, tally
 from bowsim.site.entries import Entry, Standing
 
@@ -16,8 +18,8 @@ _POINTS = 72  # in an inch
 
 
 @dataclass(frozen=True)
-class Node:
-    """A box. That of a section has ``shares``, the number of its claims of each standing."""
+class Box:
+    """A node. That of a section has ``shares``, the number of its claims of each standing."""
 
     label: str
     link: str
@@ -29,7 +31,7 @@ class Node:
     @property
     def text(self) -> str:
         """As much of the label as a box holds."""
-        return self.label if len(self.label) <= _LONGEST else f"{self.label[: _LONGEST - 1]}…"
+        return shortened(self.label, _LONGEST)
 
     @property
     def width(self) -> int:
@@ -52,7 +54,7 @@ class Drawing:
 
     width: int
     height: int
-    nodes: list[tuple[Node, int, int]]
+    nodes: list[tuple[Box, int, int]]
     edges: list[tuple[int, int, str]]
     box_height: int = _HEIGHT
 
@@ -85,44 +87,31 @@ def overview(chapters: Sequence[Chapter]) -> Drawing | None:
     return _draw(nodes, _essential([(a, b) for a, b in sorted(edges) if a != b]), direction="TB")
 
 
-def _node(entry: Entry) -> Node:
+def _node(entry: Entry) -> Box:
     hint = f"{entry.kind}, {entry.status}: {entry.summary}" if entry.is_claim else entry.summary
     link = f"{entry.page}.html#{entry.anchor}"
-    return Node(entry.name, link, hint, entry.standing, round=entry.is_claim)
+    return Box(entry.name, link, hint, entry.standing, round=entry.is_claim)
 
 
-def _section_node(chapter: Chapter, section: Section) -> Node:
+def _section_node(chapter: Chapter, section: Section) -> Box:
     shares = tally(section.entries)
     hint = ", ".join(f"{count} {standing.value}" for standing, count in shares.items())
     standing = next(iter(shares)) if len(shares) == 1 else Standing.DEFINED
     label = ".".join(section.module.split(".")[-2:]) if section.title else section.module
     link = f"{chapter.page}.html#{section.anchor}"
-    return Node(label, link, hint or "definitions", standing, shares=tuple(shares.items()))
+    return Box(label, link, hint or "definitions", standing, shares=tuple(shares.items()))
 
 
 def _essential(edges: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     """The edges, less each one whose ends a longer path joins."""
-    after: dict[int, set[int]] = {node: set() for edge in edges for node in edge}
-    for start, end in edges:
-        after[start].add(end)
-    for start, end in edges:
-        after[start].remove(end)
-        if not _reaches(after, start, end):
-            after[start].add(end)
-    return [(start, end) for start, end in edges if end in after[start]]
+    graph = pygraphviz.AGraph(directed=True)
+    graph.add_edges_from(edges)
+    with warnings.catch_warnings(action="ignore"):  # that with a cycle there are several answers
+        graph.tred()
+    return [edge for edge in edges if graph.has_edge(*edge)]
 
 
-def _reaches(after: Mapping[int, set[int]], start: int, end: int) -> bool:
-    seen, front = {start}, {start}
-    while front and end not in seen:
-        front = {node for each in front for node in after[each]} - seen
-        seen |= front
-    return end in seen
-
-
-def _draw(
-    nodes: Sequence[Node], edges: Sequence[tuple[int, int]], direction: str = "LR"
-) -> Drawing:
+def _draw(nodes: Sequence[Box], edges: Sequence[tuple[int, int]], direction: str = "LR") -> Drawing:
     graph = pygraphviz.AGraph(
         directed=True, rankdir=direction, nodesep=0.12, ranksep=0.45, nslimit=5, mclimit=2
     )
