@@ -52,7 +52,8 @@ def _lake_cache(shared_folder):
     """Many tests export the same modules, and Lake compiles each of them once."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LAKE_ARTIFACT_CACHE", "true")
-        patch.setenv("LAKE_CACHE_DIR", str(shared_folder / "lake"))
+        if "LAKE_CACHE_DIR" not in os.environ:
+            patch.setenv("LAKE_CACHE_DIR", str(shared_folder / "lake"))
         yield
 
 
