@@ -32,12 +32,13 @@ def test_the_model_that_is_written_runs_to_the_table(cli, compile_rows, tmp_path
 
 
 def test_a_forbidden_table_names_its_theorem_and_leaves_the_old_model(compile_rows, tmp_path):
-    (tmp_path / "model.json").write_text("old")
+    old = (EXAMPLES / "average.json").read_text()
+    (tmp_path / "model.json").write_text(old)
     rows = json.loads((EXAMPLES / "table-first.json").read_text())
     done = compile_rows(rows)
     assert (done.returncode, done.stdout) == (1, "")
     assert "Theorem 4" in done.stderr and "Rows 0 and 1" in done.stderr
-    assert (tmp_path / "model.json").read_text() == "old"
+    assert (tmp_path / "model.json").read_text() == old
 
     report = json.loads(compile_rows(rows, "--positions", "--json").stdout)
     assert (report["theorem"], report["positions"]) == ("section 4.2", ["1", "2", "3"])

@@ -42,6 +42,7 @@ def compile_command(
 ) -> None:
     """Compile a table to transformer weights, or say which theorem forbids it."""
     from bowsim.constructions import Table, compile_table
+    from bowsim.constructions.size import require_few_tokens
     from bowsim.files.exact_json import json_text
     from bowsim.files.function_table import read_table
     from bowsim.files.model import write_model
@@ -51,6 +52,7 @@ def compile_command(
         raise InputError("--out names the model file; the report goes to standard output")
     check_output(out, "a model file", _MODEL_FILE, table)
     rows = [(row.input, row.output) for row in read_table(table)]
+    require_few_tokens(sum(len(matrix[0]) for matrix, _ in rows))  # before each is converted
     wanted = Table.of(rows, numbers, rounding=rounding)
     if rounding and (changes := _changes(rows, numbers)):
         warn(f"rounding to {numbers} changes {changes}")
