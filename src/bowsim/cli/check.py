@@ -1,9 +1,10 @@
-"""``bowsim check``: try to refute claims."""
+"""``bowsim check``: try to refute claims and contracts, in a supervised worker."""
 
+import inspect
 import sys
 from collections import Counter
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,17 +14,53 @@ import typer
 
 from bowsim.cli.documents import warn
 from bowsim.cli.progress import progress
+from bowsim.cli.supervisor import Limits, Worker, WorkerLostError, worker
+from bowsim.core.claim import ClaimMark
+from bowsim.core.display import counted, printable
 from bowsim.core.errors import BowsimError, InputError
+from bowsim.core.marks import mark_of
 from bowsim.numbers.formats import FloatFormat
 
 if TYPE_CHECKING:
     from bowsim.testing import Report
 
 
+@dataclass(frozen=True)
+class _Job:
+    """What to check, and the options of ``check``."""
+
+    paths: list[Path]
+    patterns: list[str]
+    seed: int
+    tries: int | None
+    numbers: FloatFormat | None
+    max_size: int | None
+    budget: float | None
+
+
+@dataclass(frozen=True)
+class _Goal:
+    """A claim or a function, as the supervising process knows it."""
+
+    name: str
+    module: str
+    place: str
+    is_claim: bool
+
+
+@dataclass(frozen=True)
+class _Checked:
+    """A goal's report, whose counterexample is spelled out. ``fault`` is why it cannot be run."""
+
+    report: "Report"
+    refusals: tuple[str, ...] = ()
+    fault: str | None = None
+
+
 def check_command(
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE.py…]", help="Files with claims; without one, the library."),
+        typer.Argument(metavar="[FILE.py…]", help="Files to check; without one, the library."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed tries the same cases.")] = 0,
     only: Annotated[
@@ -39,42 +76,155 @@ def check_command(
     max_size: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The largest dimension to try.")
     ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option("--time", metavar="SECONDS", help="The time for each search; usually 30."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the reports as JSON.")] = False,
 ) -> None:
-    """Try to refute claims, and print each counterexample as Python."""
+    """Try to refute claims and contracts, and print each counterexample as Python."""
     from bowsim.files.exact_json import json_text
-    from bowsim.testing import Outcome, Report, check
 
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"the time must be more than 0 seconds, not {seconds}")
     numbers = None if format is None else FloatFormat.named(format)
     names = [word for word in files or () if only and _is_name(word)]
-    claims = _claims([Path(word) for word in files or () if word not in names])
-    if only:
-        claims = _selected(claims, [name for word in only + names for name in word.split(",")])
+    paths = [Path(word) for word in files or () if word not in names]
+    patterns = [name for word in (only or []) + names for name in word.split(",")]
 
-    reports, status = [], 0
-    for place, claim in enumerate(claims, 1):
-        try:
-            label = f"Checking {claim.__name__} ({place} of {len(claims)})"
-            with progress(label) as show, redirect_stdout(sys.stderr):
-                report = check(
-                    claim, seed=seed, tries=tries, numbers=numbers, max_size=max_size, progress=show
-                )
-            status = max(status, not report.passed)
-        except BowsimError as error:
-            print(f"error: {_place(claim)}: {error}", file=sys.stderr)
-            notes, status = (f"It cannot be run: {error}.",), 2
-            report = Report(name=claim.__name__, outcome=Outcome.GAVE_UP, seed=seed, notes=notes)
-        reports.append(report)
+    results, status = [], 0
+    for goal, found in _supervised(_Job(paths, patterns, seed, tries, numbers, max_size, seconds)):
+        results.append((goal, found))
+        status = max(status, 2 if found.fault else not found.report.passed)
+        if found.fault:
+            print("error:", printable(f"{goal.place}: {found.fault}"), file=sys.stderr)
         if not as_json:
-            # A run of many claims is read for its surprises.
-            print(report.summary if report.passed and not (only or files) else report, flush=True)
+            is_brief = found.report.passed and not (only or files)  # read for its surprises
+            text = found.report.summary if is_brief else str(found.report)
+            print(*map(printable, text.split("\n")), sep="\n", flush=True)
+        if found.refusals:
+            heading = f"{goal.name} will not export to Lean; mend this, or mark it export=False:"
+            warn("\n  ".join([heading, *map(printable, found.refusals)]))
 
     if as_json:
-        entries = [_entry(*pair) for pair in zip(claims, reports, strict=True)]
+        entries = [_entry(*pair) for pair in results]
         print(json_text({"version": 1, "seed": seed, "claims": entries}), end="")
     else:
-        print(f"\n{_totals(reports)}; seed {seed}")
+        print(f"\n{_totals(results)}; seed {seed}")
     raise typer.Exit(int(status))
+
+
+def _supervised(job: _Job) -> Iterator[tuple[_Goal, _Checked]]:
+    """Each goal's result. When a worker is lost, another goes on with the next goal."""
+    done = 0
+    while True:
+        with worker(_work, job, done) as working:
+            try:
+                goals = working.receive()
+            except WorkerLostError as lost:
+                files = ", ".join(map(str, job.paths)) or "the library"
+                raise InputError(f"loading {files} {lost}") from None
+            if isinstance(goals, InputError):
+                raise goals
+            for goal in goals[done:]:
+                done += 1
+                with progress(f"Checking {goal.name} ({done} of {len(goals)})") as show:
+                    found, is_lost = _await(working, goal, job, show)
+                yield goal, found
+                if is_lost:
+                    break
+            if done >= len(goals):
+                return
+
+
+def _await(
+    working: Worker, goal: _Goal, job: _Job, show: Callable[[float], None]
+) -> tuple[_Checked, bool]:
+    """A goal's result, and whether the worker was lost on the way."""
+    from bowsim.testing import Outcome, Report
+    from bowsim.testing.checker import BUDGET
+    from bowsim.testing.limits import PATIENCE, memory_allowance
+
+    def limits(seconds: float) -> Limits:
+        return Limits(seconds, PATIENCE * seconds, 2 * memory_allowance())
+
+    in_a_case, between_cases = limits(_case_seconds(job)), limits(max(BUDGET, job.budget or 0))
+    so_far = Report(name=goal.name, outcome=Outcome.GAVE_UP, seed=job.seed)
+    while True:
+        try:
+            message = working.receive(in_a_case if so_far.code else between_cases)
+        except WorkerLostError as lost:
+            note = f"It {lost} " + ("on this case:" if so_far.code else "while a case was drawn.")
+            report = replace(so_far, outcome=Outcome.GAVE_UP, notes=(note,), failure=str(lost))
+            return _Checked(replace(report, tried=so_far.tried + bool(so_far.code))), True
+        if isinstance(message, _Checked):
+            return message, False
+        if isinstance(message, Report):
+            so_far = message
+        else:
+            so_far = replace(so_far, code=None)
+            show(message)
+
+
+def _case_seconds(job: _Job) -> float:
+    from bowsim.testing.limits import CASE_SECONDS
+
+    return min(CASE_SECONDS, job.budget or CASE_SECONDS)
+
+
+def _work(send: Callable[[object], None], job: _Job, start: int) -> None:
+    """Send the goals. Then for each, send every case before it runs, progress, and the result."""
+    from bowsim.testing import Outcome, Report, check
+    from bowsim.testing.spelling import Speller
+
+    try:
+        goals = _goals(job.paths)
+        goals = _selected(goals, job.patterns) if job.patterns else goals
+    except (BowsimError, OSError) as error:
+        send(InputError(str(error)))
+        return
+    send([_Goal(g.__name__, g.__module__, _place(g), _is_claim(g)) for g in goals])
+    for goal in goals[start:]:
+        try:
+            report = check(
+                goal,
+                seed=job.seed,
+                tries=job.tries,
+                numbers=job.numbers,
+                max_size=job.max_size,
+                seconds=_case_seconds(job),
+                budget=job.budget,
+                progress=send,
+                before_case=send if job.paths else None,
+            )
+        except (Exception, KeyboardInterrupt, GeneratorExit) as error:  # as from `examples`
+            fault = str(error) if isinstance(error, BowsimError) else f"{error!r:.200}"
+            notes = (f"It cannot be run: {fault}.",)
+            report = Report(name=goal.__name__, outcome=Outcome.GAVE_UP, seed=job.seed, notes=notes)
+            send(_Checked(report, fault=fault))
+            continue
+        send(1.0)
+        case = report.counterexample
+        spelled = case and {name: Speller().spell(value) for name, value in case.items()}
+        refusals = _refusals(goal) if job.paths else ()
+        send(_Checked(replace(report, counterexample=spelled, witnesses=()), refusals))
+
+
+def _is_claim(goal: object) -> bool:
+    return isinstance(mark_of(goal), ClaimMark)
+
+
+def _refusals(goal: Callable[..., Any]) -> tuple[str, ...]:
+    """Why a claim that is meant for Lean will not get there."""
+    from bowsim.ir.refusals import TranslationError
+    from bowsim.translate.program import translate
+
+    try:
+        if getattr(mark_of(goal), "export", False):
+            translate([goal])
+    except TranslationError as error:
+        return tuple(str(replace(x, file=str(_shown(x.file)))) for x in error.refusals)
+    return ()
 
 
 def _is_name(word: str) -> bool:
@@ -82,24 +232,27 @@ def _is_name(word: str) -> bool:
     return not word.endswith(".py") and not Path(word).exists()
 
 
-def _claims(paths: list[Path]) -> list[Callable[..., Any]]:
+def _goals(paths: list[Path]) -> list[Callable[..., Any]]:
     from bowsim.files.python import load_modules
     from bowsim.library import library_modules
-    from bowsim.testing import claims_in
+    from bowsim.testing import goals_in
 
     modules = load_modules(paths) if paths else library_modules()
-    claims = claims_in(*modules)
-    if not claims:
-        raise InputError(f"no claim in {', '.join(map(str, paths))}; mark one with @bowsim.claim")
+    goals = goals_in(*modules)
+    if not goals:
+        raise InputError(
+            f"no claim in {', '.join(map(printable, paths))}; mark one with @bowsim.claim, or give "
+            "a function a contract with bowsim.requires and bowsim.ensures"
+        )
     for module in modules if paths else ():
-        if not claims_in(module):
-            warn(f"no claim in {_shown(module.__file__ or '')}")
-    return claims
+        if not goals_in(module):
+            warn(f"no claim in {printable(_shown(module.__file__ or ''))}")
+    return goals
 
 
 def _selected(claims: list[Callable[..., Any]], patterns: list[str]) -> list[Callable[..., Any]]:
     def matches(claim: Callable[..., Any], pattern: str) -> bool:
-        return fnmatchcase(f".{claim.__module__}.{claim.__name__}.", f"*.{pattern}.*")
+        return fnmatchcase(f".{claim.__module__}.{claim.__qualname__}.", f"*.{pattern}.*")
 
     for pattern in patterns:
         if not any(matches(claim, pattern) for claim in claims):
@@ -115,17 +268,15 @@ def _shown(file: str) -> Path:
 
 
 def _place(claim: Any) -> str:
-    code = claim.__wrapped__.__code__
+    code = inspect.unwrap(claim).__code__
     return f"{_shown(code.co_filename)}:{code.co_firstlineno}"
 
 
-def _entry(claim: Callable[..., Any], report: "Report") -> dict[str, object]:
-    from bowsim.testing.spelling import Speller
-
-    case = report.counterexample
+def _entry(goal: _Goal, found: _Checked) -> dict[str, object]:
+    report = found.report
     return {
         "name": report.name,
-        "module": claim.__module__,
+        "module": goal.module,
         "outcome": str(report.outcome),
         "expected_false": report.expected_false,
         "passed": report.passed,
@@ -133,18 +284,23 @@ def _entry(claim: Callable[..., Any], report: "Report") -> dict[str, object]:
         "met": report.met,
         "undecided": report.undecided,
         "enumerated": report.enumerated,
-        "counterexample": case and {name: Speller().spell(value) for name, value in case.items()},
+        "counterexample": report.counterexample,
         "code": report.code,
         "error": report.error,
+        "failure": report.failure,
+        "line": report.line,
         "notes": list(report.notes),
+        "refusals": list(found.refusals),
     }
 
 
-def _totals(reports: list["Report"]) -> str:
+def _totals(results: list[tuple[_Goal, _Checked]]) -> str:
     def kind(report: "Report") -> str:
         if report.expected_false:
             return "refuted as expected" if report.passed else "marked false but not refuted"
         return report.outcome.replace("-", " ")
 
-    counts = ", ".join(f"{count} {name}" for name, count in Counter(map(kind, reports)).items())
-    return f"{len(reports)} claim{'s' * (len(reports) != 1)}: {counts}"
+    outcomes = Counter(kind(found.report) for _, found in results)
+    goals = Counter("claim" if goal.is_claim else "function" for goal, _ in results)
+    subjects = " and ".join(counted(count, noun) for noun, count in sorted(goals.items()))
+    return f"{subjects}: {', '.join(f'{count} {name}' for name, count in outcomes.items())}"
