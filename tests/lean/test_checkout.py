@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import bowsim
 from bowsim.attention.mlp import MLP, AssumedContinuous
 from bowsim.files.python import load_modules
 from bowsim.ir.tree import Call, Role, walk
@@ -45,6 +46,14 @@ def test_the_export_is_not_stale(library):
     wanted = {EXPORT / path: text for path, text in checkout_files(library).items()}
     present = {*(EXPORT / "Bowsim").rglob("*.lean"), *filter(Path.exists, wanted)}
     assert {path: path.read_text("utf-8") for path in present} == wanted, "run `make generate`"
+
+
+def test_an_export_has_the_checkouts_bytes_and_so_shares_its_builds(tmp_path):
+    bowsim.export(out=tmp_path, only=["ValidBOW"])
+    copies = [*tmp_path.glob("Bowsim/Prelude/*"), *tmp_path.glob("Bowsim/Proofs/Basic/*")]
+    assert len(copies) > 20
+    for copy in copies:
+        assert copy.read_text("utf-8") == (SOURCE / copy.relative_to(tmp_path)).read_text("utf-8")
 
 
 @pytest.mark.lean

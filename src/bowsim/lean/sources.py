@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from bowsim.lean.print.names import LIBRARY
@@ -26,6 +26,8 @@ class Module:
 
     imports: tuple[str, ...]
     body: str
+    verbatim: str = field(default="", compare=False)
+    """The file that it was read from. Lake compiles it once for all copies that are exact."""
 
     @staticmethod
     def of(imports: Iterable[str], *paragraphs: str) -> "Module":
@@ -33,14 +35,16 @@ class Module:
         return Module(tuple(sorted(set(imports))), "\n\n".join(filter(None, paragraphs)))
 
     def text(self, heading: str = GENERATED) -> str:
-        """The file, under a comment of one line."""
+        """The file. A generated one starts with a comment of one line."""
+        if self.verbatim:
+            return self.verbatim
         head = "\n".join([f"-- {heading}", *(f"import {module}" for module in self.imports)])
         return "\n\n".join(filter(None, [head, self.body])) + "\n"
 
     def moved(self, namespace: str) -> "Module":
         """The same module, with the library in another namespace."""
         body = _TEXT_OR_LIBRARY.sub(lambda found: found[1] or namespace, self.body)
-        return Module(self.imports, body)
+        return self if body == self.body else Module(self.imports, body)
 
 
 def without_comments(text: str) -> str:
@@ -70,9 +74,10 @@ def hand_written(*, tabulated: bool = False) -> dict[str, Module]:
 
 def read_module(path: Path) -> Module:
     """A file that is hand-written, or that ``Module.text`` wrote."""
-    text = path.read_text("utf-8", "replace").removeprefix(f"-- {GENERATED}\n")
+    whole = path.read_text("utf-8", "replace")
+    text = whole.removeprefix(f"-- {GENERATED}\n")
     head = next(_IMPORTS.finditer(text))[0]
-    return Module(tuple(head.split()[1::2]), text[len(head) :].strip())
+    return Module(tuple(head.split()[1::2]), text[len(head) :].strip(), whole)
 
 
 def reached(roots: Iterable[str], modules: Mapping[str, Module]) -> dict[str, Module]:
