@@ -2,8 +2,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 
-.PHONY: demo test lint generate sweep faults tensor-cores bench ordinary lean system
+.PHONY: demo test lint generate sweep faults tensor-cores bench ordinary lean proofs system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -12,9 +13,13 @@ demo: $(VENV)/.library
 		--out build/demo $$build && \
 	if [ -z "$$build" ]; then echo "Exported, but not built: Lean is not installed."; fi
 
-# The Lean build, with warnings as errors, and the axiom audit are among the tests.
+# Lake compiles a module once, for the checkout and for every package that a test exports.
+test: export LAKE_ARTIFACT_CACHE := true
+test: export LAKE_CACHE_DIR ?= $(CURDIR)/build/lake
+
+# Lean builds while the tools install and the linters run. The axiom audit is among the tests.
 test:
-	$(MAKE) --jobs=3 lint lean system
+	$(MAKE) --jobs=3 lint proofs system
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
 
 lint: $(VENV)/.test
@@ -47,8 +52,12 @@ ordinary: $(VENV)/.test lean
 	$(BIN)/python benchmarks/ordinary_python.py "$(CORPUS)"
 
 # Without Lean its tests are skipped, except in CI, where they fail.
-lean: $(VENV)/.test
-	-$(BIN)/bowsim lean install
+lean: $(VENV)/.library
+	-PYTHONPATH=src $(BIN)/python -m bowsim lean install
+
+# Build lean_export/ with warnings as errors. PYTHONPATH holds while pip replaces the package.
+proofs: lean
+	PYTHONPATH=src $(BIN)/python scripts/build_lean.py
 
 # A browser for the site's tests, and a corpus for the exporter's. Without them those are skipped.
 # Only CI installs them unasked.
@@ -63,9 +72,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.library: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+$(VENV)/.test $(VENV)/.bench: $(VENV)/.%: $(VENV)/.library
+	$(INSTALL) ".[$*]"
 	@touch $@

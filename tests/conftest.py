@@ -33,6 +33,12 @@ def _toolchain_or_skip():
     return _toolchain()
 
 
+def pytest_collection_modifyitems(items):
+    """Files with tests that need Lean are the slow ones. They go first, so no worker ends late."""
+    slow = {item.path for item in items if item.get_closest_marker("lean")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """Without Lean, a test marked `lean` is skipped before its fixtures run, or fails in CI."""
