@@ -10,20 +10,24 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import compress, count
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from bowsim.core.display import counted, shortened, some
 from bowsim.core.errors import InputError, LimitError
 from bowsim.core.memory import check_memory
 from bowsim.files.json_documents import read_json_documents
+from bowsim.files.parquet import read_parquet
 from bowsim.files.tables import listed, read_sheet
 from bowsim.files.text import (
     STANDARD_INPUT,
     BinaryFileError,
     check_size,
+    decode,
     decode_quietly,
+    inner_suffix,
     read_bytes,
     read_text,
+    read_unpacked,
     source_name,
     warn_of,
     warn_of_guess,
@@ -41,6 +45,22 @@ class Layout(StrEnum):
     CSV = "csv"
     TSV = "tsv"
     JSON = "json"
+    PARQUET = "parquet"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to find the documents in a file: the options of ``read_documents``."""
+
+    column: str | int | None = None
+    layout: Layout | str | None = None
+    header: bool = True
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.layout is not None and self.layout not in list(Layout):
+            layouts = listed([*map(str, Layout)])
+            raise InputError(f"the layout must be one of {layouts}, not {self.layout!r}")
 
 
 _SUFFIXES = {
@@ -50,6 +70,8 @@ _SUFFIXES = {
     ".json": Layout.JSON,
     ".jsonl": Layout.JSON,
     ".ndjson": Layout.JSON,
+    ".parquet": Layout.PARQUET,
+    ".pq": Layout.PARQUET,
 }
 _SYSTEM_FILES = {"desktop.ini", "Thumbs.db", "__MACOSX"}
 _JSON_OBJECT = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+" *+:')
@@ -84,21 +106,36 @@ class Documents:
         return f"{self.files[number]}:{self.lines[number]}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Records:
-    """One file's documents, each with its line, and its ``whole`` record as the file has it.
+    """The documents of a file or folder, each with its line and its ``whole`` record.
 
-    That is a line, a row's cells, or the JSON of a value. A table has a ``separator``, and
-    usually a ``header``.
+    That is a line, a row's cells, the JSON of a value, or a row of an Arrow table. A CSV or TSV has
+    its ``source`` text, a ``separator`` and usually a ``header``. A folder is a table of ``files``.
     """
 
+    name: str
     layout: Layout
     lines: Sequence[int]
     texts: Sequence[str]
-    whole: Sequence[str] | Sequence[list[str]]
-    resembles: Layout | None = None
+    whole: Any
     header: list[str] | None = None
     separator: str | None = None
+    source: str | None = None
+    files: Sequence[str] | None = None
+    skipped: tuple[str, ...] = ()
+    resembles: Layout | None = None
+
+    def place(self, row: int) -> str:
+        """Where a document starts, as "file:line"."""
+        return f"{self.files[row] if self.files else self.name}:{self.lines[row]}"
+
+    def documents(self) -> Documents:
+        """The documents alone, of which there must be one."""
+        if not (texts := tuple(self.texts)):
+            raise InputError(f"{self.name} has no documents")
+        files, lines = tuple(self.files or (self.name,) * len(texts)), array("i", self.lines)
+        return Documents(self.name, texts, files, lines, self.skipped, self.resembles)
 
 
 def read_documents(
@@ -109,63 +146,104 @@ def read_documents(
     header: bool = True,
     encoding: str | None = None,
 ) -> Documents:
-    """Read a text file of one document a line, a folder of files, a CSV or TSV, or JSON Lines.
+    """Read a text file of one document a line, a folder of files, a CSV, TSV, JSON or Parquet file.
 
-    The string "-" is standard input. ``column`` names the column of a table (or numbers it from
-    1), or the key in JSON objects. ``layout`` overrides what the file's suffix says. Blank lines
-    and blank rows are not documents.
+    The string "-" is standard input, and a file may be compressed. ``column`` names the column of a
+    table (or numbers it from 1), or the key in JSON objects. ``layout`` overrides what the file's
+    suffix says. Blank lines and blank rows are not documents.
     """
-    name, column = source_name(path), None if column is None else str(column)
-    if layout is not None and layout not in list(Layout):
-        raise InputError(f"the layout must be one of {listed([*map(str, Layout)])}, not {layout!r}")
+    return read_records(path, Reading(column, layout, header, encoding)).documents()
+
+
+def read_records(path: Path | str, reading: Reading, name: str | None = None) -> Records:
+    """The records of a file, of which there may be none, or of a folder. Messages use ``name``."""
+    name, layout = name or source_name(path), reading.layout
+    column = None if reading.column is None else str(reading.column)
     if path == "":
         raise InputError("the name of the documents' file is empty")
     if path != STANDARD_INPUT and Path(path).is_dir():
         if column is not None or layout is not None:
-            raise InputError(f"{name} is a folder: each file is one document, and has no columns")
-        return _read_folder(Path(path), encoding)
-    text, suffix = read_text(path, encoding=encoding), Path(path).suffix
-    found = read_records(text, name, suffix, column=column, layout=layout, header=header)
-    if not (texts := tuple(found.texts)):
-        raise InputError(f"{name} has no documents")
-    lines = array("i", found.lines)
-    return Documents(name, texts, (name,) * len(texts), lines, resembles=found.resembles)
-
-
-def read_records(
-    text: str,
-    name: str,
-    suffix: str,
-    *,
-    column: str | None = None,
-    layout: Layout | str | None = None,
-    header: bool = True,
-) -> Records:
-    """The records in a file's text, of which there may be none."""
+            raise InputError(
+                f"{name} is a folder: each file is one document, and has no columns; "
+                "pairs and dedup read the records in its files with --shards"
+            )
+        return _read_folder(Path(path), name, reading.encoding)
+    if (layout or layout_of(path)) == Layout.PARQUET:
+        table, texts = read_parquet(read_unpacked(path, name), name, column)
+        lines = range(1, len(texts) + 1)
+        return Records(name, Layout.PARQUET, lines, list(map(_uncoloured, texts)), table)
+    text = decode(read_unpacked(path, name), name, reading.encoding)
     _check_lines(text, name)
-    chosen = Layout(layout or _guess_layout(suffix.lower(), text, column))
+    chosen = Layout(layout or _guess_layout(inner_suffix(path), text, column))
     if chosen == Layout.LINES:
         if column is not None:
             raise InputError(f"{name} is read as one document a line, so it has no columns")
-        lines, texts = _filled_lines(text)
-        found = Records(chosen, lines, texts, texts, None if layout else _resemblance(text))
+        filled, texts = _filled_lines(text)
+        resembles = None if layout else _resemblance(text)
+        found = Records(name, chosen, filled, texts, texts, resembles=resembles)
     elif chosen == Layout.JSON:
-        found = Records(chosen, *read_json_documents(text, name, column))
+        found = Records(name, chosen, *read_json_documents(text, name, column))
     else:
         separator = "," if chosen == Layout.CSV else "\t"
         cells = sum(map(text.count, (separator, "\n", "\n")))  # and a list for each row
         check_memory(2 * len(text) + _LINE_BYTES * cells, f"reading {name}")
-        table = read_sheet(text, name, column, separator=separator, header=header)
-        texts = [cells[table.column] for cells in table.rows]
-        found = Records(chosen, table.lines, texts, table.rows, None, table.header, table.separator)
+        sheet = read_sheet(text, name, column, separator=separator, header=reading.header)
+        texts = [cells[sheet.column] for cells in sheet.rows]
+        found = Records(
+            name, chosen, sheet.lines, texts, sheet.rows, sheet.header, sheet.separator, text
+        )
     if "\x1b" in text or chosen == Layout.JSON:
         return replace(found, texts=list(map(_uncoloured, found.texts)))
     return found
 
 
+def doubts_about(records: Records) -> Iterator[str]:
+    """What a user should hear of records that were read with no error."""
+    if layout := records.resembles:
+        yield (
+            f"{records.name} is read as one document a line; if it is {layout}, "
+            f"give --layout {layout}"
+        )
+    if skipped := records.skipped:
+        yield f"skipped {counted(len(skipped), 'binary file')}: {some(skipped, len(skipped))}"
+    if not all(texts := records.texts) or any(map(str.isspace, texts)):
+        empty = [row for row, text in enumerate(texts) if not text or text.isspace()]
+        places = some(map(records.place, empty), len(empty))
+        yield f"read {counted(len(empty), 'empty document')}: {places}"
+
+
+def layout_of(path: Path | str) -> Layout | None:
+    """The layout that a file's suffix names."""
+    return _SUFFIXES.get(suffix := inner_suffix(path), Layout.LINES if suffix == ".txt" else None)
+
+
 def has_columns(path: Path | str) -> bool:
     """Whether a file's suffix says that it is a table or JSON."""
-    return Path(path).suffix.lower() in _SUFFIXES
+    return inner_suffix(path) in _SUFFIXES
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files at any depth that are not hidden, in the same order on every system."""
+    return sorted(_files_in(folder), key=_name_order)
+
+
+def shards_in(folder: Path) -> list[Path]:
+    """The files of records in a folder. Such as _SUCCESS and README.md are none."""
+    files = [
+        path
+        for path in files_in(folder)
+        if not any(part.startswith("_") for part in path.relative_to(folder).parts)
+    ]
+    shards = list(filter(layout_of, files)) or files
+    if not shards:
+        raise InputError(f"{source_name(folder)} has no files")
+    if others := [
+        source_name(path) for path in files if shards is not files and not layout_of(path)
+    ]:
+        warn_of(
+            f"skipped {counted(len(others), 'file')} whose suffix names no layout: {some(others)}"
+        )
+    return shards
 
 
 def read_keywords(path: Path | str, *, encoding: str | None = None) -> tuple[str, ...]:
@@ -214,39 +292,44 @@ def _resemblance(text: str) -> Layout | None:
     return Layout.CSV if _HEADER.match(text) else None
 
 
-def _read_folder(folder: Path, encoding: str | None) -> Documents:
-    name = source_name(folder)
-    found = sorted(_files_in(folder), key=_name_order)
+def _read_folder(folder: Path, name: str, encoding: str | None) -> Records:
+    def shown(path: Path) -> str:
+        return source_name(Path(name, path.relative_to(folder)))
+
+    found = files_in(folder)
     paths = [path for path in found if path.is_file()]
     check_size(sum(path.stat().st_size for path in paths), name)
     texts, files = [], []
-    skipped = [source_name(path) for path in found if not path.is_file()]  # such as a broken link
+    skipped = [shown(path) for path in found if not path.is_file()]  # such as a broken link
     guessed = defaultdict(list)
     for path in paths:
         try:
-            text, guess = decode_quietly(read_bytes(path), source_name(path), encoding)
+            text, guess = decode_quietly(read_bytes(path), shown(path), encoding)
         except BinaryFileError:
-            skipped.append(source_name(path))
+            skipped.append(shown(path))
             continue
         texts.append(_uncoloured(text).rstrip("\n"))
-        files.append(source_name(path))
+        files.append(shown(path))
         if guess:
             guessed[guess].append(files[-1])
     if not texts:
         raise InputError(f"{name} has no text files")
     for guess, names in guessed.items():
         warn_of_guess(some(names), guess)
-    if shards := list(filter(has_columns, files)):
+    if shards := list(filter(has_columns, files + skipped)):
         warn_of(
-            f"each file of {name} is read as one document, and so {counted(len(shards), 'file')} "
-            f"of records: {some(shards, most=3)}; to read the records, name such a file, or join "
-            "the files and give them as standard input (-)"
+            f"each file of {name} is taken for one document, even {counted(len(shards), 'file')} "
+            f"of records: {some(shards, most=3)}; to read the records, name such a file, or give "
+            "--shards to pairs or dedup"
         )
-    return Documents(name, tuple(texts), tuple(files), (1,) * len(texts), tuple(skipped))
+    rows, header, lines = list(zip(files, texts, strict=True)), ["file", "text"], (1,) * len(texts)
+    return Records(
+        name, Layout.CSV, lines, texts, rows, header, files=files, skipped=tuple(skipped)
+    )
 
 
 def _name_order(path: Path) -> list[str]:
-    """The same on every system, though some store names decomposed."""
+    """Some systems store names decomposed."""
     return [unicodedata.normalize("NFC", part) for part in path.parts]
 
 

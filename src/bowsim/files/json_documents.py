@@ -16,6 +16,7 @@ _SAMPLE_RECORDS = 1000
 _WRAPPERS = 8  # Each object round the records is parsed once more.
 _SPACE = re.compile(r"[\s\ufeff]*")
 _BETWEEN = re.compile(r"[\s\ufeff]*+,?[\s\ufeff]*")
+_RECORD_OR_END = re.compile(r"\n*+(\{|\Z)")
 _COLON = re.compile(r"\s*:\s*")
 _HALF_PAIR = re.compile("[\ud800-\udfff]")  # JSON can spell it, but nothing can print it
 
@@ -29,10 +30,15 @@ _decode = json.JSONDecoder(
 ).raw_decode
 
 
+class _CutShortError(json.JSONDecodeError):
+    """A line of JSON Lines holds only the start of its record."""
+
+
 class _Value(NamedTuple):
     start: int
     end: int
     value: Any
+    whole: str | None = None  # The record's JSON, where the file does not have it in one piece.
 
 
 def read_json_documents(
@@ -47,7 +53,7 @@ def read_json_documents(
         if structured := [each for each in sample if isinstance(each.value, dict | list)]:
             first_line = 1 + text.count("\n", 0, structured[0].start)
             key = _key([each.value for each in structured], key, f"{name}, line {first_line}")
-        for start, end, value in chain(sample, records):
+        for start, end, value, joined in chain(sample, records):
             line, counted = line + text.count("\n", counted, start), start
             if isinstance(value, dict | list):
                 value = look_up(value, key := key or _key([value], None, f"{name}, line {line}"))
@@ -59,12 +65,23 @@ def read_json_documents(
                 raise InputError(f"{name}, line {line}: expected {what}{inner}")
             lines.append(line)
             texts.append(str(value) if value.isascii() else _HALF_PAIR.sub("\ufffd", value))
-            whole.append(text[start:end])
+            whole.append(joined or text[start:end])
+    except _CutShortError as error:
+        raise InputError(
+            f"{name}, line {error.lineno}: not valid JSON: the line ends before its record does"
+        ) from None
     except json.JSONDecodeError as error:
         raise invalid_json(error, name) from None
     except RecursionError:
         raise InputError(f"{name}, after line {line}: the JSON is nested too deeply") from None
     return lines, texts, whole
+
+
+def spelled_fields(record: str) -> dict[str, str]:
+    """The JSON of each field, as it is written. A bare value is the field "text"."""
+    whole = _Value(0, len(record), _decode(record)[0])
+    cells = _children(record, whole) if isinstance(whole.value, dict | list) else {"text": whole}
+    return {name: record[cell.start : cell.end] for name, cell in cells.items()}
 
 
 def look_up(record: object, key: str) -> Any:
@@ -132,12 +149,12 @@ def _unwrapped(
         if places := matching(members, present) or matching(members, first):
             column = list(members.values())[places[0]]
             if matching(members, present):
-                return _children(text, column), None
+                return _across(text, column, members), None
             return _unwrapped(text, column, rest, depth + 1)
     if {"columns", "data"} <= members.keys():  # a frame split into names and rows
         names, rows = members["columns"].value, members["data"]
         if isinstance(names, list) and isinstance(rows.value, list):
-            return (_named(names, row) for row in _items(text, rows.start)), key
+            return (_named(text, names, row) for row in _items(text, rows.start)), key
     values = list(outer.value.values())
     if (all(isinstance(each, dict) for each in values) and _present(values, key)) or (
         members and all(map(str.isdecimal, members))
@@ -158,22 +175,49 @@ def _holds_records(value: object, key: str | None) -> bool:
     return isinstance(value, list) and _present(value[:_SAMPLE_RECORDS], key) is not None
 
 
-def _named(names: list[Any], row: _Value) -> _Value:
+def _named(text: str, names: list[Any], row: _Value) -> _Value:
     if not isinstance(row.value, list):
         return row
-    return row._replace(value=dict(zip(map(str, names), row.value, strict=False)))
+    cells = dict(zip(map(str, names), _items(text, row.start), strict=False))
+    value = {name: cell.value for name, cell in cells.items()}
+    return row._replace(value=value, whole=_joined(text, cells))
 
 
-def _children(text: str, parent: _Value) -> Iterable[_Value]:
+def _across(text: str, column: _Value, members: dict[str, _Value]) -> Iterator[_Value]:
+    """A column's cells, each with its row of the frame. A list of objects is no column."""
+    own = _children(text, column)
+    columns = {
+        name: cells
+        for name, each in members.items()
+        if type(each.value) is type(column.value)
+        and (cells := _children(text, each)).keys() == own.keys()
+    }
+    for index, cell in own.items():
+        row = {name: cells[index] for name, cells in columns.items()}
+        yield cell if isinstance(cell.value, dict) else cell._replace(whole=_joined(text, row))
+
+
+def _joined(text: str, cells: dict[str, _Value]) -> str:
+    members = (f"{json.dumps(name)}: {text[cell.start : cell.end]}" for name, cell in cells.items())
+    return f"{{{', '.join(members)}}}"
+
+
+def _children(text: str, parent: _Value) -> dict[str, _Value]:
     if isinstance(parent.value, list):
-        return _items(text, parent.start)
-    return _members(text, parent.start).values()
+        return {str(place): each for place, each in enumerate(_items(text, parent.start), 1)}
+    return _members(text, parent.start)
 
 
 def _values(text: str, start: int) -> Iterator[_Value]:
     """JSON values one after another, up to the end of the text."""
     while start < len(text):
-        value, end = _decode(text, start)
+        try:
+            value, end = _decode(text, start)
+        except json.JSONDecodeError as error:  # It may be found only in a later record.
+            next_line = text.find("\n", start) + 1
+            if 0 < next_line <= error.pos and _RECORD_OR_END.match(text, next_line):
+                raise _CutShortError(error.msg, text, start) from None
+            raise
         yield _Value(start, end, value)
         start = _after(_BETWEEN, text, end)
 

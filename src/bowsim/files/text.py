@@ -4,9 +4,13 @@ import math
 import re
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from importlib import import_module
 from json import JSONDecodeError
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -16,7 +20,9 @@ from bowsim.core.memory import check_memory
 
 MAX_TEXT_BYTES = 1 << 30
 STANDARD_INPUT = "-"
+COMPRESSIONS = {".gz": "gz", ".zst": "zst", ".zstd": "zst", ".bz2": "bz2", ".xz": "xz"}
 
+_DOUBTS: ContextVar[list[str]] = ContextVar("doubts")
 _BLOCK = 1 << 20
 _COPIES = 3  # of a file in memory: its bytes, its text, and its documents
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
@@ -50,7 +56,20 @@ class InputWarning(UserWarning):
 
 def warn_of(doubt: str) -> None:
     """Tell the user, on stderr, how a file that could be read in two ways was read."""
-    warnings.warn(doubt, InputWarning, stacklevel=2)
+    if (held := _DOUBTS.get(None)) is not None:
+        held.append(doubt)
+    else:
+        warnings.warn(doubt, InputWarning, stacklevel=2)
+
+
+@contextmanager
+def holding_doubts() -> Iterator[list[str]]:
+    """List this thread's doubts and tell none, as where the user is on another machine."""
+    token = _DOUBTS.set([])
+    try:
+        yield _DOUBTS.get()
+    finally:
+        _DOUBTS.reset(token)
 
 
 def source_name(path: Path | str) -> str:
@@ -75,6 +94,48 @@ def read_bytes(path: Path | str, limit: int = MAX_TEXT_BYTES) -> bytes:
             return _read_stream(file, name, limit, Path(path).stat().st_size)
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
+
+
+def inner_suffix(path: Path | str) -> str:
+    """The suffix in lower case, or the one before it if the file is compressed."""
+    name = Path(Path(path).name.lower())
+    return Path(name.stem).suffix if name.suffix in COMPRESSIONS else name.suffix
+
+
+@contextmanager
+def compressed(file: BinaryIO, mode: str, suffix: str) -> Iterator[BinaryIO]:
+    """An open file, through the compression that the suffix names, if it names one."""
+    if suffix.lower() in COMPRESSIONS:
+        xopen: Any = import_module("xopen").xopen
+        with xopen(file, mode, threads=0, format=COMPRESSIONS[suffix.lower()]) as inner:
+            yield inner
+    else:
+        yield file
+
+
+def read_unpacked(path: Path | str, name: str) -> bytes:
+    """The bytes that a file holds, perhaps compressed. The limit is on those."""
+    if (suffix := Path(path).suffix.lower()) not in COMPRESSIONS:
+        return read_bytes(path)
+    try:
+        with Path(path).open("rb") as outer, compressed(outer, "rb", suffix) as file:
+            return _read_stream(file, f"{name}, once unpacked,", MAX_TEXT_BYTES, 0)
+    except (LimitError, MemoryError):
+        raise
+    except Exception as error:  # Each library has its own.
+        if isinstance(error, OSError) and error.errno:
+            raise InputError(f"{name}: {error.strerror}") from None
+        line = 1
+        with (
+            suppress(Exception),
+            Path(path).open("rb") as outer,
+            compressed(outer, "rb", suffix) as file,
+        ):
+            for _ in file:
+                line += 1
+        raise InputError(
+            f"{name}, line {line} or later: the {suffix} file is damaged or cut short: {error}"
+        ) from None
 
 
 def check_size(size: int, name: str, limit: int = MAX_TEXT_BYTES) -> None:

@@ -1,0 +1,187 @@
+"""Pairs of documents as text, JSON, CSV or JSON Lines.
+
+A long answer names few documents and has few scores, so each is spelled once.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from bowsim.core.display import printable
+from bowsim.core.errors import InputError
+from bowsim.corpus.shards import Corpus, Label
+from bowsim.fast.lines import Slot, joined
+from bowsim.fast.pairs.goal import Measure
+from bowsim.fast.pairs.results import JaccardPair, Pair, pair_of
+from bowsim.fast.tokens import Integers
+from bowsim.files.atomic import check_output
+from bowsim.files.text import inner_suffix, open_compressed
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None}
+_SIGNATURE = rb'(\{")?(first|dropped)\b|\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh'
+_FORMULA = re.compile(r"(?![-+]?[0-9]+\Z)(\s*[-=+@＝＋－＠]|[\t\r\n])")
+
+
+def score_text(pair: Pair) -> str:
+    """A pair's similarity, in a line."""
+    score = "no cosine"
+    if isinstance(pair, JaccardPair):
+        score = f"Jaccard {float(pair.jaccard):.4f} (exactly {pair.jaccard})"
+    elif pair.cosine is not None:
+        score = f"cosine {pair.cosine:.4f} (squared {pair.cosine_squared})"
+    return f"{score}, {pair.inner} shared keyword{'' if pair.inner == 1 else 's'}\n"
+
+
+def label_text(label: Label) -> str:
+    """A document, in an indented line."""
+    named = "" if label.id is None else f"  [{printable(label.id)}]"
+    return f"  {label.place}{named}  {label.excerpt}\n"
+
+
+def score_fields(pair: Pair) -> dict[str, object]:
+    """A pair's exact similarity, as it stands in JSON."""
+    squared = None if pair.cosine_squared is None else str(pair.cosine_squared)
+    jaccard = {"jaccard": str(pair.jaccard)} if isinstance(pair, JaccardPair) else {}
+    return {"inner": pair.inner, "cosine_squared": squared} | jaccard
+
+
+def check_report(path: Path, sources: Sequence[Path | str]) -> None:
+    """Refuse, before the work, a report that cannot be written."""
+    if inner_suffix(path) not in _SEPARATORS:
+        raise InputError(f"{printable(path)}: the name of a report ends in .csv, .tsv or .jsonl")
+    check_output(path, "a report", _SIGNATURE, *sources)
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """The different documents in one column of the pairs, and which of them each pair has."""
+
+    numbers: list[int]
+    labels: list[Label]
+    choices: Integers
+
+    def slot(self, spell: Callable[[int, Label], str]) -> Slot:
+        return Slot(list(map(spell, self.numbers, self.labels)), self.choices)
+
+
+class Report:
+    """The table of a ``Pairs``, with the corpus's numbers, and how to name its documents."""
+
+    def __init__(self, corpus: Corpus, table: Integers, excerpts: bool = False) -> None:
+        self._with_ids = any(shard.id_column for shard in corpus.shards)
+        used = np.zeros((2, len(corpus)), bool)
+        used[0, table[:, 2]] = used[1, table[:, 3]] = True
+        either = np.flatnonzero(used[0] | used[1])
+        labels = dict(zip(either.tolist(), corpus.labels(either, excerpts), strict=True))
+        self._first, self._second = (
+            _Side(
+                (np.flatnonzero(own) - offset).tolist(),
+                [labels[number] for number in np.flatnonzero(own).tolist()],
+                (np.cumsum(own, dtype=table.dtype) - 1).take(table[:, column]),
+            )
+            for own, column, offset in zip(used, (2, 3), (0, corpus.split or 0), strict=True)
+        )
+        samples, self._score_choices = _kinds_of_score(table)
+        self._scores = [pair_of(*row) for row in table[samples].tolist()]
+
+    def as_text(self) -> Iterator[bytes]:
+        """Each pair's similarity and its two documents, with a blank line between pairs."""
+        sides = (side.slot(lambda _, label: label_text(label)) for side in self._sides)
+        return _without_start(joined([self._score(lambda pair: f"\n{score_text(pair)}"), *sides]))
+
+    def as_json_items(self) -> Iterator[bytes]:
+        """The items of a list, each on a line of its own."""
+
+        def names(side: str, _: int, label: Label) -> str:
+            return f", {_members(self._names(side, label))}{'}' * (side == 'second')}"
+
+        slots = [
+            self._first.slot(lambda number, _: f',\n  {{"first": {number}'),
+            self._second.slot(lambda number, _: f', "second": {number}'),
+            self._score(lambda pair: f", {_members(score_fields(pair))}"),
+            self._first.slot(partial(names, "first")),
+            self._second.slot(partial(names, "second")),
+        ]
+        return _without_start(joined(slots))
+
+    def write(
+        self, draft: Path, path: Path, measure: Measure, sides: Sequence[str] = ("first", "second")
+    ) -> None:
+        """Write to ``draft`` what the name ``path`` asks for. The columns are called ``sides``."""
+        separator = _SEPARATORS[inner_suffix(path)]
+        scores = ["score", "jaccard" if measure == Measure.JACCARD else "cosine_squared", "inner"]
+
+        def spelled(fields: dict[str, object]) -> str:
+            if separator is None:
+                return _members(fields)
+            return separator.join(map(_cell, fields.values()))
+
+        def document(side: str, number: int, label: Label) -> str:
+            start = "{" * (separator is None and side == sides[0])
+            return start + spelled({side: number} | self._names(side, label)) + (separator or ", ")
+
+        def score(pair: Pair) -> str:
+            fields = score_fields(pair) | {"score": _decimal(pair, measure)}
+            return spelled({name: fields[name] for name in scores}) + "}" * (not separator) + "\n"
+
+        slots = [own.slot(partial(document, side)) for own, side in zip(self._sides, sides, strict=True)]
+        with open_compressed(draft, "wb", path.suffix) as file:
+            if separator is not None:
+                names = ([side, *self._names(side, Label("", None, ""))] for side in sides)
+                file.write(f"{separator.join(chain(*names, scores))}\n".encode())
+            for block in joined([*slots, self._score(score)]):
+                file.write(block)
+
+    @property
+    def _sides(self) -> tuple[_Side, _Side]:
+        return self._first, self._second
+
+    def _score(self, spell: Callable[[Pair], str]) -> Slot:
+        return Slot(list(map(spell, self._scores)), self._score_choices)
+
+    def _names(self, side: str, label: Label) -> dict[str, object]:
+        named: dict[str, object] = {f"{side}_id": label.id} if self._with_ids else {}
+        return named | {f"{side}_place": label.place}
+
+
+def _kinds_of_score(table: Integers) -> tuple[Integers, Integers]:
+    """A pair of each different score, and which of these scores each pair has."""
+    keys = np.zeros(len(table), np.int64)
+    for column in (0, 1, 4)[: table.shape[1] - 2]:
+        if (int(keys.max(initial=0)) + 1) * (int(table[:, column].max(initial=0)) + 1) >= 2**63:
+            return np.arange(len(table)), np.arange(len(table))
+        keys *= int(table[:, column].max(initial=0)) + 1
+        keys += table[:, column]
+    runs = np.flatnonzero(np.diff(keys, prepend=-1))  # Ranked pairs stand in long runs.
+    distinct = np.unique(keys[runs])
+    kinds, samples = np.searchsorted(distinct, keys[runs]), np.empty(len(distinct), np.int64)
+    samples[kinds] = runs
+    return samples, np.repeat(kinds.astype(table.dtype), np.diff(runs, append=len(table)))
+
+
+def _decimal(pair: Pair, measure: Measure) -> float | None:
+    if isinstance(pair, JaccardPair):
+        return float(pair.jaccard)
+    return pair.inner if measure == Measure.INNER else pair.cosine
+
+
+def _without_start(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Each item starts with the character that parts it from the one before."""
+    return chain([next(blocks)[1:]], blocks)
+
+
+def _members(fields: dict[str, object]) -> str:
+    return json.dumps(fields)[1:-1]
+
+
+def _cell(value: object) -> str:
+    """Text is quoted, and gets an apostrophe where a spreadsheet would take it for a formula."""
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    return '"{}{}"'.format("'" * bool(_FORMULA.match(value)), value.replace('"', '""'))
