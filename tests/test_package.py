@@ -10,7 +10,8 @@ import pytest
 import bowsim
 from bowsim import constructions
 
-PUBLIC = "constructions fast files floats similarity.problems solving testing variables".split()
+PUBLIC = "constructions corpus fast files floats solving testing variables".split()
+PUBLIC += ["similarity.problems"]
 NAMED = (type, types.FunctionType)
 
 
@@ -22,6 +23,7 @@ def test_nothing_heavy_is_loaded_at_the_start(arguments):
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.split("\n")}
     assert "bowsim" in loaded
     assert not loaded & {"hypothesis", "jinja2", "matplotlib", "numba", "pydantic", "scipy"}
+    assert not loaded & {"dask", "distributed", "pyarrow"}
 
 
 @pytest.mark.parametrize("name", ["bowsim", *(f"bowsim.{name}" for name in PUBLIC)])

@@ -6,6 +6,7 @@ COMMANDS = {
     "run": "run:run",
     "encode": "encode:encode",
     "pairs": "pairs:pairs",
+    "dedup": "dedup:dedup",
     "solve": "solve:solve",
     "precision": "precision:precision",
     "compile": "compile:compile_command",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Annotated
@@ -12,21 +12,30 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from bowsim.core.display import counted, printable, shortened, some
+from bowsim.core.display import counted, printable, some
 from bowsim.core.errors import InputError
 from bowsim.core.scalars import Numbers
 from bowsim.core.variables import S
+from bowsim.corpus.shards import excerpt
 from bowsim.fast.embedding import Occurrences, find_occurrences
+from bowsim.fast.pairs.inputs import Features
 from bowsim.fast.texts import as_embedding
-from bowsim.files.documents import Documents, Layout, read_documents, read_keywords
+from bowsim.files.documents import (
+    Documents,
+    Layout,
+    Reading,
+    doubts_about,
+    read_keywords,
+    read_records,
+)
 from bowsim.files.text import STANDARD_INPUT
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.similarity.texts import Keywords, Texts
 from bowsim.similarity.words import folded, words
 
 DOCUMENTS_HELP = (
-    "A text file of one document a line, a folder of files, a CSV, TSV or JSON Lines file, "
-    "or - for standard input."
+    "A text file of one document a line, a folder of files, a CSV, TSV, JSON Lines or Parquet "
+    "file, or - for standard input."
 )
 _PANEL = "Documents"
 
@@ -58,6 +67,22 @@ EncodingOption = Annotated[
     str | None,
     _option("--encoding", "NAME", "The encoding of files that are not UTF-8: cp1250, sjis, …"),
 ]
+ShardsOption = Annotated[
+    bool, _option("--shards", None, "A folder, or a quoted pattern, stands for files of records.")
+]
+IdOption = Annotated[
+    str | None, _option("--id", "NAME", "The column or key whose value names each document.")
+]
+ShinglesOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Compare runs of N words, in place of words.")
+]
+ClusterOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler; 'local' starts one."),
+]
+ThreadsOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Use at most N cores. Without it: all.")
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +110,7 @@ class Corpus:
 
     def excerpt(self, row: int, width: int = 72) -> str:
         """The start of the row's document on one line, safe to print on a terminal."""
-        start = self.text(row).lstrip()[: 20 * width]
-        line = " ".join("".join(c if c.isprintable() else " " for c in start).split())
-        return shortened(line, width)
+        return excerpt(self.text(row), width)
 
     def embedding(self, numbers: Numbers[S]) -> BowEmbedding[str, str, Texts, Keywords, S]:
         """The rows as the blueprint's instance."""
@@ -111,12 +134,7 @@ class Corpus:
 
     def require(self, least: int) -> Corpus:
         """This corpus, if it has at least ``least`` rows."""
-        if len(self) < least:
-            which = "" if len(self) == len(self.documents) else " with a keyword"
-            raise InputError(
-                f"{self.documents.name} has {counted(len(self), 'document')}{which}, "
-                f"and this needs at least {least}"
-            )
+        require_documents(self.documents.name, len(self), len(self.documents), least)
         return self
 
 
@@ -134,42 +152,43 @@ class DocumentOptions:
     def __post_init__(self) -> None:
         if self.keywords is not None and self.vocabulary is not None:
             raise InputError("give either --keywords or --vocabulary, not both")
-        if self.vocabulary is not None and self.vocabulary < 1:
-            raise InputError(f"--vocabulary must be at least 1, not {self.vocabulary}")
+        require_counts(vocabulary=self.vocabulary)
+
+    @property
+    def reading(self) -> Reading:
+        """How each file is read."""
+        return Reading(self.column, self.layout, not self.no_header, self.encoding)
 
     def read(self, path: str) -> Documents:
         """Read one collection, so that its size can be checked before it is embedded."""
-        if path == self.keywords == STANDARD_INPUT:
-            raise InputError("standard input can hold the documents or the keywords, not both")
-        documents = read_documents(
-            path,
-            column=self.column,
-            layout=self.layout,
-            header=not self.no_header,
-            encoding=self.encoding,
-        )
-        if documents.resembles:
-            warn(
-                f"{documents.name} is read as one document a line; if it is {documents.resembles}, "
-                f"give --layout {documents.resembles}"
-            )
-        if skipped := documents.skipped:
-            warn(f"skipped {counted(len(skipped), 'binary file')}: {some(skipped, len(skipped))}")
-        if empty := [number for number, text in enumerate(documents) if not text or text.isspace()]:
-            places = some(map(documents.place, empty), len(empty))
-            warn(f"read {counted(len(empty), 'empty document')}: {places}")
-        return documents
+        self._require_one_input([path])
+        records = read_records(path, self.reading)
+        for doubt in doubts_about(records):
+            warn(doubt)
+        return records.documents()
 
-    def embed(
-        self, *collections: Documents, progress: Callable[[int], object] | None = None
-    ) -> list[Corpus]:
+    def features(self, paths: Sequence[str], shingles: int | None) -> Features:
+        """What the documents of these files are compared by."""
+        self._require_one_input(paths)
+        return Features(self.read_keywords(), self.vocabulary, shingles)
+
+    def _require_one_input(self, paths: Sequence[str]) -> None:
+        if self.keywords == STANDARD_INPUT and STANDARD_INPUT in paths:
+            raise InputError("standard input can hold the documents or the keywords, not both")
+
+    def read_keywords(self) -> tuple[str, ...] | None:
+        """The keywords, if a file of them was named."""
+        if self.keywords is None:
+            return None
+        keywords = read_keywords(self.keywords, encoding=self.encoding)
+        _warn_of_repeats(keywords)
+        return keywords
+
+    def embed(self, *collections: Documents) -> list[Corpus]:
         """Embed the collections over one keyword list."""
-        keywords = (
-            None if self.keywords is None else read_keywords(self.keywords, encoding=self.encoding)
-        )
-        _warn_of_repeats(keywords or ())
+        keywords = self.read_keywords()
         texts = tuple(chain.from_iterable(each.texts for each in collections))
-        found = find_occurrences(texts, keywords, self.vocabulary, progress)
+        found = find_occurrences(texts, keywords, self.vocabulary)
         if not found.keywords:
             raise InputError(f"there is no word in {' or '.join(c.name for c in collections)}")
         if len(found.indices) == 0:
@@ -184,6 +203,22 @@ class DocumentOptions:
         """Read and embed one collection. For cosine, ``nonzero`` leaves out the zero rows."""
         (corpus,) = self.embed(self.read(path))
         return (corpus.without_zero_rows() if nonzero else corpus).require(least)
+
+
+def require_counts(**options: int | None) -> None:
+    """Refuse an option that is below 1."""
+    for name, count in options.items():
+        if count is not None and count < 1:
+            raise InputError(f"--{name} must be at least 1, not {count}")
+
+
+def require_documents(name: str, usable: int, read: int, least: int) -> None:
+    """Refuse a collection in which fewer than ``least`` documents are usable."""
+    if usable < least:
+        which = "" if usable == read else " with a keyword"
+        raise InputError(
+            f"{name} has {counted(usable, 'document')}{which}, and this needs at least {least}"
+        )
 
 
 def warn(message: str) -> None:

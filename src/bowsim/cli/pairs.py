@@ -1,41 +1,52 @@
-"""``bowsim pairs``: the most or least similar pairs of documents."""
+"""``bowsim pairs``: the most or least similar pairs of documents, or each one's nearest."""
 
+import io
 import json
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from bowsim.cli.documents import (
+    ClusterOption,
     ColumnOption,
-    Corpus,
     DocumentOptions,
     DocumentsArgument,
     EncodingOption,
+    IdOption,
     KeywordsOption,
     LayoutOption,
     NoHeaderOption,
+    ShardsOption,
+    ShinglesOption,
+    ThreadsOption,
     VocabularyOption,
+    require_counts,
+    require_documents,
     warn,
 )
 from bowsim.cli.progress import progress
+from bowsim.core.display import counted, printable
 from bowsim.core.errors import InputError
 from bowsim.core.exact import parse_threshold
-from bowsim.fast.pairs.api import find_pairs
-from bowsim.fast.pairs.results import Pair, Pairs
-from bowsim.files.documents import Documents, has_columns
+from bowsim.corpus.duplicates import opened
+from bowsim.corpus.reports import Report, check_report
+from bowsim.corpus.shards import Collection, Corpus
+from bowsim.fast.pairs.api import Query
+from bowsim.fast.pairs.goal import Measure
+from bowsim.files.atomic import replacing
+from bowsim.files.documents import has_columns
 from bowsim.files.text import STANDARD_INPUT
 
-
-class Measure(StrEnum):
-    """How two documents are compared."""
-
-    COSINE = "cosine"
-    INNER = "inner"
+_NAMES = {
+    Measure.COSINE: "a cosine",
+    Measure.JACCARD: "a Jaccard index",
+    Measure.INNER: "an inner product",
+}
 
 
 def pairs(
@@ -46,13 +57,20 @@ def pairs(
     ] = None,
     least: Annotated[bool, typer.Option("--least", help="Find the least similar pairs.")] = False,
     by: Annotated[
-        Measure, typer.Option(help="Cosine, or inner product: the number of shared keywords.")
+        Measure,
+        typer.Option(
+            metavar="|".join(Measure), help="The inner product is the number of shared keywords."
+        ),
     ] = Measure.COSINE,
+    shingles: ShinglesOption = None,
     top: Annotated[
         int | None,
         typer.Option(
             metavar="K", help="At most K pairs. Without it: one, or all past --threshold."
         ),
+    ] = None,
+    nearest: Annotated[
+        int | None, typer.Option(metavar="K", help="The K best pairs of each document.")
     ] = None,
     threshold: Annotated[
         str | None,
@@ -60,10 +78,13 @@ def pairs(
             metavar="T", help="Only pairs at T or above (with --least, or below): 0.7, 7/10."
         ),
     ] = None,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", help="Use at most N cores. Without it: all.")
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the pairs: .csv, .tsv or .jsonl.")
     ] = None,
+    cluster: ClusterOption = None,
+    threads: ThreadsOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    shards: ShardsOption = False,
     keywords: KeywordsOption = None,
     vocabulary: VocabularyOption = None,
     column: ColumnOption = None,
@@ -73,109 +94,101 @@ def pairs(
             metavar="NAME", help="The second collection's column.", rich_help_panel="Documents"
         ),
     ] = None,
+    id_column: IdOption = None,
     layout: LayoutOption = None,
     no_header: NoHeaderOption = False,
     encoding: EncodingOption = None,
 ) -> None:
     """Find the most or least similar pairs of documents, exactly."""
-    for flag, count in ("--top", top), ("--threads", threads):
-        if count is not None and count < 1:
-            raise InputError(f"{flag} must be at least 1, not {count}")
+    require_counts(top=top, nearest=nearest, shingles=shingles, threads=threads)
     exact = None if threshold is None else parse_threshold(threshold)
-    cosine = by is Measure.COSINE
-    if cosine and exact is not None and not 0 <= exact <= 1:
+    if by != Measure.INNER and exact is not None and not 0 <= exact <= 1:
         warn(
-            "a cosine lies between 0 and 1, and the threshold does not; for counts, use --by inner"
+            f"{_NAMES[by]} lies between 0 and 1, and the threshold does not; "
+            "for counts, use --by inner"
         )
+    query = Query(by, least, top, exact, nearest)
     options = DocumentOptions(keywords, vocabulary, column, layout, no_header, encoding)
-    corpora = _load(options, _read(options, documents, other, other_column), cosine)
-    with progress("searching") as show:
-        found = find_pairs(
-            *(corpus.occurrences for corpus in corpora),
-            by="cosine" if cosine else "inner",
-            least=least,
-            top=top,
-            threshold=exact,
-            threads=threads,
-            progress=show,
-        )
-    if as_json:
-        sys.stdout.writelines(_json(corpora, found))
-    elif found:
-        sys.stdout.writelines(_text(corpora, found))
-    else:
-        measure = "a cosine" if cosine else "an inner product"
-        print(f"no pair has {measure} of {threshold} or {'less' if least else 'more'}")
+    paths = [documents] if other is None else [documents, other]
+    collections = _collections(options, paths, other_column, id_column, shards)
+    with opened(
+        collections, options.features(paths, shingles), cluster, threads, progress
+    ) as corpus:
+        if out is not None:
+            check_report(out, [*corpus.sources(), *filter(None, [keywords])])
+        _scan(corpus, by, keywords)
+        table = corpus.pairs(query)
+        report = Report(corpus, table, excerpts=not (as_json or out))
+        if out is not None:
+            with replacing(out) as draft:
+                report.write(draft, out, by)
+        if as_json:
+            _print(_json(corpus, by, report, len(table)))
+        elif out is not None:
+            print(f"wrote {counted(len(table), 'pair')} to {printable(out)}")
+        elif len(table):
+            _print(report.as_text())
+        else:
+            print(f"no pair has {_NAMES[by]} of {threshold} or {'less' if least else 'more'}")
 
 
-def _read(
-    options: DocumentOptions, first: str, second: str | None, other_column: str | None
-) -> list[Documents]:
-    """--column is for both collections, unless only one is a table or the second has its own."""
-    if second is None:
-        if other_column is not None:
-            raise InputError("--other-column needs a second collection")
-        return [options.read(first)]
-    if first == second == STANDARD_INPUT:
+def _collections(
+    options: DocumentOptions,
+    paths: list[str],
+    other_column: str | None,
+    id_column: str | None,
+    sharded: bool,
+) -> list[Collection]:
+    """--column and --id are for both collections, unless only one is a table."""
+    if other_column is not None and len(paths) == 1:
+        raise InputError("--other-column needs a second collection")
+    if paths == [STANDARD_INPUT] * 2:
         raise InputError("standard input can hold only one of the two collections")
-    paths, columns = (first, second), [options.column, other_column or options.column]
-    if other_column is None and options.layout is None and any(map(has_columns, paths)):
-        columns = [options.column if has_columns(path) else None for path in paths]
-    return [replace(options, column=c).read(path) for path, c in zip(paths, columns, strict=True)]
+    tables = [has_columns(path) or (sharded and Path(path).is_dir()) for path in paths]
+    if options.layout is not None or not any(tables):
+        tables = [True] * len(paths)
+    columns = [options.column if table else None for table in tables]
+    if other_column is not None:
+        columns = [options.column, other_column]
+    return [
+        Collection.of(
+            [path], replace(options.reading, column=column), id_column if table else None, sharded
+        )
+        for path, column, table in zip(paths, columns, tables, strict=True)
+    ]
 
 
-def _load(options: DocumentOptions, collections: list[Documents], nonzero: bool) -> list[Corpus]:
-    total, done = sum(map(len, collections)), 0
-    with progress("finding keywords") as show:
-
-        def advance(count: int) -> None:
-            nonlocal done
-            done += count
-            show(done / total)
-
-        corpora = options.embed(*collections, progress=advance)
-    least = 2 if len(corpora) == 1 else 1
-    return [(each.without_zero_rows() if nonzero else each).require(least) for each in corpora]
-
-
-def pair_text(first: Corpus, second: Corpus, pair: Pair) -> str:
-    """A pair's similarity, and then a line for each of its documents."""
-    cosine = "no cosine"
-    if pair.cosine is not None:
-        cosine = f"cosine {pair.cosine:.4f} (squared {pair.cosine_squared})"
-    text = f"{cosine}, {pair.inner} shared keyword{'' if pair.inner == 1 else 's'}\n"
-    for corpus, row in (first, pair.first), (second, pair.second):
-        text += f"  {corpus.place(row)}  {corpus.excerpt(row)}\n"
-    return text
+def _scan(corpus: Corpus, by: Measure, keywords: str | None) -> None:
+    corpus.scan()
+    if len(corpus.wordless) == len(corpus):
+        if keywords is None:
+            raise InputError(
+                f"there is no word in {' or '.join(c.name for c in corpus.collections)}"
+            )
+        warn(f"no keyword occurs in any document; each line of {keywords} is one phrase")
+    for collection, span in zip(corpus.collections, corpus.spans, strict=True):
+        left_out = 0 if by == Measure.INNER else corpus.warn_of_wordless("left out", span)
+        least = 2 if corpus.split is None else 1
+        require_documents(collection.name, len(span) - left_out, len(span), least)
 
 
-def pair_fields(first: Corpus, second: Corpus, pair: Pair) -> dict[str, object]:
-    """A pair as it stands in JSON."""
-    return {
-        "first": first.number(pair.first),
-        "second": second.number(pair.second),
-        "inner": pair.inner,
-        "cosine_squared": None if pair.cosine_squared is None else str(pair.cosine_squared),
-        "first_place": first.place(pair.first),
-        "second_place": second.place(pair.second),
-    }
-
-
-def _text(corpora: list[Corpus], found: Pairs) -> Iterator[str]:
-    for number, pair in enumerate(found):
-        yield "\n" if number else ""
-        yield pair_text(corpora[0], corpora[-1], pair)
-
-
-def _json(corpora: list[Corpus], found: Pairs) -> Iterator[str]:
+def _json(corpus: Corpus, by: Measure, report: Report, count: int) -> Iterator[bytes]:
     """One object, written a pair a line, so that a long answer is never held as text."""
-    head: dict[str, object] = {"version": 1, "keywords": len(corpora[0].occurrences.keywords)}
-    for prefix, corpus in zip(("", "other_"), corpora, strict=False):
-        head[f"{prefix}documents"] = count = len(corpus.documents)
-        head[f"{prefix}left_out"] = np.delete(np.arange(count), corpus.numbers).tolist()
-    yield f'{json.dumps(head)[:-1]}, "pairs": ['
-    first, second = corpora[0], corpora[-1]
-    for number, pair in enumerate(found):
-        fields = pair_fields(first, second, pair)
-        yield f"{',' if number else ''}\n  {json.dumps(fields)}"
-    yield "\n]}\n" if found else "]}\n"
+    head: dict[str, object] = {"version": 1, "keywords": corpus.keyword_count()}
+    left_out = [] if by == Measure.INNER else corpus.wordless.tolist()
+    for prefix, span in zip(("", "other_"), corpus.spans, strict=False):
+        head[f"{prefix}documents"] = len(span)
+        head[f"{prefix}left_out"] = [number - span.start for number in left_out if number in span]
+    yield f'{json.dumps(head)[:-1]}, "pairs": ['.encode()
+    yield from report.as_json_items()
+    yield b"\n]}\n" if count else b"]}\n"
+
+
+def _print(blocks: Iterable[bytes]) -> None:
+    """UTF-8 goes out as it is, unless the stream would change it."""
+    stream = sys.stdout
+    if isinstance(stream, io.TextIOWrapper) and (stream.encoding, os.linesep) == ("utf-8", "\n"):
+        stream.flush()
+        stream.buffer.writelines(blocks)
+    else:
+        stream.writelines(block.decode() for block in blocks)

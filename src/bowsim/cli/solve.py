@@ -18,9 +18,10 @@ from bowsim.cli.documents import (
     VocabularyOption,
     warn,
 )
-from bowsim.cli.pairs import pair_fields, pair_text
 from bowsim.core.errors import ContractError, InputError, LimitError
 from bowsim.core.exact import format_exact
+from bowsim.corpus.reports import label_text, score_fields, score_text
+from bowsim.corpus.shards import Label
 from bowsim.solving import solution
 from bowsim.solving.questions import Question, ask
 
@@ -83,18 +84,26 @@ def _load(options: DocumentOptions, path: str, nonzero: bool) -> Corpus:
 
 
 def _text(corpus: Corpus, question: Question, found: solution.Solution) -> str:
+    pair = found.pair
+    labels = (Label(corpus.place(r), None, corpus.excerpt(r)) for r in (pair.first, pair.second))
+    documents = map(label_text, labels)
     lines = [
         str(question),
         f"size         {len(corpus):,} × {corpus.occurrences.shape[1]:,}, documents × keywords",
         *solution.verdict_lines(found),
-        f"{'witness' if found.exact else 'nearest'}      {pair_text(corpus, corpus, found.pair)}",
+        f"{'witness' if found.exact else 'nearest'}      {score_text(pair)}{''.join(documents)}",
     ]
     return "\n".join(lines).rstrip()
 
 
 def _json(corpus: Corpus, found: solution.Solution) -> str:
     numbers, count = found.output.numbers, len(corpus.documents)
-    pair = pair_fields(corpus, corpus, found.pair)
+    rows = {"first": found.pair.first, "second": found.pair.second}
+    pair = {
+        **{side: corpus.number(row) for side, row in rows.items()},
+        **score_fields(found.pair),
+        **{f"{side}_place": corpus.place(row) for side, row in rows.items()},
+    }
     fields = {
         "version": 1,
         "problem": found.problem,

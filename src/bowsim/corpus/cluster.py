@@ -59,7 +59,11 @@ class ClusterCorpus(Corpus):
     workers: Workers
 
     def __init__(
-        self, collections: Sequence[Collection], features: Features, threads: int | None, stages: Stages
+        self,
+        collections: Sequence[Collection],
+        features: Features,
+        threads: int | None,
+        stages: Stages,
     ) -> None:
         super().__init__(collections, features, threads, stages)
         for shard in self.shards:
@@ -67,7 +71,9 @@ class ClusterCorpus(Corpus):
                 raise InputError(f"a cluster's workers cannot read {shard.name}; save it to a file")
         self.shards = [replace(each, path=str(Path(each.path).absolute())) for each in self.shards]
 
-    def visit(self, job: Callable[..., T], numbers: Integers | None, *arguments: Any) -> Iterator[T]:
+    def visit(
+        self, job: Callable[..., T], numbers: Integers | None, *arguments: Any
+    ) -> Iterator[T]:
         return self.workers.results(
             self.workers.run(_visit, job, self.shards[place], rows, *arguments)
             for place, rows in self.rows_by_shard(numbers)
@@ -178,7 +184,9 @@ class ClusterCorpus(Corpus):
         to, parcels, done = to[order], [], 0
         for place, rows in self.rows_by_shard(numbers[order]):
             shard, start = self.shards[place], int(self.starts[place])
-            parcels.append(self.workers.run(_texts, shard, start, rows, to[done : done + len(rows)]))
+            parcels.append(
+                self.workers.run(_texts, shard, start, rows, to[done : done + len(rows)])
+            )
             done += len(rows)
         return self.workers.shuffled(parcels, int(to.max()) + 1) if parcels else []
 
@@ -266,7 +274,9 @@ def _prefixes(
     goal = Goal(rows, None, query.measure, False, None, None)
     threshold = min(query.threshold or Fraction(0), Fraction(MOST_ROWS if goal.counts else 1))
     lengths = np.minimum(prefix_lengths(goal, goal.score(threshold))[rows.weights], rows.weights)
-    places = np.arange(lengths.sum()) + np.repeat(rows.starts[:-1] - np.cumsum(lengths) + lengths, lengths)
+    places = np.arange(lengths.sum()) + np.repeat(
+        rows.starts[:-1] - np.cumsum(lengths) + lengths, lengths
+    )
     chosen = keys[order[ranked[places]]]
     return Parcel((chosen % parts).astype(np.int32), np.repeat(numbers, lengths), chosen), copies
 
@@ -335,7 +345,9 @@ def _shared(parcel: Parcel, most: int, split: int | None, starts: Integers) -> P
         useful = (firsts > 0) & (firsts < counts)
     kept = useful[kinds]
     numbers, keys = parcel.numbers[kept], np.where(counts[kinds] > most, _FREQUENT, parcel.loads)
-    return Parcel(np.searchsorted(starts, numbers, "right").astype(np.int32) - 1, numbers, keys[kept])
+    return Parcel(
+        np.searchsorted(starts, numbers, "right").astype(np.int32) - 1, numbers, keys[kept]
+    )
 
 
 def _demand(keys: Parcel) -> tuple[int, int, int]:

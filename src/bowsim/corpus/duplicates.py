@@ -1,4 +1,4 @@
-"""``find_duplicates`` and ``dedup_files``: groups of near duplicates, and the corpus without them."""
+"""``find_duplicates`` and ``dedup_files``: groups of near duplicates, and what to keep."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ from bowsim.files.atomic import check_output, replacing
 from bowsim.files.documents import Layout, Reading, Records, layout_of
 from bowsim.files.parquet import arrow
 from bowsim.files.records import Form, Outline, outline
-from bowsim.files.text import open_compressed
+from bowsim.files.text import compressed
 
 Threshold: TypeAlias = Fraction | Decimal | float | str
 
@@ -97,7 +97,9 @@ class Grouping:
         if rule not in list(Rule):
             raise InputError(f'the rule must be "connected" or "direct", not {rule!r}')
         if not 0 <= (exact := admitting(threshold, False)) <= 1:
-            raise InputError(f"the threshold must be from 0 to 1, such as 0.8, not {threshold!s:.60}")
+            raise InputError(
+                f"the threshold must be from 0 to 1, such as 0.8, not {threshold!s:.60}"
+            )
         return cls(Measure(by), exact, Rule(rule))
 
 
@@ -154,9 +156,9 @@ def dedup_files(
     asked, features = Grouping.of(by, threshold, rule), features_of(keywords, vocabulary, shingles)
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     collection = Collection.of(listed, Reading(column, layout, header, encoding), id_column, shards)
-    outputs = (None if each is None else Path(each) for each in (out, dropped))
+    kept, report = (None if each is None else Path(each) for each in (out, dropped))
     with opened([collection], features, cluster, optional_count("threads", threads)) as corpus:
-        return deduplicate(corpus, asked, *outputs)
+        return deduplicate(corpus, asked, kept, report)
 
 
 @contextmanager
@@ -195,8 +197,9 @@ def deduplicate(
     with ExitStack() as drafts:
         if out and form:
             draft = drafts.enter_context(replacing(out))
-            with open_compressed(draft, "wb", out.suffix) as file:
+            with compressed(draft, "wb", out.suffix) as file:
                 form.write(file, corpus.visit(_render, found.kept, form))
+            draft.flush()
         if dropped:
             first, second = found.dropped, found.representatives[found.dropped]
             inner, a, b = corpus.overlaps(first, second).T

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from bowsim.fast.pairs.goal import Measure
 from bowsim.fast.pairs.results import JaccardPair, Pair, pair_of
 from bowsim.fast.tokens import Integers
 from bowsim.files.atomic import check_output
-from bowsim.files.text import inner_suffix, open_compressed
+from bowsim.files.text import compressed, inner_suffix
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None}
 _SIGNATURE = rb'(\{")?(first|dropped)\b|\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh'
@@ -48,7 +49,7 @@ def score_fields(pair: Pair) -> dict[str, object]:
     """A pair's exact similarity, as it stands in JSON."""
     squared = None if pair.cosine_squared is None else str(pair.cosine_squared)
     jaccard = {"jaccard": str(pair.jaccard)} if isinstance(pair, JaccardPair) else {}
-    return {"inner": pair.inner, "cosine_squared": squared} | jaccard
+    return {"inner": pair.inner, "cosine_squared": squared, **jaccard}
 
 
 def check_report(path: Path, sources: Sequence[Path | str]) -> None:
@@ -111,7 +112,11 @@ class Report:
         return _without_start(joined(slots))
 
     def write(
-        self, draft: Path, path: Path, measure: Measure, sides: Sequence[str] = ("first", "second")
+        self,
+        draft: BinaryIO,
+        path: Path,
+        measure: Measure,
+        sides: Sequence[str] = ("first", "second"),
     ) -> None:
         """Write to ``draft`` what the name ``path`` asks for. The columns are called ``sides``."""
         separator = _SEPARATORS[inner_suffix(path)]
@@ -130,8 +135,10 @@ class Report:
             fields = score_fields(pair) | {"score": _decimal(pair, measure)}
             return spelled({name: fields[name] for name in scores}) + "}" * (not separator) + "\n"
 
-        slots = [own.slot(partial(document, side)) for own, side in zip(self._sides, sides, strict=True)]
-        with open_compressed(draft, "wb", path.suffix) as file:
+        slots = [
+            own.slot(partial(document, side)) for own, side in zip(self._sides, sides, strict=True)
+        ]
+        with compressed(draft, "wb", path.suffix) as file:
             if separator is not None:
                 names = ([side, *self._names(side, Label("", None, ""))] for side in sides)
                 file.write(f"{separator.join(chain(*names, scores))}\n".encode())

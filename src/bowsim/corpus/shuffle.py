@@ -109,7 +109,9 @@ def connected(address: str, threads: int | None) -> Iterator[Workers]:
     shown = printable(address)
     with ExitStack() as stack:
         try:
-            scheduler = stack.enter_context(_local(distributed, threads)) if address == "local" else address
+            scheduler = (
+                stack.enter_context(_local(distributed, threads)) if address == "local" else address
+            )
             client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)
         except (OSError, RuntimeError, ValueError) as error:
@@ -118,12 +120,14 @@ def connected(address: str, threads: int | None) -> Iterator[Workers]:
             yield Workers(client)
         except distributed.KilledWorker:
             raise LimitError(
-                f"one task ended several workers of {shown}; give them more memory, or smaller shards"
+                f"a task ended several workers of {shown}; give them more memory, or smaller shards"
             ) from None
         except (CancelledError, distributed.comm.CommClosedError):
             raise InputError(f"the connection to the cluster at {shown} was lost") from None
         except ModuleNotFoundError as error:
-            raise InputError(f"a worker lacks {error.name}: install the same bowsim on each") from None
+            raise InputError(
+                f"a worker lacks {error.name}: install the same bowsim on each"
+            ) from None
 
 
 def _local(distributed: Any, workers: int | None) -> Any:

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bowsim.fast.jit import cut, standalone
 from bowsim.fast.machine import at, load, store
@@ -27,7 +28,9 @@ def joined(slots: Sequence[Slot]) -> Iterator[bytes]:
     count = len(slots[0].choices)
     pieces = [[each.encode(errors="backslashreplace") for each in slot.pieces] for slot in slots]
     if count <= _FEW_LINES:
-        chosen = ([own[k] for k in slot.choices.tolist()] for own, slot in zip(pieces, slots, strict=True))
+        chosen = (
+            [own[k] for k in slot.choices.tolist()] for own, slot in zip(pieces, slots, strict=True)
+        )
         yield b"".join(chain.from_iterable(zip(*chosen, strict=True)))
         return
     pool = np.frombuffer(b"".join(chain(*pieces, [bytes(_STEP)])), np.uint8)
@@ -43,7 +46,12 @@ def joined(slots: Sequence[Slot]) -> Iterator[bytes]:
 
 @standalone
 def _copy(
-    pool: Integers, starts: Integers, firsts: Integers, choices: Integers, count: int, out: Integers
+    pool: NDArray[np.uint8],
+    starts: Integers,
+    firsts: Integers,
+    choices: Integers,
+    count: int,
+    out: NDArray[np.uint8],
 ) -> int:
     """Copy whole vectors: what passes the end of one piece is written over by the next."""
     size = 0

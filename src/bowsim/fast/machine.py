@@ -106,13 +106,13 @@ def spaces(builder: Any, array: Any, offset: Any) -> Any:
 @_operation("array int -> lanes")
 def load(builder: Any, array: Any, index: Any) -> Any:
     """The vector at ``index``, counted in vectors."""
-    return builder.load(_address(builder, array, index, _VECTOR), align=4)
+    return builder.load(_address(builder, array, index, _VECTOR), align=1)
 
 
 @_operation("array int lanes -> none")
 def store(builder: Any, array: Any, index: Any, vector: Any) -> None:
     """Write the vector at ``index``, counted in vectors."""
-    builder.store(vector, _address(builder, array, index, _VECTOR), align=4)
+    builder.store(vector, _address(builder, array, index, _VECTOR), align=1)
 
 
 @_operation("int -> lanes")

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bowsim.core.errors import ContractError, InputError, LimitError
-from bowsim.fast.tokens import Integers
+from bowsim.fast.jit import cut
+from bowsim.fast.tokens import Integers, gather
 
 Words = NDArray[np.uint32]
 
 MOST_ROWS = 2**31 - 1
 _BLOCK_ENTRIES = 1 << 16
+_BLOCK_PAIRS = 1 << 10
 
 
 class Pattern(NamedTuple):
@@ -68,6 +70,17 @@ class Rows:
         kept[rows] = True
         words = self.words[np.repeat(kept, self.weights)]
         return Rows(np.append(0, np.cumsum(self.weights[rows])), words, self.columns)
+
+    def overlaps(self, first: Integers, second: Integers) -> Integers:
+        """For each pair of rows, how many ones they share, and how many each has."""
+        found = np.column_stack([first, self.weights[first], self.weights[second]])
+        for part in cut(len(first), _BLOCK_PAIRS):
+            sides = (gather(self.starts, rows[part]) for rows in (first, second))
+            count = part.stop - part.start
+            cells = [np.repeat(np.arange(count) << 32, n) | self.words[at] for at, n in sides]
+            both = np.sort(np.concatenate(cells))
+            found[part, 0] = np.bincount(both[1:][np.diff(both) == 0] >> 32, minlength=count)
+        return found
 
     def as_bytes(self, row: int) -> bytes:
         """One row, the same for two rows only if they are equal."""
