@@ -20,6 +20,12 @@ ROWS = [
     Builtin("a & b", (BOOL, BOOL), BOOL, "and"),
     Builtin("a | b", (BOOL, BOOL), BOOL, "or"),
     Builtin("a ^ b", (BOOL, BOOL), BOOL, "xor"),
+    Builtin(
+        "a.as_integer_ratio()",
+        (RATIONAL,),
+        TupleType((INT, INT)),
+        "(Rat.num #0, (Rat.den #0 : Int))",
+    ),
     Builtin("a // b", (RATIONAL, RATIONAL), INT, run="Py.ratFloordiv"),
     Builtin("a % b", (RATIONAL, RATIONAL), RATIONAL, run="Py.ratMod"),
     Builtin("round(a, ndigits=b)", (RATIONAL, INT), RATIONAL, "Py.ratRoundTo"),

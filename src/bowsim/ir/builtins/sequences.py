@@ -111,6 +111,9 @@ def _extremes(name: str) -> list[Builtin]:
             f"{name}(a, key=b, default=c)", (_ITEMS, _KEY, T), T, f"{by}D #1 #0 #2", needs=keyed
         ),
         Builtin(f"{name}(a, b, key=c)", (T, T, _KEY), T, f"{by}D #2 [#0, #1] #0", needs=keyed),
+        Builtin(
+            f"{name}(a, b, c, key=d)", (T, T, T, _KEY), T, f"{by}D #3 [#0, #1, #2] #0", needs=keyed
+        ),
     ]
 
 
@@ -128,6 +131,17 @@ _ORDERS = [
     # `bisect` and `insort` are the same functions as the two that end in `_right`.
     Builtin("bisect.bisect_left(a, b)", (_SEQUENCE, T), INT, "Py.bisectLeft", needs=_ORDER),
     Builtin("bisect.bisect_right(a, b)", (_SEQUENCE, T), INT, "Py.bisectRight", needs=_ORDER),
+    *(
+        Builtin(
+            f"bisect.bisect_{side}(a, b, {bounds})",
+            (_SEQUENCE, T, *types),
+            INT,
+            run=f"Py.bisectBetween {right} #0 #1 {places}",
+            needs=_ORDER,
+        )
+        for side, right in [("left", "false"), ("right", "true")]
+        for bounds, types, places in [("lo=c", (INT,), "#2"), ("lo=c, hi=d", (INT, INT), "#2 #3")]
+    ),
     _heap("bisect.insort_left(a, b)", "Py.insortLeft", NONE, T),
     _heap("bisect.insort_right(a, b)", "Py.insortRight", NONE, T),
     _heap("heapq.heapify(a)", "Py.heapify", NONE),
@@ -148,6 +162,16 @@ _ORDERS = [
         _LIST,
         "List.take (Int.toNat #0) (Py.sortedBy id #1 true)",
         needs=_ORDER,
+    ),
+    *(
+        Builtin(
+            f"heapq.{name}(a, b, key=c)",
+            (INT, _ITEMS, _KEY),
+            _LIST,
+            f"List.take (Int.toNat #0) (Py.sortedBy #2 #1{reverse})",
+            needs=ordered(U),
+        )
+        for name, reverse in [("nsmallest", ""), ("nlargest", " true")]
     ),
 ]
 

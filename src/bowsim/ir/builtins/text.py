@@ -164,6 +164,11 @@ _CONVERSIONS = [
     Builtin("bytes(a)", (iterable(INT),), _BYTES, run="Py.bytes"),
     Builtin("a.decode()", (_BYTES,), TEXT, run="Py.decode"),
     Builtin("a.decode('utf-8')", (_BYTES,), TEXT, run="Py.decode"),
+    Builtin("bytes.fromhex(a)", (TEXT,), _BYTES, run="Py.fromHex"),
+    Builtin("int.from_bytes(a)", (_BYTES,), INT, run="Py.fromBytes"),
+    Builtin("int.from_bytes(a, byteorder=b)", (_BYTES, TEXT), INT, run="Py.fromBytes"),
+    Builtin("a.to_bytes(length=b)", (INT, INT), _BYTES, run="Py.toBytes"),
+    Builtin("a.to_bytes(length=b, byteorder=c)", (INT, INT, TEXT), _BYTES, run="Py.toBytes"),
     Builtin("a.hex()", (_BYTES,), TEXT, "Py.bytesHex"),
 ]
 

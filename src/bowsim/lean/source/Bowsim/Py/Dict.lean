@@ -196,4 +196,9 @@ instance Equality.option [Equality α] : Equality (Option α) := ⟨fun x y => E
 instance Equality.dict [DecidableEq κ] [Equality ν] : Equality (Dict κ ν) :=
   ⟨fun c d => ∀ k ∈ c.keys ++ d.keys, Equal (c.get? k) (d.get? k)⟩
 
+/-- Two runs return equal values, or else end in the same way. -/
+instance Equality.run [Equality α] : Equality (Py α) :=
+  ⟨fun a b => Equal (a.run.bind Except.toOption) (b.run.bind Except.toOption) ∧
+    (fun _ => ()) <$> a = (fun _ => ()) <$> b⟩
+
 end Bowsim.Py

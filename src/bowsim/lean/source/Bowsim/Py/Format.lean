@@ -37,6 +37,19 @@ def hex (k : Int) : String := numeral 16 "0x" k
 /-- `data.hex()`. -/
 def bytesHex (data : List Int) : String := Str.join "" (data.map fun k => Str.zfill (numeral 16 "" k) 2)
 
+/-- `int.from_bytes(data, order)`. -/
+def fromBytes (data : List Int) (order : String := "big") : Py Int :=
+  if order = "big" ∨ order = "little" then
+    pure ((if order = "big" then data else data.reverse).foldl (· * 256 + ·) 0)
+  else throw .valueError
+
+/-- `k.to_bytes(length, order)`. -/
+def toBytes (k length : Int) (order : String := "big") : Py (List Int) := do
+  check ((order = "big" ∨ order = "little") ∧ 0 ≤ length) .valueError
+  check (0 ≤ k ∧ k < 256 ^ length.toNat) .overflowError
+  let little := (List.range length.toNat).map fun place => k / 256 ^ place % 256
+  return if order = "big" then little.reverse else little
+
 /-- `str(b)`. -/
 def boolStr (b : Bool) : String := if b then "True" else "False"
 
@@ -110,6 +123,19 @@ def parseInt (s : String) (base : Int := 10) : Option Int :=
 
 /-- `int(s, base)`. -/
 def int (s : String) (base : Int := 10) : Py Int := unwrap (parseInt s base) .valueError
+
+/-- `bytes.fromhex(s)`, which allows ASCII spaces between the bytes. -/
+def fromHex (s : String) : Py (List Int) :=
+  let rec read : List Char → Py (List Int)
+    | [] => pure []
+    | high :: rest =>
+      if high = ' ' ∨ '\t' ≤ high ∧ high ≤ '\r' then read rest
+      else match rest with
+        | [] => throw .valueError
+        | low :: rest => do
+          check (∀ c ∈ [high, low], c.toNat < 128 ∧ digitValue c < 16) .valueError
+          return (16 * digitValue high + digitValue low : Nat) :: (← read rest)
+  read s.toList
 
 /-! ## `format` -/
 

@@ -161,6 +161,20 @@ def bisectLeft (xs : List α) (x : α) : Int := bisect (· < x) xs xs.length 0 x
 /-- `bisect.bisect_right(xs, x)`. -/
 def bisectRight (xs : List α) (x : α) : Int := bisect (¬x < ·) xs xs.length 0 xs.length
 
+/-- `bisect.bisect_left(xs, x, lo, hi)`, or with `right` its twin. A `hi` of -1 is the length. -/
+def bisectBetween (right : Bool) (xs : List α) (x : α) (lo : Int) (hi : Int := -1) : Py Int :=
+  let rec search : (fuel lo hi : Nat) → Py Int
+    | 0, lo, _ => pure lo
+    | fuel + 1, lo, hi =>
+      let mid := (lo + hi) / 2
+      if hi ≤ lo then pure lo
+      else match xs[mid]? with
+        | none => throw .indexError
+        | some y =>
+          if (if right then ¬x < y else y < x) then search fuel (mid + 1) hi else search fuel lo mid
+  let stop := if hi = -1 then xs.length else hi.toNat
+  if 0 ≤ lo then search stop lo.toNat stop else throw .valueError
+
 /-- `bisect.insort_left(xs, x)`. -/
 def insortLeft (xs : List α) (x : α) : List α := Py.insert xs (bisectLeft xs x) x
 
