@@ -326,7 +326,7 @@ class Role(Enum):
     CLAIM = "claim"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Declared:
     """What every declaration has."""
 
@@ -341,8 +341,11 @@ class Declared:
         reason = reason if line else f"{self.origin.name}: {reason}"
         self.refusals.append(Refusal(self.origin.file, line or self.origin.line, reason))
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.origin.qualified}>"
 
-@dataclass(eq=False)
+
+@dataclass(eq=False, repr=False)
 class Structure(Declared):
     """A frozen dataclass. An abstract method is one more field, of function type."""
 
@@ -352,7 +355,7 @@ class Structure(Declared):
     has_default: bool = False  # Lean needs some value of it, for a lookup that is out of range
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Function(Declared):
     """A definition, a method or a claim. ``body`` is its ``statements`` as one expression.
 
