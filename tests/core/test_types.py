@@ -91,7 +91,7 @@ def test_a_drawn_value_has_its_type_and_can_be_pasted(text):
         (set[int], frozenset([1])),
         (bytes, bytearray(b"a")),
         (Sequence[str], "ab"),
-        (list[bs.Vec[D, Fraction]], [bs.vector([1]), bs.vector([1, 2])]),
+        (list[bs.Vec[bs.Dim, Fraction]], [bs.vector([1]), bs.vector([1, 2])]),
         (list[Annotated[Literal[1], []]], [1]),
     ],
 )

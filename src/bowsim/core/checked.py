@@ -15,6 +15,7 @@ from bowsim.core.signatures import signature_of
 from bowsim.core.types import Type, TypeType, describe, parts
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Parameters = tuple[inspect.FullArgSpec, list[str], set[str], dict[str, Any]]
 
 
 def checked(function: _Function, owner: type | None = None) -> _Function:
@@ -25,16 +26,15 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
     name = function.__qualname__.rpartition("<locals>.")[2]
 
     @cache
-    def matchers() -> tuple[dict[str, Matcher], Matcher, Callable[..., Any]]:
+    def prepared() -> tuple[dict[str, Matcher], Matcher, Callable[..., Any], _Parameters]:
         signature = signature_of(function, owner)
         body = watching()(function) if has_contract(function, "invariant") else function
         each = {p: matcher(t) for p, t in signature.parameters.items()}
-        return each, matcher(signature.result), body
-
-    spec = inspect.getfullargspec(inspect.unwrap(function))
-    positional, named = spec.args, {*spec.args, *spec.kwonlyargs}
-    defaults = dict(zip(reversed(positional), reversed(spec.defaults or ()), strict=False))
-    defaults.update(spec.kwonlydefaults or {})
+        spec = inspect.getfullargspec(inspect.unwrap(function))
+        defaults = dict(zip(reversed(spec.args), reversed(spec.defaults or ()), strict=False))
+        defaults.update(spec.kwonlydefaults or {})
+        named = {*spec.args, *spec.kwonlyargs}
+        return each, matcher(signature.result), body, (spec, spec.args, named, defaults)
 
     def narrowed(general: type, call: Match) -> type:
         match signature_of(function, owner).result:
@@ -46,7 +46,7 @@ def checked(function: _Function, owner: type | None = None) -> _Function:
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        parameters, result, body = matchers()
+        parameters, result, body, (spec, positional, named, defaults) = prepared()
         match = Match(name)
         for match.place, value in zip(positional, args, strict=False):
             parameters[match.place](value, match)

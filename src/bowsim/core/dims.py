@@ -12,6 +12,7 @@ from typing_extensions import TypeAliasType
 
 from bowsim.core.errors import ArgumentError, BowsimError, LimitError, ShapeError
 from bowsim.core.marks import primitive
+from bowsim.core.subclasses import check_subclasses
 
 N = TypeVar("N", bound="Dim")
 M = TypeVar("M", bound="Dim")
@@ -67,6 +68,9 @@ class Dim:
         if not 0 <= k < self.size:
             raise OutOfRangeError(f"index {k} is outside 0 to {self.size - 1}")
         return k
+
+
+check_subclasses(Dim, Dim.__post_init__)
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)

@@ -1,13 +1,18 @@
 """The marks that decorators leave on functions and classes, for the translator to read."""
 
+import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from bowsim.core.errors import ContractError
+from bowsim.core.errors import ArgumentError, ContractError
+from bowsim.core.subclasses import before_each_instance
 
 _Marked = TypeVar("_Marked", bound=Callable[..., Any])
 _ATTRIBUTE = "__bowsim__"
+_STATED = "__bowsim_contracts__"
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +85,69 @@ def contract(
     makes the error that names the witness. One that returns a ``Statement`` cannot be decided.
     Both reach Lean.
     """
-    return lambda method: attach(method, ContractMark(name=name, explain=explain))
+    if not isinstance(cast(object, name), str):
+        raise ArgumentError(f'@contract needs a name: write @contract("{_name(name)}")')
+
+    def decorate(method: _Marked) -> _Marked:
+        namespace = sys._getframe(1).f_locals
+        in_class = "__qualname__" in namespace and "__module__" in namespace
+        inner = inspect.unwrap(method) if callable(method) else None
+        if not inspect.isfunction(inner) or inner.__code__.co_flags & _SUSPENDS:
+            raise _misplaced(name, f"{_name(method)} is none")
+        code = inner.__code__
+        if not code.co_argcount or code.co_argcount - len(inner.__defaults__ or ()) > 1:
+            raise _misplaced(name, f"{inner.__name__} takes other arguments")
+        if in_class:
+            namespace.setdefault(_STATED, _Stated())[method] = name
+        elif code.co_varnames[0] != "self" and "<locals>" not in inner.__qualname__:
+            raise _misplaced(name, f"{inner.__name__} is in no class; use requires and ensures")
+        return attach(method, ContractMark(name=name, explain=explain))
+
+    return decorate
+
+
+class _Stated(dict[object, str]):
+    """The contracts in a class's body. Another decorator may hide one, and then it is refused."""
+
+    def __set_name__(self, owner: type, _: str) -> None:
+        before_each_instance(owner, _require_enforced)
+
+
+def _require_enforced(cls: type) -> None:
+    if not is_marked_structure(cls):
+        names = (name for home in cls.__mro__ for name in vars(home).get(_STATED, {}).values())
+        raise ArgumentError(
+            f"{cls.__name__} has the contract {next(names)}, which nothing would enforce: "
+            "put @definition and @dataclass(frozen=True) above the class"
+        )
+    require_contracts_in_sight(cls)
+
+
+def require_contracts_in_sight(cls: type) -> None:
+    """Refuse a class in which a contract has been made a property, say, or has been replaced."""
+    for home in cls.__mro__:
+        for method, name in vars(home).get(_STATED, {}).items():
+            seen = (mark_of(member) for member in vars(home).values() if callable(member))
+            if not isinstance(mark := mark_of(method), ContractMark) or not any(
+                mark is other for other in seen
+            ):
+                hidden = f"{home.__name__}.{_name(method)} has another decorator, or a namesake"
+                raise _misplaced(name, hidden)
+
+
+def is_marked_structure(cls: type) -> bool:
+    """Whether ``cls`` is, or extends, a dataclass that is marked ``@definition``."""
+    return any(isinstance(mark_of(home), DefinitionMark) for home in cls.__mro__)
+
+
+def _misplaced(name: str, cause: str) -> ArgumentError:
+    return ArgumentError(f'@contract("{name}") marks a plain method of self alone, but {cause}')
+
+
+def _name(member: object) -> str:
+    inner = getattr(member, "fget", None) or getattr(member, "func", member)
+    kind = "" if inspect.isfunction(member) else f"the {type(member).__name__} "
+    return kind + getattr(inner, "__name__", f"{inner!r:.40}")
 
 
 def python_only(method: _Marked) -> _Marked:

@@ -16,7 +16,7 @@ from typing import Any, TypeAlias, assert_never, cast
 from bowsim.core import types
 from bowsim.core.dims import Dim, One, OutOfRangeError, Succ
 from bowsim.core.errors import ArgumentError, NumberSystemError, ShapeError
-from bowsim.core.marks import DefinitionMark, PrimitiveMark, mark_of
+from bowsim.core.marks import PrimitiveMark, is_marked_structure, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers, Scalar, find_numbers
 from bowsim.core.signatures import fields_of, memo, own_type
@@ -41,6 +41,7 @@ from bowsim.core.types import (
     is_dimension,
     parameters_of,
     parts,
+    within,
 )
 from bowsim.core.vectors import Vec
 
@@ -146,7 +147,7 @@ def _agree(x: Any, y: Any) -> bool:
     return type(x) is type(y) and all(_agree(getattr(x, p), getattr(y, p)) for p in parts)
 
 
-_BINDINGS = "_bowsim_bindings"
+BINDINGS = "_bowsim_bindings"
 _BASIC: dict[Basic, Any] = {t: cls for cls, t in BASIC_CLASSES.items()}
 _BASIC |= {STATEMENT: (bool, Statement), Basic.NEVER: ()}
 _CONTAINERS: dict[Listing | Lookup, Any] = {
@@ -282,9 +283,11 @@ def _loose(t: Type) -> Any:
 
 
 def _container(t: Type) -> Matcher:
-    """The plainest values are passed at once, and typeguard judges the rest."""
+    """The plainest values are passed at once, and typeguard judges all else but sizes."""
     cls, annotation = class_of(t), _loose(t)
     plain = {class_of(p) for p in parts(t) if isinstance(p, Basic | StructureType | types.EnumType)}
+
+    sized = [(k, class_of(p), matcher(p)) for k, p in enumerate(parts(t)) if _has_sizes(p)]
 
     def check(value: Any, match: Match) -> None:
         if isinstance(t, types.OptionType | types.UnionType):
@@ -293,8 +296,23 @@ def _container(t: Type) -> Matcher:
             fits = cls is list and isinstance(value, list) and {*map(type, value)} <= plain
         if not fits:
             check_foreign(annotation, value, match, t)
+        for k, member, check_part in sized:
+            if not isinstance(t, types.OptionType | types.UnionType):
+                _each(repeat(check_part), value.values() if k else value, match)
+            elif value is not None and isinstance(value, member):
+                check_part(value, match)
 
     return check
+
+
+def _has_sizes(t: Type) -> bool:
+    """Whether t says something of sizes or number systems, which typeguard cannot see."""
+    return any(
+        isinstance(part, types.VecType | types.MatType | types.IndexType)
+        or (isinstance(part, Var) and part.kind not in (Kind.ANY, Kind.FORMAT))
+        or (isinstance(part, StructureType) and bool(part.arguments))
+        for part in within(t)
+    )
 
 
 def check_foreign(annotation: Any, value: object, match: Match, t: Type | None = None) -> None:
@@ -440,29 +458,30 @@ def _structure(t: StructureType) -> Matcher:
     return check
 
 
-def bind(instance: object) -> dict[str, Any]:
-    """Check a structure's fields, and give the dimension or system of each of its variables."""
+def match_fields(instance: object, cls: type) -> Match:
+    """Check an instance's fields against the annotations that ``cls`` gives them."""
     match = Match(type(instance).__name__)
-    for match.place, t in fields_of(type(instance)).items():
+    for match.place, t in fields_of(cls).items():
         matcher(t)(getattr(instance, match.place), match)
     match.finish()
-    bindings = {name: value for name, (value, _) in match.bound.items()}
+    return match
+
+
+def bind(instance: object) -> dict[str, Any]:
+    """Check a structure's fields, and give the dimension or system of each of its variables."""
+    bound = match_fields(instance, type(instance)).bound
+    bindings = {name: value for name, (value, _) in bound.items()}
     if hasattr(instance, "__dict__"):
-        vars(instance)[_BINDINGS] = bindings
+        vars(instance)[BINDINGS] = bindings
     return bindings
 
 
 def _bindings(instance: object) -> dict[str, Any]:
     """A structure with slots has nowhere to keep them, and a plain dataclass has none."""
-    bindings: dict[str, Any] | None = getattr(instance, _BINDINGS, None)
+    bindings: dict[str, Any] | None = getattr(instance, BINDINGS, None)
     if bindings is not None:
         return bindings
     return bind(instance) if is_marked_structure(type(instance)) else {}
-
-
-def is_marked_structure(cls: type) -> bool:
-    """Whether ``cls`` is, or extends, a dataclass that is marked ``@definition``."""
-    return any(isinstance(mark_of(home), DefinitionMark) for home in cls.__mro__)
 
 
 def type_argument(structure: object, ancestor: type, variable: str) -> Any:

@@ -16,6 +16,7 @@ from bowsim.core.errors import ArgumentError, InputError, NumberSystemError, Sha
 from bowsim.core.marks import primitive
 from bowsim.core.scalars import Numbers, Scalar, find_numbers, identity, require_numbers
 from bowsim.core.storage import ArrayStorage, DenseStorage, SparseStorage, Storage, compress
+from bowsim.core.subclasses import check_subclasses
 from bowsim.core.variables import D, N, S
 from bowsim.core.vectors import Vec, require_copy, vec
 
@@ -142,6 +143,9 @@ class Mat(Generic[N, D, S]):
 
     def _caption(self) -> str:
         return f"{self.rows.size} × {self.columns.size} matrix of {self.numbers.name}"
+
+
+check_subclasses(Mat, Mat.__post_init__)
 
 
 @primitive("vec")

@@ -18,12 +18,15 @@ from bowsim.core.types import (
     ANYTHING,
     DictType,
     FunctionType,
+    IndexType,
+    Kind,
     ListType,
     MatType,
     SetType,
     StructureType,
     TupleType,
     Type,
+    Var,
     VecType,
     as_ancestor,
     bindings_of,
@@ -32,7 +35,9 @@ from bowsim.core.types import (
     spelled_out,
     substitute,
     type_of,
+    variables_in,
     with_arguments,
+    within,
 )
 
 _SCOPE = "__bowsim_scope__"
@@ -109,7 +114,19 @@ def signature_of(function: Callable[..., Any], owner: type | None = None) -> Sig
             parameters[names[0]] = own
         if hints.get("return") is typing.Self:
             result = own
-    return Signature(parameters, result)
+    # ``def f[D](v: Vec[D, Fraction])`` gives D no bound, but its place makes it a dimension.
+    fixed = parameters_of(owner) if owner else ()
+    sizes = (v for t in (*parameters.values(), result) for v in _dimensions_in(t) if v not in fixed)
+    kinds: dict[Var, Type] = {v: Var(v.name, Kind.DIMENSION) for v in sizes if v.kind is Kind.ANY}
+    parameters = {name: substitute(t, kinds) for name, t in parameters.items()}
+    return Signature(parameters, substitute(result, kinds))
+
+
+def _dimensions_in(t: Type) -> Iterator[Var]:
+    for part in within(t):
+        if isinstance(part, VecType | MatType | IndexType):
+            for size in parts(part) if isinstance(part, IndexType) else parts(part)[:-1]:
+                yield from variables_in(size)
 
 
 @memo

@@ -4,7 +4,6 @@ import dataclasses
 import inspect
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Set
-from functools import wraps
 from typing import Any, TypeVar
 
 from bowsim.core.checked import checked
@@ -14,13 +13,16 @@ from bowsim.core.marks import (
     ContractMark,
     DefinitionMark,
     PythonOnlyMark,
+    is_marked_structure,
     mark_of,
     primitive,
     python_only,
+    require_contracts_in_sight,
 )
-from bowsim.core.matching import bind, is_marked_structure
-from bowsim.core.signatures import memo, signature_of
+from bowsim.core.matching import BINDINGS, bind, match_fields
+from bowsim.core.signatures import fields_of, memo, signature_of
 from bowsim.core.statements import Conjunction, Prop, Statement
+from bowsim.core.subclasses import check_instances, check_subclasses, forget_hooks
 from bowsim.core.types import STATEMENT
 from bowsim.core.variables import T
 from bowsim.core.vectors import Vec
@@ -35,49 +37,28 @@ def make_structure(cls: Any) -> None:
             f"@definition needs {cls.__name__} to be a frozen dataclass: "
             "put @dataclass(frozen=True) directly under it"
         )
-    build = cls.__init__
-
-    @wraps(build)
-    def initialise(self: object, *args: Any, **kwargs: Any) -> None:
-        build(self, *args, **kwargs)
-        bind(self)
-        _enforce(self)
-
-    cls.__init__ = initialise
-    _check_subclasses(cls)
+    require_contracts_in_sight(cls)
+    forget_hooks(cls)
+    check_instances(cls, _check)
+    if not is_marked_structure(cls):
+        check_subclasses(cls, _check)
+    if not hasattr(cls, "__post_init__"):  # so that a subclass's own can call it
+        cls.__post_init__ = _passing_on(cls)
     if not hasattr(cls, "_repr_html_"):
         cls._repr_html_ = lambda self: fields_as_html(field_values(self), type(self).__name__)
-    cls.__reduce__ = lambda self: (_rebuild, (type(self), field_values(self)))
+    cls.__reduce__ = _reduce
     for name, member in list(vars(cls).items()):
         if inspect.isfunction(member) and is_exported(name, member):
             setattr(cls, name, checked(inspect.unwrap(member) if mark_of(member) else member, cls))
             vars(getattr(cls, name)).update(vars(member))
 
 
-def _check_subclasses(cls: Any) -> None:
-    """An unmarked dataclass that extends ``cls`` has a new ``__init__``, which calls this hook."""
-    own = vars(cls).get("__post_init__")
-    if own is None and hasattr(cls, "__post_init__"):
-        return
+def _passing_on(cls: type[Any]) -> Callable[..., None]:
+    @python_only
+    def __post_init__(self: Any, *args: Any) -> None:
+        getattr(super(cls, self), "__post_init__", lambda *_: None)(*args)
 
-    def finish(self: Any, *args: Any) -> None:
-        if own is not None:
-            own(self, *args)
-        elif hasattr(super(cls, self), "__post_init__"):
-            super(cls, self).__post_init__(*args)
-        if _is_unchecked(type(self)):
-            bind(self)
-            _enforce(self)
-
-    cls.__post_init__ = python_only(finish) if own is None else wraps(own)(finish)
-    if own is not None:
-        cls.__post_init__.validator = own
-
-
-def _is_unchecked(cls: Any) -> bool:
-    """Whether the nearest dataclass among the ancestors of ``cls`` is not marked."""
-    nearest: Any = next(home for home in cls.__mro__ if "__dataclass_params__" in vars(home))
-    return not isinstance(mark_of(nearest), DefinitionMark)
+    return __post_init__
 
 
 def is_exported(name: str, member: object) -> bool:
@@ -92,12 +73,20 @@ def is_exported(name: str, member: object) -> bool:
 @memo
 def contracts_of(cls: type) -> dict[str, tuple[ContractMark, Callable[..., Any]]]:
     """A class's contracts by method name, inherited ones first."""
-    return {
-        name: (mark, member)
-        for home in reversed(cls.__mro__)
-        for name, member in vars(home).items()
-        if isinstance(mark := mark_of(member), ContractMark)
-    }
+    return {name: (mark, method) for name, mark, method in _stated(cls)}
+
+
+@memo
+def _all_contracts(cls: type) -> list[tuple[ContractMark, Callable[..., Any]]]:
+    """Those that a subclass overrides hold too."""
+    return [(mark, method) for _, mark, method in _stated(cls)]
+
+
+def _stated(cls: type) -> Iterator[tuple[str, ContractMark, Callable[..., Any]]]:
+    for home in reversed(cls.__mro__):
+        for name, member in vars(home).items():
+            if isinstance(mark := mark_of(member), ContractMark):
+                yield name, mark, member
 
 
 def trusted(cls: type[_Structure], **fields: object) -> _Structure:
@@ -119,7 +108,7 @@ def _contracts_within(value: object) -> Iterator[Prop]:
         for item in value.items() if isinstance(value, Mapping) else value:
             yield from _contracts_within(item)
     elif is_marked_structure(type(value)):
-        yield from (getattr(value, name)() for name in contracts_of(type(value)))
+        yield from (method(value) for _, method in _all_contracts(type(value)))
         yield from _contracts_within(tuple(field_values(value).values()))
 
 
@@ -128,17 +117,86 @@ def field_values(instance: Any) -> dict[str, Any]:
     return {f.name: getattr(instance, f.name) for f in dataclasses.fields(instance) if f.init}
 
 
+def _reduce(instance: Any) -> tuple[Any, ...]:
+    """A copy is built from the fields if that gives the same ones, and else is given the state."""
+    cls, values = type(instance), field_values(instance)
+    if _is_built_from_fields(cls) and (
+        _keeps_its_arguments(cls)
+        or all(x is values[name] for name, x in field_values(cls(**values)).items())
+    ):
+        return _rebuild, (cls, values)
+    return _restore, (cls, _state(instance))
+
+
+@memo
+def _is_built_from_fields(cls: type[Any]) -> bool:
+    parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
+    by_name = {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    return len(by_name) == len(parameters) and by_name == fields_of(cls).keys()
+
+
+def _keeps_its_arguments(cls: type[Any]) -> bool:
+    """Whether ``dataclass`` wrote its constructor, and that calls no code of the class's."""
+    is_generated = inspect.unwrap(cls.__init__).__code__.co_filename == "<string>"
+    return bool(is_generated and cls.__post_init__.__module__ == __name__)
+
+
+def _state(instance: Any) -> dict[str, Any]:
+    state = object.__getstate__(instance)
+    held: Any = state if isinstance(state, tuple) else (state, None)
+    return {k: x for part in held for k, x in (part or {}).items() if k != BINDINGS}
+
+
+def _with_state(cls: type, state: dict[str, Any]) -> object:
+    instance: object = object.__new__(cls)
+    for name, value in state.items():
+        object.__setattr__(instance, name, value)
+    return instance
+
+
 def _rebuild(cls: type, values: dict[str, Any]) -> object:
     return cls(**values)
 
 
-def _enforce(instance: object) -> None:
+def _restore(cls: type, state: dict[str, Any]) -> object:
+    _check(instance := _with_state(cls, state))
+    return instance
+
+
+def _check(instance: object) -> None:
+    """A subclass may add to what its marked ancestors ask, and takes nothing away."""
     cls = type(instance)
-    for mark, method in contracts_of(cls).values():
+    try:
+        bind(instance)
+    except AttributeError as error:
+        if error.obj is not instance:
+            raise
+        raise ArgumentError(f"the constructor of {cls.__name__} sets no {error.name}") from None
+    for ancestor, validator in _overridden(cls):
+        match_fields(instance, ancestor)
+        if validator:  # on a twin, as it may have run already, and may set attributes
+            validator(_with_state(cls, _state(instance)))
+    for mark, method in _all_contracts(cls):
         if signature_of(method, cls).result == STATEMENT:
             continue
         holds = method(instance)  # With no annotation, it may still turn out to be a statement.
+        if callable(holds) or isinstance(holds, Iterator):
+            raise ArgumentError(f"the contract {mark.name} is True or False, not {holds!r:.60}")
         if not isinstance(holds, Statement) and not holds:
             if mark.explain:
                 raise mark.explain(instance)
             raise ContractError(mark.name, f"for {instance!r:.200}", field_values(instance))
+
+
+@memo
+def _overridden(cls: type[Any]) -> list[tuple[type, Callable[[Any], None] | None]]:
+    """The marked ancestors that have a ``__post_init__``, or a field that cls annotates anew."""
+    found: list[tuple[type, Any]] = []
+    for home in cls.__mro__[1:]:
+        if isinstance(mark_of(home), DefinitionMark):
+            own: Any = vars(home).get("__post_init__")
+            takes_self_alone = own is not None and len(inspect.signature(own).parameters) == 1
+            fields = vars(home)["__dataclass_fields__"].items()
+            is_retyped = any(cls.__dataclass_fields__[name] is not f for name, f in fields)
+            found += [(home, own if takes_self_alone else None)] * (takes_self_alone or is_retyped)
+    return found

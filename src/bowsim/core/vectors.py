@@ -22,6 +22,7 @@ from bowsim.core.scalars import (
     numbers_of,
     require_numbers,
 )
+from bowsim.core.subclasses import check_subclasses
 from bowsim.core.variables import N, S, T
 
 _Other = TypeVar("_Other", bound=Scalar)
@@ -114,6 +115,9 @@ class Vec(Generic[N, T]):
 
     def _key(self) -> tuple[object, ...]:
         return find_numbers(self.entries[0]), *map(identity, self.entries)
+
+
+check_subclasses(Vec, lambda v: Vec.__init__(v, v.dim, v.entries))
 
 
 @primitive("vec", source="Blueprint: vector")

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from bowsim.core.matching import is_marked_structure
+from bowsim.core.marks import is_marked_structure
 from bowsim.core.matrices import Mat, storage_of
 from bowsim.core.scalars import Numbers, Scalar, find_numbers
 from bowsim.core.storage import ArrayStorage

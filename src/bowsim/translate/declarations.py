@@ -11,6 +11,7 @@ from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import PrimitiveMark, PythonOnlyMark, mark_of
 from bowsim.core.signatures import fields_of, own_type, signature_of
 from bowsim.core.structures import contracts_of, is_exported
+from bowsim.core.subclasses import has_own_new
 from bowsim.core.types import BOOL, REFUSED, STATEMENT, Kind, Listing, Type
 from bowsim.ir import typerules as rules
 from bowsim.ir.refusals import UnsupportedError
@@ -245,14 +246,13 @@ def _refuse_held_types(t: Type, earlier: Mapping[str, Type]) -> None:
 def _validator(cls: type) -> Any:
     """A class's ``__post_init__``, unless it is kept out of Lean. It is one more contract."""
     method = getattr(cls, "__post_init__", None)
-    method = getattr(method, "validator", method)  # the class's own, inside bowsim's hook
     return None if isinstance(mark_of(method), PythonOnlyMark) else method
 
 
 def _is_built_plainly(cls: Any) -> bool:
     return (
         rules.is_generated(cls.__init__)
-        and cls.__new__ is object.__new__
+        and not has_own_new(cls)
         and cls.__getattribute__ is object.__getattribute__
         and inspect.signature(cls).parameters.keys() == fields_of(cls).keys()
     )
