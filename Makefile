@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 
-.PHONY: demo test lint generate sweep faults tensor-cores bench ordinary lean proofs system
+.PHONY: demo test newest lowest lint generate sweep faults tensor-cores bench ordinary lean proofs system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -19,8 +19,33 @@ test: export LAKE_CACHE_DIR ?= $(CURDIR)/build/lake
 
 # Lean builds while the tools install and the linters run. The axiom audit is among the tests.
 test:
-	$(MAKE) --jobs=3 lint proofs system
+	$(MAKE) --jobs=4 lint proofs system newest
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
+
+# The tests that depend most on Python's version, on the newest Python, which conda-forge has.
+NEWEST := .venv-newest
+ifneq ($(shell command -v micromamba),)
+newest: $(NEWEST)/.library
+	$(NEWEST)/bin/python -m pytest --quiet -p no:cacheprovider -m "not lean and not sweep" \
+		-k "not mypy and not the_command and not faulty_file" tests/core tests/translate \
+		tests/testing/test_checker.py tests/testing/test_contracts.py
+
+$(NEWEST)/.library: pyproject.toml
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(NEWEST) --channel conda-forge python=3.14 pip
+	$(NEWEST)/bin/python -m pip install --quiet --no-compile --editable . "pytest>=8.3,<10"
+	@touch $@
+else
+newest:
+	@echo "SKIPPED: the tests on Python 3.14 need micromamba."
+endif
+
+# The tests that need no Lean, with the lowest version that each dependency declares.
+LOWEST := .venv-lowest
+lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet "uv>=0.5,<1"
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[test]"
+	$(LOWEST)/bin/pytest -m "not lean and not sweep" $(TESTS)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
