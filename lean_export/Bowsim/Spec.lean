@@ -25,6 +25,13 @@ import Bowsim.Spec.Floats.Rounding
 import Bowsim.Spec.Floats.Sums
 import Bowsim.Spec.Floats.Symmetry
 import Bowsim.Spec.Floats.Theorems
+import Bowsim.Spec.Network.Accumulators
+import Bowsim.Spec.Network.Attention
+import Bowsim.Spec.Network.DotProducts
+import Bowsim.Spec.Network.Encoder
+import Bowsim.Spec.Network.Layers
+import Bowsim.Spec.Network.Quantise
+import Bowsim.Spec.Network.TensorCores
 import Bowsim.Spec.Similarity.Contracts
 import Bowsim.Spec.Similarity.Cosine
 import Bowsim.Spec.Similarity.Decision
