@@ -18,7 +18,9 @@ from bowsim.lean.print.names import DEFAULT_NAMESPACE, Names
 from bowsim.site.entries import Entry, Standing, declared_entry, unexported_entry
 from bowsim.translate.program import translate
 
-_OTHER_PAGES = "blueprint-items corrections float-paper-items graph index notation readme trust"
+_OTHER_PAGES = (
+    "blueprint-items corrections float-paper-items graph index notation primitives readme trust"
+)
 _TITLES = {"floats": "Floating point"}
 
 

@@ -15,7 +15,7 @@ from pygments.lexers import get_lexer_by_name
 from bowsim.site import graphs
 from bowsim.site.catalogue import Chapter, all_entries, tally
 from bowsim.site.entries import Standing
-from bowsim.site.markdown import markdown_page
+from bowsim.site.markdown import REFERENCE_PAGES, markdown_page
 from bowsim.site.mathml import typeset
 from bowsim.site.prose import html_paragraphs, html_text
 from bowsim.site.sources import SOURCES
@@ -45,7 +45,7 @@ def site_files(chapters: Sequence[Chapter]) -> dict[PurePosixPath, str | bytes]:
     for source in sources:
         index = source.index([*entries, *primitives()])
         pages.append(render("source", source.page, source=source, index=index))
-    for page in ("notation", "trust"):
+    for page in REFERENCE_PAGES:
         pages.append(render("prose", page, body=_html(markdown_page(page, chapters, "html"))))
     # A lone surrogate in a docstring has no UTF-8.
     files = {name: text.encode(errors="backslashreplace") for name, text in pages} | _assets()

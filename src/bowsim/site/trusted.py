@@ -1,9 +1,11 @@
-"""What is taken on trust, read from the code: the primitives, and the laws that proofs assume."""
+"""What the proofs cover and assume, read from the code: their numbers, laws and primitives."""
 
 import importlib
 import pkgutil
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import Enum
 from typing import Any
 
 from bowsim.core.marks import PrimitiveMark, mark_of
@@ -13,6 +15,33 @@ from bowsim.site.entries import Entry, Standing
 from bowsim.translate.source import origin_of
 
 _HOMES = ("bowsim.core", "bowsim.numbers")
+
+
+class Reach(Enum):
+    """The numbers that a claim is about."""
+
+    FIELDS = "every ordered field"
+    FORMATS = "every float format that meets its premises"
+    SYSTEMS = "every number system"
+    NAMED = "the types that it names"
+
+
+_BINDERS = {
+    Reach.FIELDS: r"\[OrderedField\s",
+    Reach.FORMATS: r":\s+FloatFormat[)}]",
+    Reach.SYSTEMS: r"\[Arith\s",
+    Reach.NAMED: "",
+}
+
+
+def proved_over(claims: Iterable[Entry]) -> dict[Reach, int]:
+    """How many of the proved claims have each reach, by what their Lean statements bind."""
+    counts = Counter(
+        next(reach for reach, binder in _BINDERS.items() if re.search(binder, claim.lean_text))
+        for claim in claims
+        if claim.standing is Standing.PROVED
+    )
+    return {reach: counts[reach] for reach in Reach if counts[reach]}
 
 
 def primitives() -> list[Entry]:
@@ -27,7 +56,14 @@ def primitives() -> list[Entry]:
     )
     origins = sorted(map(origin_of, targets), key=lambda origin: (origin.module, origin.line))
     return [
-        Entry(origin, "primitive", Standing.TRUSTED, origin.lean, page="trust", anchor="primitives")
+        Entry(
+            origin,
+            "primitive",
+            Standing.TRUSTED,
+            origin.lean,
+            page="primitives",
+            anchor="primitives",
+        )
         for origin in origins
     ]
 
