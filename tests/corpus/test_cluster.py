@@ -19,7 +19,7 @@ from bowsim.corpus import cluster, dedup_files, shuffle
 from bowsim.corpus.shards import Collection, Corpus, quietly
 from bowsim.fast.pairs.api import Query
 from bowsim.fast.pairs.goal import Measure
-from bowsim.fast.pairs.groups import Rule
+from bowsim.fast.pairs.groups import DropRule
 from bowsim.fast.pairs.inputs import Features
 from bowsim.files.documents import Reading
 
@@ -63,7 +63,7 @@ class InProcess:
 
 def scanned(collections, features):
     corpora = [kind(collections, features, 1, quietly) for kind in (Corpus, cluster.ClusterCorpus)]
-    corpora[1].workers = shuffle.Workers(InProcess())
+    corpora[1].workers = shuffle.Cluster(InProcess())
     for corpus in corpora:
         corpus.scan()
     return corpora
@@ -103,7 +103,7 @@ def test_every_question_has_the_answer_of_one_machine(seeds, tmp_path, monkeypat
         ):
             assert spread.pairs(query).tolist() == alone.pairs(query).tolist(), (seed, query)
         if len(sizes) == 1:
-            for rule in Rule:
+            for rule in DropRule:
                 asked = list(Measure)[seed % 2], t, rule
                 expected = alone.representatives(*asked).tolist()
                 assert spread.representatives(*asked).tolist() == expected, (seed, rule)
@@ -114,7 +114,7 @@ def test_no_task_holds_much_of_a_corpus_that_crowds_on_one_key(tmp_path, monkeyp
     monkeypatch.setattr(cluster, "PART_CHARACTERS", 10_000)
     monkeypatch.setattr(cluster, "_rows", lambda *a: held.append(len(rows(*a)[0])) or rows(*a))
     alone, spread = scanned([write_shards(tmp_path / "in", 0, 1500, 8)], Features(shingles=2))
-    asked = Measure.JACCARD, Fraction(1, 2), Rule.DIRECT
+    asked = Measure.JACCARD, Fraction(1, 2), DropRule.DIRECT
     assert (expected := alone.representatives(*asked)).tolist() == spread.representatives(
         *asked
     ).tolist()

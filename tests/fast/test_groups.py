@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from bowsim import RATIONALS, cosine_squared, vector
 from bowsim.fast.pairs import groups
 from bowsim.fast.pairs.goal import Measure
-from bowsim.fast.pairs.groups import Rule, representatives
+from bowsim.fast.pairs.groups import DropRule, representatives
 from bowsim.fast.pairs.rows import Pattern, Rows, from_dense
 from bowsim.similarity.overlap import jaccard_index
 
-CHOICES = list(product([Measure.COSINE, Measure.JACCARD], Rule))
+CHOICES = list(product([Measure.COSINE, Measure.JACCARD], DropRule))
 
 
 def from_all_pairs(similar, rule):
@@ -23,7 +23,7 @@ def from_all_pairs(similar, rule):
     kept = np.arange(len(similar))
     for row in range(len(similar)):
         earlier = np.flatnonzero(similar[row, :row])
-        if rule == Rule.DIRECT:
+        if rule == DropRule.DIRECT:
             kept[row] = min(earlier[kept[earlier] == earlier], default=row)
         elif len(earlier):
             kept[np.isin(kept, [row, *kept[earlier]])] = kept[earlier].min()
@@ -73,7 +73,7 @@ def test_families_of_edited_rows_group_as_all_pairs_do(seeds):
             assert found(rows, measure, t, rule, method) == expected, (seed, method)
 
 
-@pytest.mark.parametrize("rule", Rule)
+@pytest.mark.parametrize("rule", DropRule)
 def test_rows_that_are_all_alike_take_a_few_steps_each(rule, monkeypatch):
     count, join, pauses = 50_000, groups._join, []
     words = np.column_stack([np.tile(np.arange(9), (count, 1)), 9 + np.arange(count)]).ravel()

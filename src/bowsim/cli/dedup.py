@@ -27,7 +27,7 @@ from bowsim.cli.progress import progress
 from bowsim.corpus.duplicates import Duplicates, Grouping, deduplicate, opened
 from bowsim.corpus.reports import label_text
 from bowsim.corpus.shards import Collection, Corpus
-from bowsim.fast.pairs.groups import Rule
+from bowsim.fast.pairs.groups import DropRule
 
 _SHOWN = 5
 
@@ -40,13 +40,13 @@ def dedup(
     by: Annotated[str, typer.Option(metavar="cosine|jaccard", help="The measure.")] = "cosine",
     shingles: ShinglesOption = None,
     rule: Annotated[
-        Rule,
+        DropRule,
         typer.Option(
-            metavar="|".join(Rule),
+            metavar="|".join(DropRule),
             help="Keep the first of each chain of duplicates; or drop only a document that is a "
             "duplicate of a kept one.",
         ),
-    ] = Rule.CONNECTED,
+    ] = DropRule.CONNECTED,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the kept records, as the suffix says."),

@@ -86,7 +86,7 @@ ThreadsOption = Annotated[
 
 
 @dataclass(frozen=True, eq=False)
-class Corpus:
+class EmbeddedDocuments:
     """Documents and their binary matrix, whose row i stands for document ``numbers[i]``."""
 
     documents: Documents
@@ -123,16 +123,16 @@ class Corpus:
             places = some(map(self.place, empty), count)
             warn(f"{consequence} {counted(count, 'document')} with no keyword: {places}")
 
-    def without_zero_rows(self) -> Corpus:
+    def without_zero_rows(self) -> EmbeddedDocuments:
         """Leave out, with a warning, the documents with no keyword: they have no cosine."""
         empty = self.occurrences.zero_rows()
         if len(empty) == 0:
             return self
         self.warn_of_zero_rows("left out")
         kept = np.delete(self.numbers, empty)
-        return Corpus(self.documents, self.occurrences.without_zero_rows(), kept)
+        return EmbeddedDocuments(self.documents, self.occurrences.without_zero_rows(), kept)
 
-    def require(self, least: int) -> Corpus:
+    def require(self, least: int) -> EmbeddedDocuments:
         """This corpus, if it has at least ``least`` rows."""
         require_documents(self.documents.name, len(self), len(self.documents), least)
         return self
@@ -184,7 +184,7 @@ class DocumentOptions:
         _warn_of_repeats(keywords)
         return keywords
 
-    def embed(self, *collections: Documents) -> list[Corpus]:
+    def embed(self, *collections: Documents) -> list[EmbeddedDocuments]:
         """Embed the collections over one keyword list."""
         keywords = self.read_keywords()
         texts = tuple(chain.from_iterable(each.texts for each in collections))
@@ -195,11 +195,13 @@ class DocumentOptions:
             warn(f"no keyword occurs in any document; each line of {self.keywords} is one phrase")
         corpora, start = [], 0
         for each in collections:
-            corpora.append(Corpus(each, found.rows(start, start + len(each)), np.arange(len(each))))
+            corpora.append(
+                EmbeddedDocuments(each, found.rows(start, start + len(each)), np.arange(len(each)))
+            )
             start += len(each)
         return corpora
 
-    def load(self, path: str, *, nonzero: bool = False, least: int = 2) -> Corpus:
+    def load(self, path: str, *, nonzero: bool = False, least: int = 2) -> EmbeddedDocuments:
         """Read and embed one collection. For cosine, ``nonzero`` leaves out the zero rows."""
         (corpus,) = self.embed(self.read(path))
         return (corpus.without_zero_rows() if nonzero else corpus).require(least)

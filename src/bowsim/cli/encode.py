@@ -152,11 +152,11 @@ def _encode(
 ) -> None:
     """Rows are written as they come, so memory does not grow with their number."""
     from bowsim.cli import encode_report as report
-    from bowsim.encoder.running import Batches, Runner
+    from bowsim.encoder.running import Batches, BatchRunner
     from bowsim.files.arrays import write_npy
 
     with progress("encoding") as show:
-        runner = Runner(encoder, precision)
+        runner = BatchRunner(encoder, precision)
         batches = Batches(encoder, documents, prefix, threads, show)
         windows = report.noting_lost(runner.windows(batches), documents)
         if out:

@@ -34,7 +34,7 @@ from bowsim.core.display import counted, printable
 from bowsim.core.errors import InputError
 from bowsim.core.exact import parse_threshold
 from bowsim.corpus.duplicates import opened
-from bowsim.corpus.reports import Report, check_report
+from bowsim.corpus.reports import PairReport, check_report
 from bowsim.corpus.shards import Collection, Corpus
 from bowsim.fast.pairs.api import Query
 from bowsim.fast.pairs.goal import Measure
@@ -118,7 +118,7 @@ def pairs(
             check_report(out, [*corpus.sources(), *filter(None, [keywords])])
         _scan(corpus, by, keywords)
         table = corpus.pairs(query)
-        report = Report(corpus, table, excerpts=not (as_json or out))
+        report = PairReport(corpus, table, excerpts=not (as_json or out))
         if out is not None:
             with replacing(out) as draft:
                 report.write(draft, out, by)
@@ -172,7 +172,7 @@ def _scan(corpus: Corpus, by: Measure, keywords: str | None) -> None:
         require_documents(collection.name, len(span) - left_out, len(span), least)
 
 
-def _json(corpus: Corpus, by: Measure, report: Report, count: int) -> Iterator[bytes]:
+def _json(corpus: Corpus, by: Measure, report: PairReport, count: int) -> Iterator[bytes]:
     """One object, written a pair a line, so that a long answer is never held as text."""
     head: dict[str, object] = {"version": 1, "keywords": corpus.keyword_count()}
     left_out = [] if by == Measure.INNER else corpus.wordless.tolist()

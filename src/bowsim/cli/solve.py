@@ -8,9 +8,9 @@ import typer
 
 from bowsim.cli.documents import (
     ColumnOption,
-    Corpus,
     DocumentOptions,
     DocumentsArgument,
+    EmbeddedDocuments,
     EncodingOption,
     KeywordsOption,
     LayoutOption,
@@ -72,7 +72,7 @@ def warn_of_range(question: Question) -> None:
         warn(f"{question.problem.name} counts shared keywords; for a cosine, use msd or lsd")
 
 
-def _load(options: DocumentOptions, path: str, nonzero: bool) -> Corpus:
+def _load(options: DocumentOptions, path: str, nonzero: bool) -> EmbeddedDocuments:
     documents = options.read(path)
     if len(documents) > _MOST_READ:
         raise LimitError(
@@ -83,7 +83,7 @@ def _load(options: DocumentOptions, path: str, nonzero: bool) -> Corpus:
     return (corpus.without_zero_rows() if nonzero else corpus).require(2)
 
 
-def _text(corpus: Corpus, question: Question, found: solution.Solution) -> str:
+def _text(corpus: EmbeddedDocuments, question: Question, found: solution.Solution) -> str:
     pair = found.pair
     labels = (Label(corpus.place(r), None, corpus.excerpt(r)) for r in (pair.first, pair.second))
     documents = map(label_text, labels)
@@ -96,7 +96,7 @@ def _text(corpus: Corpus, question: Question, found: solution.Solution) -> str:
     return "\n".join(lines).rstrip()
 
 
-def _json(corpus: Corpus, found: solution.Solution) -> str:
+def _json(corpus: EmbeddedDocuments, found: solution.Solution) -> str:
     numbers, count = found.output.numbers, len(corpus.documents)
     rows = {"first": found.pair.first, "second": found.pair.second}
     pair = {

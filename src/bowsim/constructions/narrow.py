@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from bowsim.constructions.circuit import Channel, Circuit, Unit
 from bowsim.constructions.gates import Condition, alarm, distance, erase, unless_zero, when
 from bowsim.constructions.plans import Plan
-from bowsim.constructions.probes import Reading, attended_value
+from bowsim.constructions.probes import ProbeSum, attended_value
 from bowsim.constructions.size import Size
 from bowsim.constructions.table import Table
 from bowsim.floats.weights import Model
@@ -45,7 +45,7 @@ class _Machine:
         self.circuit.feed_forward([when(self.table.format, [self.is_letter, *also], writes)])
         self.clear(self.is_letter.failures)
 
-    def read(self, reading: Reading) -> None:
+    def read(self, reading: ProbeSum) -> None:
         """Add a failure to ``is_case`` unless the reading holds."""
         for letter, term in reading.probe.terms:
             self.write(letter, {self.value: attended_value(self.table.format, self.table.n, term)})

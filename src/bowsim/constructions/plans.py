@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bowsim.constructions.factoring import Clash, Key, counts, factor, is_distinct, swap_class
-from bowsim.constructions.probes import Probe, Reading, comes_last, count_limit, counted
+from bowsim.constructions.probes import Probe, ProbeSum, comes_last, count_limit, counted
 from bowsim.constructions.table import Table, Token, Word
 
 
@@ -13,7 +13,7 @@ from bowsim.constructions.table import Table, Token, Word
 class Case:
     """Where all the ``readings`` hold, each letter gets its output. An output of 0 is left out."""
 
-    readings: tuple[Reading, ...]
+    readings: tuple[ProbeSum, ...]
     outputs: Mapping[int, Token]
 
 
@@ -25,7 +25,7 @@ class Plan:
     cases: tuple[Case, ...]
 
     @cached_property
-    def readings(self) -> tuple[Reading, ...]:
+    def readings(self) -> tuple[ProbeSum, ...]:
         """Every reading that a case asks for, once."""
         return tuple(dict.fromkeys(reading for case in self.cases for reading in case.readings))
 
@@ -56,7 +56,7 @@ def by_order(table: Table) -> Plan | Clash:
     def key(word: Word) -> Word:
         return swap_class(word) if is_distinct(word) else _visible(table, word)
 
-    def readings(word: Word) -> Iterable[Reading]:
+    def readings(word: Word) -> Iterable[ProbeSum]:
         if needs_counts:
             yield from _counts(table, word)
         if is_distinct(word):
@@ -67,7 +67,7 @@ def by_order(table: Table) -> Plan | Clash:
 
 
 def _plan(
-    table: Table, key: Callable[[Word], Key], readings: Callable[[Key], Iterable[Reading]]
+    table: Table, key: Callable[[Word], Key], readings: Callable[[Key], Iterable[ProbeSum]]
 ) -> Plan | Clash:
     factored = factor(table, key)
     if factored.clash:
@@ -86,7 +86,7 @@ def _visible(table: Table, word: Word) -> Word:
     return tuple(letter for letter, count in counts(word) for _ in range(min(count, limit)))
 
 
-def _counts(table: Table, word: Word) -> Iterable[Reading]:
+def _counts(table: Table, word: Word) -> Iterable[ProbeSum]:
     found = dict(counts(word))
     # Exact counts that add up to n leave no room for another letter. A stalled count does.
     if max(found.values()) >= count_limit(table.format):

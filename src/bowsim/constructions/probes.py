@@ -16,7 +16,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ProbeSum:
     """The fact that a probe's sum is ``total``."""
 
     probe: Probe
@@ -40,14 +40,14 @@ def count_limit(format: FloatFormat) -> int:
 
 
 @lru_cache(maxsize=1 << 12)
-def counted(format: FloatFormat, letter: int, count: int) -> Reading:
+def counted(format: FloatFormat, letter: int, count: int) -> ProbeSum:
     """Lemma 12: ``letter`` occurs ``count`` times; from ``count_limit`` on, at least that often."""
     term = format(1).next_up()
     probe = Probe(f"count of letter {letter}", ((letter, term),))
-    return Reading(probe, repeat(format.zero, term, count).total)
+    return ProbeSum(probe, repeat(format.zero, term, count).total)
 
 
-def comes_last(format: FloatFormat, first: int, second: int, last: int) -> Reading:
+def comes_last(format: FloatFormat, first: int, second: int, last: int) -> ProbeSum:
     """Lemma 9: among distinct tokens all three letters occur, and ``last`` after the other two.
 
     Two large terms and then a small one round to δ. In no other order do they (Lemmas 22, 23).
@@ -56,4 +56,4 @@ def comes_last(format: FloatFormat, first: int, second: int, last: int) -> Readi
     large = small.next_up()
     first, second = sorted((first, second))
     terms = (first, large), (second, large), (last, small)
-    return Reading(Probe(f"letter {last} after {first}, {second}", terms), large + large + small)
+    return ProbeSum(Probe(f"letter {last} after {first}, {second}", terms), large + large + small)

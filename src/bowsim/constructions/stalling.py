@@ -8,7 +8,7 @@ from bowsim.numbers.formats import Float, FloatFormat
 
 
 @dataclass(frozen=True)
-class Run:
+class Repetition:
     """Adding ``term`` to ``start`` repeatedly made ``changes`` changes, ending at ``total``."""
 
     start: Float
@@ -17,7 +17,7 @@ class Run:
     total: Float
 
 
-def repeat(start: Float, term: Float, count: int | None = None) -> Run:
+def repeat(start: Float, term: Float, count: int | None = None) -> Repetition:
     """start ⊕ term ⊕ term ⊕ …, with ``count`` terms or until it stalls.
 
     While a sum stays among equally spaced floats, its steps are equal after the first, which
@@ -39,11 +39,11 @@ def repeat(start: Float, term: Float, count: int | None = None) -> Run:
                 leap = max(room // abs(step) - 2, 0)
                 leap = leap if count is None else min(leap, count - changes)
                 total, changes, recent = format.scaled(c + leap * step, high), changes + leap, []
-    return Run(start, term, changes, total)
+    return Repetition(start, term, changes, total)
 
 
 @dataclass(frozen=True)
-class Constant:
+class PaperConstant:
     """A constant of the paper: its exact value in one format, and the value that is printed."""
 
     meaning: str
@@ -55,9 +55,9 @@ class Constant:
 class Saturation:
     """A format's saturation constants, with the two longest runs, which attain them."""
 
-    from_zero: Run
-    from_anywhere: Run
-    constants: tuple[Constant, ...]
+    from_zero: Repetition
+    from_anywhere: Repetition
+    constants: tuple[PaperConstant, ...]
 
     def __str__(self) -> str:
         rows = [("", "exact", "paper")]
@@ -79,10 +79,12 @@ def saturation(format: FloatFormat) -> Saturation:
     P, term = 1 << format.p, format(1).next_up()
     from_zero, from_anywhere = repeat(format.zero, term), repeat(format(-4 * P), term)
     constants = (
-        Constant("changes from zero (Lemma 14)", from_zero.changes, 3 * P - 1),
-        Constant("changes from any start (Lemma 15)", from_anywhere.changes, 6 * P),
-        Constant("α that suffices (Theorem 2)", from_zero.changes + 1, 3 * P),
-        Constant("β − α that suffices (Theorem 2)", from_anywhere.changes, 6 * P),
-        Constant("longest n that counting covers (Theorem 3)", 2 * from_zero.changes, 6 * P - 2),
+        PaperConstant("changes from zero (Lemma 14)", from_zero.changes, 3 * P - 1),
+        PaperConstant("changes from any start (Lemma 15)", from_anywhere.changes, 6 * P),
+        PaperConstant("α that suffices (Theorem 2)", from_zero.changes + 1, 3 * P),
+        PaperConstant("β − α that suffices (Theorem 2)", from_anywhere.changes, 6 * P),
+        PaperConstant(
+            "longest n that counting covers (Theorem 3)", 2 * from_zero.changes, 6 * P - 2
+        ),
     )
     return Saturation(from_zero, from_anywhere, constants)

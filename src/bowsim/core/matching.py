@@ -20,7 +20,7 @@ from bowsim.core.marks import PrimitiveMark, is_marked_structure, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers, Scalar, find_numbers
 from bowsim.core.signatures import fields_of, memo, own_type
-from bowsim.core.statements import Domain, Prop, Statement
+from bowsim.core.statements import InfiniteDomain, Prop, Statement
 from bowsim.core.types import (
     ANY_DIMENSION,
     ANYTHING,
@@ -254,7 +254,7 @@ def class_of(t: Type) -> Any:
         case types.FunctionType():
             return Callable
         case types.DomainType():
-            return Domain
+            return InfiniteDomain
     assert_never(t)
 
 

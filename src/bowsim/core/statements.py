@@ -92,7 +92,7 @@ class Conjunction(Statement):
 
 
 @dataclass(frozen=True)
-class Domain(Generic[T]):
+class InfiniteDomain(Generic[T]):
     """Every value of a type, to quantify over."""
 
     sample: Callable[[Draw], T]
@@ -102,7 +102,7 @@ class Domain(Generic[T]):
 class ForAll(Statement, Generic[T]):
     """``body`` at every value of ``domain``."""
 
-    domain: Domain[T]
+    domain: InfiniteDomain[T]
     body: Callable[[T], Prop]
 
     def probe(self, draw: Draw, witnesses: list[Any] | None = None) -> bool | None:
@@ -116,7 +116,7 @@ class ForAll(Statement, Generic[T]):
 
 @dataclass(frozen=True)
 class _Exists(Statement, Generic[T]):
-    domain: Domain[T]
+    domain: InfiniteDomain[T]
     body: Callable[[T], Prop]
 
     def probe(self, draw: Draw) -> bool | None:
@@ -124,8 +124,8 @@ class _Exists(Statement, Generic[T]):
         return any(tries) or None
 
 
-def _domain(domain: Domain[T]) -> Domain[T]:
-    if not isinstance(domain, Domain):
+def _domain(domain: InfiniteDomain[T]) -> InfiniteDomain[T]:
+    if not isinstance(domain, InfiniteDomain):
         raise ArgumentError(
             "forall and exists range over integers(), scalars(…), vectors(…) or matrices(…), "
             f"not {domain!r:.60}; over anything finite, use all(…) or any(…)"
@@ -134,37 +134,37 @@ def _domain(domain: Domain[T]) -> Domain[T]:
 
 
 @primitive("∀")
-def forall(domain: Domain[T], body: Callable[[T], Prop]) -> Statement:
+def forall(domain: InfiniteDomain[T], body: Callable[[T], Prop]) -> Statement:
     """``body(x)`` for every x of an infinite domain. Over a finite one, use ``all``."""
     return ForAll(_domain(domain), body)
 
 
 @primitive("∃")
-def exists(domain: Domain[T], body: Callable[[T], Prop]) -> Statement:
+def exists(domain: InfiniteDomain[T], body: Callable[[T], Prop]) -> Statement:
     """``body(x)`` for some x of an infinite domain. A search that finds none refutes nothing."""
     return _Exists(_domain(domain), body)
 
 
 @primitive("Int")
-def integers() -> Domain[int]:
+def integers() -> InfiniteDomain[int]:
     """Every integer."""
-    return Domain(lambda draw: draw.integer(-100, 100))
+    return InfiniteDomain(lambda draw: draw.integer(-100, 100))
 
 
 @primitive("α")
-def scalars(numbers: Numbers[S]) -> Domain[S]:
+def scalars(numbers: Numbers[S]) -> InfiniteDomain[S]:
     """Every value of a number system."""
-    return Domain(lambda draw: draw.scalar(numbers))
+    return InfiniteDomain(lambda draw: draw.scalar(numbers))
 
 
 @primitive("Vec")
-def vectors(dim: N, numbers: Numbers[S]) -> Domain[Vec[N, S]]:
+def vectors(dim: N, numbers: Numbers[S]) -> InfiniteDomain[Vec[N, S]]:
     """Every vector of a dimension."""
-    return Domain(lambda draw: vec(dim, lambda _: draw.scalar(numbers)))
+    return InfiniteDomain(lambda draw: vec(dim, lambda _: draw.scalar(numbers)))
 
 
 @primitive("Mat")
-def matrices(rows: N, columns: D, numbers: Numbers[S]) -> Domain[Mat[N, D, S]]:
+def matrices(rows: N, columns: D, numbers: Numbers[S]) -> InfiniteDomain[Mat[N, D, S]]:
     """Every matrix of a shape. Half of the samples are binary, as most valid inputs are."""
 
     def sample(draw: Draw) -> Mat[N, D, S]:
@@ -172,7 +172,7 @@ def matrices(rows: N, columns: D, numbers: Numbers[S]) -> Domain[Mat[N, D, S]]:
             return mat(rows, columns, lambda i, j: draw.scalar(numbers))
         return mat(rows, columns, lambda i, j: numbers(draw.integer(0, 1)))
 
-    return Domain(sample)
+    return InfiniteDomain(sample)
 
 
 _HALVINGS = 48

@@ -23,7 +23,7 @@ from bowsim.core.dims import Dim, Index, One, Pow, Prod, Succ, Sum
 from bowsim.core.marks import PrimitiveMark, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Field, Numbers, Scalar
-from bowsim.core.statements import Domain, Statement
+from bowsim.core.statements import InfiniteDomain, Statement
 from bowsim.core.vectors import Vec
 
 
@@ -229,7 +229,7 @@ class TypeType:
 
 @dataclass(frozen=True)
 class DomainType:
-    """``Domain[T]``: infinitely many values, for ``forall`` and ``exists``."""
+    """``InfiniteDomain[T]``: infinitely many values, for ``forall`` and ``exists``."""
 
     item: Type
 
@@ -286,7 +286,7 @@ _GENERIC: dict[object, Callable[..., Type]] = {
     Vec: VecType,
     Mat: MatType,
     Numbers: NumbersType,
-    Domain: DomainType,
+    InfiniteDomain: DomainType,
 }
 # Each collection, with the number of its type arguments.
 _COLLECTIONS: dict[object, tuple[int, Callable[..., Type]]] = {

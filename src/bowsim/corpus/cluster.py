@@ -25,12 +25,12 @@ import numpy as np
 
 from bowsim.core.errors import InputError
 from bowsim.corpus.shards import Collection, Corpus, Shard, Stages, T
-from bowsim.corpus.shuffle import Future, Parcel, Workers, merged
+from bowsim.corpus.shuffle import Cluster, Future, Parcel, merged
 from bowsim.fast.embedding import commonest
 from bowsim.fast.jit import cut
 from bowsim.fast.pairs.api import Query
 from bowsim.fast.pairs.goal import Goal, Measure
-from bowsim.fast.pairs.groups import Rule, collapsed, link, representatives, roots
+from bowsim.fast.pairs.groups import DropRule, collapsed, link, representatives, roots
 from bowsim.fast.pairs.inputs import Features
 from bowsim.fast.pairs.prefixes import prefix_lengths
 from bowsim.fast.pairs.rows import MOST_ROWS, Pattern, Rows
@@ -56,7 +56,7 @@ class _Survey(NamedTuple):
 class ClusterCorpus(Corpus):
     """Workers read their own shards. This process holds numbers, and the answer."""
 
-    workers: Workers
+    workers: Cluster
 
     def __init__(
         self,
@@ -93,7 +93,7 @@ class ClusterCorpus(Corpus):
                 tables, size = [query.merged(tables)], 0
         return query.merged(tables)
 
-    def representatives(self, measure: Measure, threshold: Fraction, rule: Rule) -> Integers:
+    def representatives(self, measure: Measure, threshold: Fraction, rule: DropRule) -> Integers:
         parents = np.arange(len(self))
         if threshold == 0:  # One group, but for the wordless.
             members = np.delete(parents, self.wordless)
@@ -101,11 +101,11 @@ class ClusterCorpus(Corpus):
             return parents
         parts, copies = self._parts(Query(measure, threshold=threshold), collapse=True)
         task = self.features, measure, threshold
-        jobs = (self.workers.run(_links, *task, Rule.CONNECTED, *each) for each in parts)
+        jobs = (self.workers.run(_links, *task, DropRule.CONNECTED, *each) for each in parts)
         for dropped, kept in self._awaited("grouping", jobs, len(parts)):
             link(parents, dropped, kept)
         parents = roots(parents)
-        if rule == Rule.DIRECT:
+        if rule == DropRule.DIRECT:
             parents = self._directly(parents, task)
         for copy, first in self.workers.results(copies):
             parents[copy] = parents[first]
@@ -204,7 +204,7 @@ class ClusterCorpus(Corpus):
         parts = int(to.max(initial=0)) + 1
         to[large] = parts + np.arange(large.sum()) // self._room
         parcels = self._sent(members, to)
-        jobs = [run(_links, *task, Rule.DIRECT, each) for each in parcels[:parts]]
+        jobs = [run(_links, *task, DropRule.DIRECT, each) for each in parcels[:parts]]
         survivors: list[Future] = []
         for block in parcels[parts:]:
             earlier = [run(_links_across, *task, each, block) for each in survivors]
@@ -378,7 +378,7 @@ def _overlaps(features: Features, first: Integers, second: Integers, parcel: Par
 
 
 def _links(
-    features: Features, measure: Measure, threshold: Fraction, rule: Rule, *parcels: Parcel
+    features: Features, measure: Measure, threshold: Fraction, rule: DropRule, *parcels: Parcel
 ) -> Integers:
     """The documents that are dropped from these, and under each the one kept in its place."""
     numbers, rows = _rows(features, *parcels)
@@ -390,7 +390,7 @@ def _links_across(
     features: Features, measure: Measure, threshold: Fraction, kept: Parcel, later: Parcel
 ) -> Integers:
     """The later documents that are similar to a kept one, each with the first such."""
-    links = _links(features, measure, threshold, Rule.DIRECT, kept, later)
+    links = _links(features, measure, threshold, DropRule.DIRECT, kept, later)
     return links[:, np.isin(links[1], kept.numbers)]
 
 
@@ -401,5 +401,5 @@ def _settled(
     links = np.concatenate([np.empty((2, 0), np.int64), *earlier], axis=1)
     links = links[:, np.unique(links[0], return_index=True)[1]]
     block = block.taken(~np.isin(block.numbers, links[0]))
-    own = _links(features, measure, threshold, Rule.DIRECT, block)
+    own = _links(features, measure, threshold, DropRule.DIRECT, block)
     return np.concatenate([links, own], axis=1), block.taken(~np.isin(block.numbers, own[0]))

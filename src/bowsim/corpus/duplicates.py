@@ -15,12 +15,12 @@ import numpy as np
 
 from bowsim.core.display import counted
 from bowsim.core.errors import InputError
-from bowsim.corpus.reports import Report, check_report
+from bowsim.corpus.reports import PairReport, check_report
 from bowsim.corpus.shards import Collection, Corpus, Shard, Stages, quietly
 from bowsim.fast.pairs import inputs
 from bowsim.fast.pairs.api import admitting, features_of, optional_count
 from bowsim.fast.pairs.goal import Measure
-from bowsim.fast.pairs.groups import Rule, representatives
+from bowsim.fast.pairs.groups import DropRule, representatives
 from bowsim.fast.pairs.inputs import Features
 from bowsim.fast.tokens import Integers
 from bowsim.files.atomic import check_output, replacing
@@ -87,20 +87,20 @@ class Grouping:
 
     measure: Measure
     threshold: Fraction
-    rule: Rule
+    rule: DropRule
 
     @classmethod
     def of(cls, by: str, threshold: object, rule: str) -> "Grouping":
         """A user's choice."""
         if by not in (Measure.COSINE, Measure.JACCARD):
             raise InputError(f'duplicates are found by "cosine" or "jaccard", not {by!r}')
-        if rule not in list(Rule):
+        if rule not in list(DropRule):
             raise InputError(f'the rule must be "connected" or "direct", not {rule!r}')
         if not 0 <= (exact := admitting(threshold, False)) <= 1:
             raise InputError(
                 f"the threshold must be from 0 to 1, such as 0.8, not {threshold!s:.60}"
             )
-        return cls(Measure(by), exact, Rule(rule))
+        return cls(Measure(by), exact, DropRule(rule))
 
 
 def find_duplicates(
@@ -206,7 +206,7 @@ def deduplicate(
             columns = [inner, a * b, first, second, a + b - inner]
             table = np.column_stack(columns if asked.measure == Measure.JACCARD else columns[:4])
             draft = drafts.enter_context(replacing(dropped))
-            Report(corpus, table).write(draft, dropped, asked.measure, ("dropped", "kept"))
+            PairReport(corpus, table).write(draft, dropped, asked.measure, ("dropped", "kept"))
     return found
 
 

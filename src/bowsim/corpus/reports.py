@@ -71,7 +71,7 @@ class _Side:
         return Slot(list(map(spell, self.numbers, self.labels)), self.choices)
 
 
-class Report:
+class PairReport:
     """The table of a ``Pairs``, with the corpus's numbers, and how to name its documents."""
 
     def __init__(self, corpus: Corpus, table: Integers, excerpts: bool = False) -> None:

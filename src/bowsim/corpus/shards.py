@@ -17,7 +17,7 @@ from bowsim.core.display import counted, shortened, some
 from bowsim.core.errors import InputError
 from bowsim.fast.pairs.api import Query
 from bowsim.fast.pairs.goal import Measure
-from bowsim.fast.pairs.groups import Rule, representatives
+from bowsim.fast.pairs.groups import DropRule, representatives
 from bowsim.fast.pairs.inputs import Features
 from bowsim.fast.pairs.rows import Rows
 from bowsim.fast.tokens import Integers
@@ -212,7 +212,7 @@ class Corpus:
             skip_empty = query.measure != Measure.INNER
             return query.answer(self._rows, self.split, skip_empty, self.threads, show)
 
-    def representatives(self, measure: Measure, threshold: Fraction, rule: Rule) -> Integers:
+    def representatives(self, measure: Measure, threshold: Fraction, rule: DropRule) -> Integers:
         """The document that is kept in the place of each."""
         with self.stages("grouping") as show:
             return representatives(self._rows, measure, threshold, rule, self.threads, show)

@@ -57,7 +57,7 @@ def merged(*parcels: Parcel) -> Parcel:
     return Parcel(*map(np.concatenate, columns))
 
 
-class Workers:
+class Cluster:
     """A cluster, by its ``distributed.Client``."""
 
     def __init__(self, client: Any) -> None:
@@ -100,7 +100,7 @@ class Workers:
 
 
 @contextmanager
-def connected(address: str, threads: int | None) -> Iterator[Workers]:
+def connected(address: str, threads: int | None) -> Iterator[Cluster]:
     """The cluster at a scheduler's address. For "local" it starts one, which only listens here."""
     try:
         distributed = import_module("distributed")
@@ -117,7 +117,7 @@ def connected(address: str, threads: int | None) -> Iterator[Workers]:
         except (OSError, RuntimeError, ValueError) as error:
             raise InputError(f"no cluster with a worker answers at {shown}: {error}") from None
         try:
-            yield Workers(client)
+            yield Cluster(client)
         except distributed.KilledWorker:
             raise LimitError(
                 f"a task ended several workers of {shown}; give them more memory, or smaller shards"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bowsim.core.errors import InputError
 from bowsim.core.memory import check_memory
 from bowsim.encoder.pretrained import Pretrained, load_encoder
-from bowsim.encoder.running import Batch, Batches, Embeddings, Outcome, Runner
+from bowsim.encoder.running import Batch, Batches, BatchResult, BatchRunner, Embeddings
 from bowsim.fast.jit import cut
 from bowsim.fast.passes import Progress
 from bowsim.fast.weights import Array
@@ -85,7 +85,7 @@ def compare(
     # Against a document's pass, a pair's two cosines take about this long.
     searching = n / (n + 100 * weights / found.width)
     batches.progress = progress and (lambda done: progress(done * (1 - searching)))
-    runners = [Runner(batches.encoder, precision) for precision in precisions]
+    runners = [BatchRunner(batches.encoder, precision) for precision in precisions]
     rows: list[list[NDArray[Any]]] = [[] for _ in runners]
     squares = np.zeros((len(runners), len(runners[0].layers)))
     for window in batches.map(partial(_side_by_side, runners)):
@@ -107,7 +107,9 @@ def compare(
     return comparisons
 
 
-def _side_by_side(runners: list[Runner], batch: Batch, threads: int) -> tuple[list[Outcome], Array]:
+def _side_by_side(
+    runners: list[BatchRunner], batch: Batch, threads: int
+) -> tuple[list[BatchResult], Array]:
     """Each runner's outcome, and by layer the squared norms of the reference and of each error."""
     exact: list[Array] = []
     outcomes = [runners[0].run(batch, threads, exact.append)]

@@ -93,7 +93,7 @@ def encode(
     elif accumulate or operands:
         raise ArgumentError("give accumulate and operands to the Precision, not beside it")
     batches = Batches(load_encoder(model), documents, prefix, threads, progress)
-    runner = Runner(batches.encoder, format)
+    runner = BatchRunner(batches.encoder, format)
     return runner.embeddings(np.concatenate(list(runner.windows(batches))), batches)
 
 
@@ -174,7 +174,7 @@ def _packed(documents: dict[int, list[int]]) -> list[Batch]:
     return batches
 
 
-class Outcome(NamedTuple):
+class BatchResult(NamedTuple):
     """What one batch gave: a row for each document, and its overflows."""
 
     vectors: Array
@@ -182,7 +182,7 @@ class Outcome(NamedTuple):
     first_overflow: FirstOverflow | None
 
 
-class Runner:
+class BatchRunner:
     """An encoder in one precision. It gathers the overflows of the batches that it has run."""
 
     def __init__(self, encoder: Pretrained, precision: Precision) -> None:
@@ -195,7 +195,7 @@ class Runner:
         for _, layer in self.layers:
             step_of(layer)  # Once, before the threads would each make it.
 
-    def run(self, batch: Batch, threads: int, see: Callable[[Array], object] = len) -> Outcome:
+    def run(self, batch: Batch, threads: int, see: Callable[[Array], object] = len) -> BatchResult:
         """One batch. ``see`` is shown the stream after each layer."""
         watch = Watch(tuple(map(len, batch.ids)), 1, threads)
         X = embedded(self.embedding, batch.ids, watch.within("embedding"))
@@ -215,9 +215,9 @@ class Runner:
                     at = None if pooled else int(np.flatnonzero(own)[0])
                     token = None if at is None else self.encoder.token(batch.ids[k][at])
                     firsts[number] = FirstOverflow(number, layer, operation, at, token)
-        return Outcome(stream.T, counts, min(firsts.values(), default=None))
+        return BatchResult(stream.T, counts, min(firsts.values(), default=None))
 
-    def gather(self, window: list[tuple[Batch, Outcome]]) -> NDArray[Any]:
+    def gather(self, window: list[tuple[Batch, BatchResult]]) -> NDArray[Any]:
         """A window's rows in the documents' order, with one NaN. Its overflows are added up."""
         for _, outcome in window:
             self.overflows += outcome.overflows

@@ -27,7 +27,7 @@ _PAIRS_FOR_A_ROW = 16  # Tiles may find so many, and a million more.
 _POSTING_WORK = 3
 
 
-class Rule(StrEnum):
+class DropRule(StrEnum):
     """Which documents are dropped."""
 
     CONNECTED = "connected"
@@ -40,7 +40,7 @@ def representatives(
     rows: Rows,
     measure: Measure,
     threshold: Fraction,
-    rule: Rule,
+    rule: DropRule,
     threads: int | None = None,
     progress: Callable[[float], object] | None = None,
     method: str | None = None,
@@ -81,8 +81,8 @@ def roots(parents: Integers) -> Integers:
     return parents
 
 
-def _group(goal: Goal, rule: Rule, workers: Workers, method: str | None) -> Integers:
-    rows, bar, direct = goal.rows, goal.worst_score, rule == Rule.DIRECT
+def _group(goal: Goal, rule: DropRule, workers: Workers, method: str | None) -> Integers:
+    rows, bar, direct = goal.rows, goal.worst_score, rule == DropRule.DIRECT
     assert bar is not None
     parents = np.arange(len(rows))
     lengths = prefixes.prefix_lengths(goal, bar)
