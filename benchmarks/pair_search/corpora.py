@@ -1,4 +1,4 @@
-"""The benchmark's inputs: three corpora that Debian packages, and seeded random ones."""
+"""The benchmark's inputs: four corpora that Debian packages, and seeded random ones."""
 
 import gzip
 import re
@@ -40,6 +40,20 @@ def foldoc() -> list[str]:
     fields = (line.split("\t") for line in index.read_text("utf-8").splitlines())
     spans = sorted({(_number(field[1]), _number(field[2])) for field in fields})
     return _distinct([data[start : start + size].decode("utf-8") for start, size in spans])
+
+
+def paragraphs(count: int = 200_000) -> list[str]:
+    """The GNU dictionary's paragraphs, of which every tenth is a seeded edit of an earlier one."""
+    packed = _installed("dictd/gcide.dict.dz", "dict-gcide").read_bytes()
+    blocks = re.split(r"\n\s*\n", gzip.decompress(packed).decode("ascii", "ignore"))
+    fresh = (words for block in blocks if len(words := block.split()) >= 5)
+    random, texts = np.random.default_rng(0), []
+    for number in range(count):
+        words = list(texts[random.integers(number)]) if number % 10 == 9 else next(fresh)
+        for _ in range(random.integers(4) if number % 10 == 9 else 0):
+            words[random.integers(len(words))] = random.choice(texts[random.integers(number)])
+        texts.append(words)
+    return [" ".join(words) for words in texts]
 
 
 def dissimilar() -> list[str]:

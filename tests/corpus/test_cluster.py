@@ -176,8 +176,28 @@ def test_an_address_where_nothing_answers_is_named(tmp_path):
             dedup_files(tmp_path / "a.txt", 1, cluster=address)
 
 
-def test_the_command_starts_a_cluster_and_prints_the_same(cli, tmp_path):
+# Every Python process notes each host that it names, and is stopped before it uses another.
+WATCH = """
+import os, sys
+
+def watch(event, arguments):
+    if event in ("socket.bind", "socket.connect", "socket.sendto"):
+        if isinstance(address := arguments[1], tuple):
+            with open(os.path.join(os.path.dirname(__file__), "hosts"), "a") as hosts:
+                print(os.getpid(), repr(address[0]), file=hosts)
+            if address[0] not in ("127.0.0.1", "::1"):
+                raise RuntimeError(f"{address} is not the loopback")
+
+sys.addaudithook(watch)
+"""
+
+
+def test_a_local_cluster_prints_the_same_and_keeps_to_the_loopback(cli, tmp_path, monkeypatch):
     write_shards(tmp_path / "in", 3, 100, 3)
+    (tmp_path / "sitecustomize.py").write_text(WATCH)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     words = "pairs in --shards --id id --by jaccard --threshold 0.7 --json --threads 1".split()
     alone, spread = (cli(*words, *more, cwd=tmp_path) for more in ([], ["--cluster", "local"]))
     assert json.loads(alone.stdout)["pairs"] and spread.stdout == alone.stdout
+    named = (tmp_path / "hosts").read_text().split()
+    assert len(set(named[::2])) == 2 and set(named[1::2]) <= {"'127.0.0.1'", "'::1'"}

@@ -131,12 +131,15 @@ def connected(address: str, threads: int | None) -> Iterator[Cluster]:
 
 
 def _local(distributed: Any, workers: int | None) -> Any:
+    """With no host, or with threads for workers, Dask asks the route to a public address for its
+    own. Its scheduler always has a status server, so that gets a free port of the loopback."""
     return distributed.LocalCluster(
         n_workers=workers or os.cpu_count(),
         threads_per_worker=1,
+        processes=True,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
+        worker_dashboard_address=None,
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
     )

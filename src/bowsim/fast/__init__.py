@@ -1,21 +1,6 @@
 """Kernels that refine definitions, and exact pair search."""
 
-from bowsim.fast.operations import matadd, matmul, softmax
-from bowsim.fast.passes import Run, TracedLayer, forward, forward_many, run
-from bowsim.fast.sparse.evaluator import answer, evaluate
+import lazy_loader
 
-Layer = TracedLayer
-
-__all__ = [
-    "Layer",
-    "Run",
-    "TracedLayer",
-    "answer",
-    "evaluate",
-    "forward",
-    "forward_many",
-    "matadd",
-    "matmul",
-    "run",
-    "softmax",
-]
+# The stub lists the names. Each loads at its first use, so a search loads nothing of the networks.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

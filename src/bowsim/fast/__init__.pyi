@@ -1,0 +1,11 @@
+from .operations import matadd as matadd
+from .operations import matmul as matmul
+from .operations import softmax as softmax
+from .passes import Run as Run
+from .passes import TracedLayer as TracedLayer
+from .passes import forward as forward
+from .passes import forward_many as forward_many
+from .passes import run as run
+from .released import Layer as Layer
+from .sparse.evaluator import answer as answer
+from .sparse.evaluator import evaluate as evaluate
