@@ -10,7 +10,7 @@ import pytest
 import bowsim
 from bowsim import constructions
 
-PUBLIC = "constructions corpus fast files floats solving testing variables".split()
+PUBLIC = "constructions corpus encoder fast files floats network solving testing variables".split()
 PUBLIC += ["similarity.problems"]
 NAMED = (type, types.FunctionType)
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -133,3 +134,29 @@ def test_checking_an_output_leaves_nothing_behind(tmp_path):
     assert list(tmp_path.iterdir()) == []
     with pytest.raises(InputError, match="is a folder"):
         check_output(tmp_path, "a file", b"")
+
+
+@posix
+@pytest.mark.parametrize(("tokens", "format"), [(200_000, "p2q4"), (50, "p1000000q10000")])
+def test_a_long_run_shows_progress_and_stops_on_ctrl_c(tmp_path, tokens, format):
+    (tmp_path / "X.json").write_text(f'{{"shape": [1, {tokens}], "entries": []}}')
+    script = (
+        "import signal, bowsim.cli.main, bowsim.cli.progress\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "bowsim.cli.progress._QUIET_SECONDS = 0\n"
+        "bowsim.cli.main.main()"
+    )
+    words = "run", EXAMPLES / "average.json", tmp_path / "X.json", "--format", format
+    with subprocess.Popen([sys.executable, "-c", script, *words], stderr=subprocess.PIPE) as run:
+        shown = next((line for line in run.stderr if line.endswith(b"%\n")), b"")
+        run.send_signal(signal.SIGINT)
+        assert shown.startswith(f"running in {format}:".encode()) and run.wait() == 130
+
+
+@posix
+@pytest.mark.parametrize("shape", [(1, 50_000_000), (50_000_000, 1)])
+def test_a_small_file_of_a_huge_input_is_refused(tmp_path, shape):
+    cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (3 * 10**9,) * 2)"
+    (tmp_path / "X.json").write_text(f'{{"shape": {list(shape)}, "entries": []}}')
+    done = run_main(cap, "run", EXAMPLES / "average.json", tmp_path / "X.json")
+    assert done.returncode == 2 and re.search("the limit is|the model takes", done.stderr)

@@ -1,5 +1,6 @@
 """Installation is tested with stand-in programs, in a home folder of the test's own."""
 
+import json
 import os
 import pickle
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from bowsim.lean.package.status import LeanGoal, audit
 from bowsim.lean.toolchain import (
     LeanBuildError,
     LeanUnavailableError,
@@ -141,3 +143,27 @@ def test_lake_builds_a_true_theorem_and_reports_a_false_one(tmp_path):
     with pytest.raises(LeanBuildError, match=r"A\.lean:1:") as failure:
         run_lake(tmp_path, "build", "A")
     assert "trace:" not in str(failure.value)
+
+
+def test_mathlib_takes_the_official_lean_or_says_first_what_condas_will_cost(home, cli):
+    lean_in(home / "bin")
+    (home / "conda-meta").mkdir()
+    program(home / "bin/lake", "echo error: no Mathlib here; exit 1")
+    done = cli("export", "--only", "ValidBOW", "--mathlib", "--build", "--out", home / "out")
+    assert 0 <= done.stderr.find("Lake will compile Mathlib") < done.stderr.find("no Mathlib here")
+    official = lean_in(home / ".elan/toolchains/leanprover--lean4---v4.33.0/bin")
+    assert find_toolchain(for_mathlib=True).folder == official != find_toolchain().folder
+
+
+def test_a_build_tells_its_progress(home):
+    program(lean_in(home / "bin") / "lake", "echo '✔ [1/4] Built A'; echo '✔ [4/4] Built B'")
+    told = []
+    find_toolchain().build(home, ["B"], progress=told.append)
+    assert told == [1 / 4, 1]
+
+
+def test_the_names_sent_to_lean_have_no_line_end_for_a_platform_to_change(home):
+    program(lean_in(home / "bin") / "lake", 'cat > "$HOME/request"')
+    audit(find_toolchain(), home, ["A"], {"a": LeanGoal("A.First"), "b": LeanGoal("A.Last")}, [])
+    request = (home / "request").read_bytes()
+    assert json.loads(request)["claims"] == ["A.First", "A.Last"] and b"\n" not in request

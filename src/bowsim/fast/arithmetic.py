@@ -16,7 +16,7 @@ import numpy as np
 from bowsim.core.errors import ShapeError
 from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
-from bowsim.fast.choice import has_kernels
+from bowsim.fast.choice import DIRECTIONS, has_kernels
 from bowsim.fast.kernels import elementwise, product, softmax, tiles
 from bowsim.fast.kernels.functions import UNDECIDED_ERF
 from bowsim.fast.kernels.lanes import WIDTH
@@ -30,7 +30,6 @@ EXP_WORK = 24
 
 _LEAST_TILED_WORK = 1 << 12  # Multiplications that pay for packing the operands.
 _LEAST_CONVERTED_WORK = 1 << 16  # And for converting them to float32.
-_DIRECTIONS = {Rounding.UP: (1, 1), Rounding.DOWN: (-1, -1), Rounding.TOWARD_ZERO: (-1, 1)}
 
 
 class Factor:
@@ -67,7 +66,7 @@ def _rule(format: FloatFormat, carrier_p: int = 52) -> Rule:
     shift = 0.0 if format.p == carrier_p else 1.5 * 2.0 ** (carrier_p - format.p)
     beyond = (float(format.overflowed(sign)) for sign in (1, -1))
     sizes = 2.0**format.emin, 2.0**format.emax, 2.0**-format.p, shift, float(format.largest)
-    direction = _DIRECTIONS.get(format.rounding, (0, 0))
+    direction = DIRECTIONS[format.rounding]
     flags = not has_kernels(format), *direction, format.rounding is Rounding.NEAREST_AWAY
     return Rule(*sizes, float(format.infinity), *beyond, *map(float, flags))
 

@@ -27,6 +27,15 @@ _PATIENCE = 100_000
 _work_so_far = 0
 _FLOAT64 = FloatFormat(52, 11)
 
+DIRECTIONS = {
+    Rounding.NEAREST_EVEN: (0, 0),
+    Rounding.NEAREST_AWAY: (0, 0),
+    Rounding.TOWARD_ZERO: (-1, 1),
+    Rounding.UP: (1, 1),
+    Rounding.DOWN: (-1, -1),
+}
+"""The rules that kernels know, with the way that each moves a positive and a negative number."""
+
 
 def refines(definition: Callable[..., Any]) -> Callable[[Function], Function]:
     """Declare that a function gives the very bits of ``definition``."""
@@ -49,7 +58,9 @@ def has_wide_kernels(numbers: object) -> TypeGuard[FloatFormat]:
     """Whether a format has only the slower kernels, which mend double rounding."""
     if has_kernels(numbers) or not _fits(numbers, 52, 512):
         return False
-    return numbers.rounding is Rounding.NEAREST_EVEN or _fits(numbers, 50, 256)
+    if numbers.rounding is Rounding.NEAREST_EVEN:
+        return True
+    return numbers.rounding in DIRECTIONS and _fits(numbers, 50, 256)
 
 
 def _fits(numbers: object, p: int, exponent: int) -> TypeGuard[FloatFormat]:

@@ -219,6 +219,8 @@ def model_data(model: Model[Float]) -> dict[str, object]:
 
 def write_model(path: Path | str, model: Model[Float]) -> None:
     """Write a model file that ``read_model`` reads back as ``model``."""
+    if not isinstance(path, str | Path):
+        raise ArgumentError("write_model takes the path first and the model second")
     write_json(path, model_data(model))
 
 
