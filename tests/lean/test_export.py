@@ -254,7 +254,7 @@ def test_a_status_says_no_more_than_the_kernel_and_the_search_allow(cli, tmp_pat
         "open: doubt.unchecked (leanchecker rejects User.Proofs.Unchecked)",
         "open: doubt.downstream (leanchecker rejects User.Proofs.Unchecked)",
         "proved: doubt.vacuous (no case that was tried meets its premises)",
-        "proved for formats with infinities: doubt.infinity_is_a_number",
+        "proved for formats with infinities, to nearest even: doubt.infinity_is_a_number",
     ], done.stderr
     assert done.stdout.splitlines()[-1].startswith("refuted: doubt.raises (it raises IndexError")
 

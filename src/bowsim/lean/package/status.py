@@ -25,7 +25,7 @@ STATUS_FILE = "status.json"
 
 _HAND_WRITTEN = "../src/bowsim/lean/source"
 _ANY_FORMAT = re.compile(r" : (\w+\.)*FloatFormat\b")
-_LEANS_FORMATS = "formats with infinities"
+_LEANS_FORMATS = "formats with infinities, to nearest even"
 _REJECTED = re.compile(r"leanchecker found a problem in (.*)")
 
 
