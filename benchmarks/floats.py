@@ -1,22 +1,31 @@
 """The float kernels against ml_dtypes, APyTypes and gfloat: ``python benchmarks/floats.py``.
 
 Needs the ``bench`` extra. Prints Markdown tables, and exits with 1 if a ratio is below its floor.
-Name sections to run only those: peers, native, threads, lengths, blocks.
+Name sections to run only those: peers, native, threads, lengths, blocks, command.
 """
 
+import io
+import json
 import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable
-from functools import partial
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial, reduce
+from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
-from float_peers import peers
+from float_peers import Peer, peers
+from numba import config
 from threadpoolctl import threadpool_limits
 
 from bowsim import Dim, FloatFormat, Vec, fast, matrix
-from bowsim.fast.arithmetic import Arithmetic
+from bowsim.cli.run import run
+from bowsim.fast.attention import attention
+from bowsim.files import write_model
 from bowsim.floats import Block, FeedForward, FloatTransformer, Head, SelfAttention
 
 Job = Callable[[], Any]
@@ -71,7 +80,7 @@ def race(name: str, work: str) -> list[str]:
         operands, ours = [A.to_numpy(), B.to_numpy()], partial(fast.matmul, A, B, threads=1)
     else:
         operands = attention_operands(F, 256)
-        ours = partial(Arithmetic(F, threads=1).attention, *operands, 256)
+        ours = partial(attention, F, *operands, 256)
     expected = np.asarray(ours())
     own, times = np.inf, dict.fromkeys(LIBRARIES, np.inf)
     for peer in peers(F):
@@ -102,7 +111,9 @@ def against_native() -> None:
     def row(label: str, F: FloatFormat, deviation: float = 1.0, **options: Any) -> list[str]:
         A, B = normal(F, 256, 256, deviation), normal(F, 256, 256, deviation)
         own = best(partial(fast.matmul, A, B, threads=1, **options), 20)
-        return [label, f"{own:.2f}", f"{own / best(lambda: a @ b, 50):.1f}×"]
+        if (ratio := own / best(lambda: a @ b, 50)) > 8:
+            shortfalls.append(f"{label}: {ratio:.1f}× the native time is above 8×")
+        return [label, f"{own:.2f}", f"{ratio:.1f}×"]
 
     names = ["float8_e4m3", "float8_e4m3fn", "bfloat16", "tf32", "float32", "p20q9", "float64"]
     rows = [row(name, FloatFormat.named(name)) for name in names]
@@ -136,7 +147,7 @@ def jobs(n: int) -> dict[str, Callable[[int], Any]]:
         normal(F, 64, n),
     )
     return {
-        "Attention": lambda threads: Arithmetic(F, threads=threads).attention(*operands, n),
+        "Attention": lambda threads: attention(F, *operands, n, threads),
         "Forward pass": lambda threads: fast.forward(model, X, threads=threads),
     }
 
@@ -156,6 +167,8 @@ def two_threads() -> None:
             [best(partial(job, k), runs, time.perf_counter) for k in (1, 2)] for _ in range(5)
         ]
         one, two = np.min(rounds, axis=0)
+        if one / two < 1.3 and name.startswith("Forward"):
+            shortfalls.append(f"{name}: {one / two:.2f}× on two threads is below 1.3×")
         return [name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×"]
 
     header = ["Work", "One thread, ms", "Two, ms", "Gain"]
@@ -193,18 +206,85 @@ def tiny_blocks() -> None:
     table("500 blocks of width 6, n = 5", ["Inputs", "µs a block and input"], map(row, (1, 120)))
 
 
+def forward_by(peer: Peer, model: Any, X: Any) -> Any:
+    """The paper's transformer in a peer."""
+
+    def times(W: Any, X: Any) -> Any:
+        return peer.product(peer.convert(W.to_numpy()), X)
+
+    def affine(W: Any, b: Any, X: Any) -> Any:
+        return peer.round(times(W, X) + peer.convert(b.to_numpy()[:, None]))
+
+    X = affine(model.W_in, model.b_in, peer.convert(X))
+    for block in model.blocks:
+        heads, layer = block.attention.heads, block.feed_forward
+        mixed = (peer.attention(*(times(W, X) for W in (h.WK, h.WQ, h.WV))) for h in heads)
+        outputs = (times(head.WO, Y) for head, Y in zip(heads, mixed, strict=True))
+        X = peer.round(X + reduce(lambda Y, Z: peer.round(Y + Z), outputs))
+        hidden = affine(layer.W1, layer.b1, X)
+        X = peer.round(X + affine(layer.W2, layer.b2, np.maximum(hidden, np.zeros_like(hidden))))
+    return affine(model.W_out, model.b_out, X)
+
+
+def whole_command() -> None:
+    """``bowsim run`` from its files to its output, in this process, so with no start-up."""
+
+    def rows(name: str, folder: Path) -> Iterable[list[str]]:
+        F = FloatFormat.named(name)
+        model, X = transformer(F, 64, 4, 16, 256, 2), RANDOM.normal(size=(64, 3072))
+        write_model(folder / "model.json", model)
+        (folder / "X.json").write_text(json.dumps(X.tolist()))
+        np.save(folder / "X.npy", X)
+
+        def command(input: str, **options: Any) -> None:
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                run(str(folder / "model.json"), str(folder / input), **options)
+
+        given = matrix(X, F)
+        cases: dict[str, Job] = {
+            "JSON to text": partial(command, "X.json"),
+            "JSON to JSON": partial(command, "X.json", json=True),
+            ".npy to .npy": partial(command, "X.npy", out=folder / "Y.npy"),
+            "the pass alone": partial(fast.forward, model, given),
+        }
+        own = {label: best(job, 3) for label, job in cases.items()}
+        methods = [peer for peer in peers(F) if peer.library == "ml_dtypes"]
+        peer = min(methods, key=lambda x: best(partial(forward_by, x, model, X[:, :384]), 1))
+        start = time.process_time()
+        expected = forward_by(peer, model, given.to_numpy())
+        theirs = 1000 * (time.process_time() - start)
+        if not np.array_equal(expected.astype(np.float32), np.load(folder / "Y.npy")):
+            sys.exit(f"ml_dtypes gives another output in {name}")
+        for label, job in cases.items():
+            took = min(own[label], best(job, 3))
+            if theirs / took < 30:
+                shortfalls.append(f"run in {name}, {label}: {theirs / took:.0f}× is below 30×")
+            yield [name, label, f"{took:,.0f}", f"{theirs:,.0f}", f"{theirs / took:.0f}×"]
+
+    with tempfile.TemporaryDirectory() as folder, patch.object(config, "NUMBA_NUM_THREADS", 1):
+        names = "float8_e4m3", "float16", "bfloat16"
+        header = ["Format", "Work", "bowsim", "ml_dtypes, the pass alone", "Ratio"]
+        table("3,072 tokens, ms", header, (x for name in names for x in rows(name, Path(folder))))
+
+
+def main(sections: dict[str, Callable[[], None]]) -> None:
+    """Run the sections that the command line names, or all."""
+    if unknown := set(sys.argv[1:]) - set(sections):
+        sys.exit(f"no section {min(unknown)!r}; choose from {', '.join(sections)}")
+    with threadpool_limits(1):
+        for section in sys.argv[1:] or sections:
+            sections[section]()
+    sys.exit("\n".join(shortfalls) or None)
+
+
 SECTIONS = {
     "peers": against_peers,
     "native": against_native,
     "threads": two_threads,
     "lengths": lengths,
     "blocks": tiny_blocks,
+    "command": whole_command,
 }
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"no section {min(unknown)!r}; choose from {', '.join(SECTIONS)}")
-    with threadpool_limits(1):
-        for section in sys.argv[1:] or SECTIONS:
-            SECTIONS[section]()
-    sys.exit("\n".join(shortfalls) or None)
+    main(SECTIONS)

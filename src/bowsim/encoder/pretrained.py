@@ -45,6 +45,7 @@ from bowsim.network.precision import Precision
 from bowsim.numbers.formats import Float, FloatFormat
 
 _Layer = Layer[Any, Any, Any]
+_Encoder = Encoder[Any, Any, Any, Any, Any, Any]
 
 _FLOAT32, _FLOAT64 = FloatFormat(23, 8), FloatFormat(52, 11)
 # A block's parts: in BERT's files, and in DistilBERT's.
@@ -78,7 +79,7 @@ class Pretrained:
                 hint = "; pytorch_model.bin is a pickle, which could run any code" * pickled
                 raise InputError(f"{self.name} has no {file}{hint}")
         self._tokenizers: dict[int, Any] = {}
-        self._matrices: dict[tuple[str, Numbers[Any]], Mat[Any, Any, Any]] = {}
+        self._last: tuple[Precision, _Encoder] | None = None
 
     def __repr__(self) -> str:
         return f"load_encoder({self.name!r})"
@@ -100,8 +101,16 @@ class Pretrained:
         """A token's text."""
         return str(self._tokenizer(self.recipe.most_tokens + 1).id_to_token(id))
 
-    def definition(self, precision: Precision) -> Encoder[Any, Any, Any, Any, Any, Any]:
-        """The encoder as a definition, with its weights rounded to the precision's format."""
+    def definition(self, precision: Precision) -> _Encoder:
+        """The encoder as a definition, with its weights rounded to the precision's format.
+
+        The last one is kept, so that encoding again in that precision starts at once.
+        """
+        if self._last is None or self._last[0] != precision:
+            self._last = precision, self._define(precision)
+        return self._last[1]
+
+    def _define(self, precision: Precision) -> _Encoder:
         found, F = self.architecture, precision.format
         d, distilled = Dim(found.width), found.family == "distilbert"
         segment = np.zeros(d.size)
@@ -131,10 +140,9 @@ class Pretrained:
         d, r = found.width, found.hidden
 
         def linear(part: str, rows: int = d, columns: int = d) -> _Layer:
-            if (key := (f"{keys[part]}.weight", F)) not in self._matrices:
-                self._matrices[key] = _matrix(self._tensor(key[0], rows, columns), F)
+            weights = _matrix(self._tensor(f"{keys[part]}.weight", rows, columns), F)
             bias = self._vector(f"{keys[part]}.bias", rows, F)
-            return Named(part, precision.linear(self._matrices[key], bias))
+            return Named(part, precision.linear(weights, bias))
 
         def normalised(kind: str, *layers: _Layer) -> _Layer:
             return stacked(Residual(stacked(*layers)), self._norm(keys[f"{kind} norm"], precision))
