@@ -95,7 +95,7 @@ def test_an_encoder_gives_one_document_the_same_bits_alone_in_a_batch_and_on_thr
 
     def by_kernels(documents, threads):
         watch = Watch(tuple(map(len, documents)), 1, threads)
-        X = layers.step_of(encoder.layers)(
+        X = layers.step_of(encoder.layers).run(
             layers.embedded(encoder.embedding, documents, watch), watch
         )
         return X.T, [(layer, operation, tally.sum()) for layer, operation, tally in watch.log]

@@ -71,7 +71,8 @@ class _Fused(Arithmetic):
 
 class _Pairwise(Arithmetic):
     def multiply(self, left: Factor, right: Array, out: Array, tally: Array) -> None:
-        product.pairwise_product(left.stack, right, out, np.empty((64, WIDTH)), self.rule, tally)
+        waiting = np.empty((64, WIDTH))
+        product.pairwise_product(left.entries(), right, out, waiting, self.rule, tally)
 
 
 class _Blocked(Arithmetic):
@@ -93,8 +94,9 @@ class _OnTensorCore(Arithmetic):
         self._core = core
 
     def multiply(self, left: Factor, right: Array, out: Array, tally: Array) -> None:
-        out[:] = tensor_core_product(self._core, left.stack, right, threads=1)
+        entries = left.entries()
+        out[:] = tensor_core_product(self._core, entries, right, threads=1)
         if len(tally) and not np.isfinite(out).all():
-            rows = np.isfinite(left.stack).all(axis=2, keepdims=True)
+            rows = np.isfinite(entries).all(axis=2, keepdims=True)
             columns = np.isfinite(right).all(axis=1, keepdims=True)
             tally[0] += (~np.isfinite(out) & rows & columns).sum(axis=1)

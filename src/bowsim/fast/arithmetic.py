@@ -17,12 +17,13 @@ from bowsim.core.errors import ShapeError
 from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
 from bowsim.fast.choice import DIRECTIONS, has_kernels
-from bowsim.fast.kernels import elementwise, product, softmax, tiles
+from bowsim.fast.kernels import elementwise, in_range, product, softmax, tiles
 from bowsim.fast.kernels.functions import UNDECIDED_ERF
 from bowsim.fast.kernels.lanes import WIDTH
 from bowsim.fast.kernels.rounding import UNDERFLOWS, Rule
 from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import Array, SparseRows
+from bowsim.network.encoder import gelu
 from bowsim.numbers.formats import Float, FloatFormat, Rounding
 
 EXP_WORK = 24
@@ -30,20 +31,27 @@ EXP_WORK = 24
 
 _LEAST_TILED_WORK = 1 << 12  # Multiplications that pay for packing the operands.
 _LEAST_CONVERTED_WORK = 1 << 16  # And for converting them to float32.
+_DOUBLE = np.dtype(np.float64)
 
 
 class Factor:
-    """A stack of left factors, which keeps its packed form from one product to the next."""
+    """A stack of left factors, which keeps its packed form from one product to the next.
 
-    def __init__(self, stack: Array) -> None:
-        self.shape, self._stack = stack.shape, stack
+    A ``bias``, with a column for each factor, is the last term of each sum from left to right.
+    """
+
+    def __init__(self, stack: Array, bias: Array | None = None) -> None:
+        self.shape, self._stack, self._bias = stack.shape, stack, bias
         self._packed: dict[type, tiles.Packed] = {}
         self._parts: dict[tuple[int, int], Factor] = {}
+        if bias is not None and stack.size < _LEAST_CONVERTED_WORK:
+            self._stack, self._bias = self.entries(), None
 
-    @property
-    def stack(self) -> Array:
-        """The entries."""
-        return np.asarray(self._stack, np.float64)
+    def entries(self) -> Array:
+        """In float64, with the bias as a last column."""
+        if self._bias is None:
+            return np.asarray(self._stack, np.float64)
+        return np.concatenate([self._stack, self._bias], axis=2, dtype=np.float64)
 
     def columns(self, part: slice) -> Factor:
         """Some of the columns."""
@@ -54,7 +62,7 @@ class Factor:
     def packed(self, carrier: type[np.floating[Any]]) -> tiles.Packed:
         """The entries as tiles take them."""
         if carrier not in self._packed:
-            self._packed[carrier] = tiles.pack(self.stack, carrier)
+            self._packed[carrier] = tiles.pack(self.entries(), carrier)
         return self._packed[carrier]
 
 
@@ -116,6 +124,26 @@ class Arithmetic:
             out[undecided] = self._exactly(Float.erf, a[undecided])
         return out
 
+    def gelu_in_range(self, a: Array, half: float, root: float) -> Array | None:
+        """``gelu`` in one pass, or None if it must go an operation at a time."""
+        if self.rule.needs_error:
+            return None
+        out = np.empty(a.shape)
+        left = in_range.gelu(_rows(a), half, root, out, self.rule)
+        if left > 0:
+            undecided = out.view(np.int64) == np.iinfo(np.int64).min  # −0
+            out[undecided] = self._exactly(gelu, a[undecided])
+        return None if left < 0 else out
+
+    def layer_norm_in_range(
+        self, a: Array, gain: Array, bias: Array, epsilon: float
+    ) -> Array | None:
+        """``LayerNorm`` in one pass, or None if it must go an operation at a time."""
+        if self.rule.needs_error:
+            return None
+        out = np.empty(a.shape)
+        return out if in_range.layer_norm(_rows(a), gain, bias, epsilon, out, self.rule) else None
+
     def total(self, a: Array, tally: Array = NO_TALLY) -> Array:
         """One row: the sum of the rows."""
         out = np.empty((1, a.shape[1]))
@@ -132,7 +160,7 @@ class Arithmetic:
     ) -> Array:
         """Eq. 7 on each column, in place if it can be. It sums and divides under ``sums``."""
         scores = _rows(scores)
-        if (threads := jit.threads_for(scores.size * EXP_WORK, threads)) > 1:
+        if threads != 1 and (threads := jit.threads_for(scores.size * EXP_WORK, threads)) > 1:
             parts = [np.s_[:, columns] for columns in jit.share(scores.shape[1], threads, WIDTH)]
             jit.spread(lambda at: self.softmax(scores[at], tally[at], sums, result), parts, threads)
             return scores
@@ -150,13 +178,14 @@ class Arithmetic:
         """left ⊗ right."""
         if isinstance(left, np.ndarray):
             left = Factor(left[None])
-        (*_, height, depth), right = left.shape, _rows(right)
-        if depth != len(right):
-            detail = f"in a product: {height} × {depth} times {len(right)} × {right.shape[1]}"
+        (height, depth), (rows, width), right = left.shape[-2:], right.shape, _rows(right)
+        if depth != rows:
+            detail = f"in a product: {height} × {depth} times {rows} × {width}"
             raise ShapeError("MatchingShapes", detail)
-        out = np.empty((height, right.shape[1]))
-        weights = len(left.values) if isinstance(left, SparseRows) else height * depth
-        threads = 1 if threads == 1 else jit.threads_for(weights * right.shape[1], threads)
+        out = np.empty((height, width))
+        if threads != 1:
+            weights = len(left.values) if isinstance(left, SparseRows) else height * depth
+            threads = jit.threads_for(weights * width, threads)
         if threads == 1:
             self._product(left, right, out, tally)
             return out
@@ -175,7 +204,7 @@ class Arithmetic:
             packed = left.packed(tiling.carrier)
             if tiles.tiled_product(packed, right, out, tiling, self._fuse, len(tally) > 0):
                 return
-        self._carefully(left.stack, right, out, tiling is not None, tally)
+        self._carefully(left.entries(), right, out, tiling is not None, tally)
 
     def _carefully(self, left: Array, right: Array, out: Array, mend: bool, tally: Array) -> None:
         F, large = self.format, out.size * right.shape[1] >= _LEAST_CONVERTED_WORK
@@ -198,10 +227,10 @@ class Arithmetic:
     def _each(
         self, operation: Callable[..., None], a: Array, b: Array, tally: Array, out: Array | None
     ) -> Array:
-        height, width = a.shape
-        if len(b) not in (1, height) or b.shape[1] not in (1, width):
+        height, width = shape = a.shape
+        if b.shape != shape and (len(b) not in (1, height) or b.shape[1] not in (1, width)):
             raise ShapeError("MatchingShapes", f"entry by entry: {a.shape} against {b.shape}")
-        out = np.empty((height, width)) if out is None else out
+        out = np.empty(shape) if out is None else out
         operation(_rows(a), _rows(b), out, self.rule, tally)
         return out
 
@@ -213,4 +242,4 @@ class Arithmetic:
 
 def _rows(a: Array) -> Array:
     """The array itself if its rows are contiguous float64s, and otherwise a copy that is so."""
-    return a if a.strides[-1] == 8 and a.dtype.char == "d" else np.array(a, np.float64, order="C")
+    return a if a.strides[-1] == 8 and a.dtype is _DOUBLE else np.ascontiguousarray(a, np.float64)

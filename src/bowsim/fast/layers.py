@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import Any, TypeAlias, TypeVar
 
@@ -55,6 +56,10 @@ KERNELS: dict[type, Callable[[Any], Step]] = {}
 
 _PART_ENTRIES = 1 << 17  # A part of a stream stays in the cache at this size.
 _HELD_ENTRIES = 1 << 22  # Parallel layers run at once if their outputs fit in this.
+_NORM_OPERATIONS = (
+    *("width", "sum", "mean", "centring", "square", "sum of squares"),
+    *("variance", "division", "gain", "bias"),
+)
 
 
 @dataclass(frozen=True)
@@ -68,9 +73,13 @@ class Step:
     pair_work: int = 0  # and for each pair of a document's tokens
     idle: bool = False  # Its weights are all zero, and it gives zero on tokens that are finite.
 
-    def __call__(self, X: Array, watch: Watch) -> Array:
-        width = X.shape[1]
-        if not self.tokenwise or width <= 2 * WIDTH:
+    @cached_property
+    def run(self) -> Function:
+        """The function, which takes a long stream in parts and on threads if it can."""
+        return self._in_parts if self.tokenwise else self.function
+
+    def _in_parts(self, X: Array, watch: Watch) -> Array:
+        if (width := X.shape[1]) <= 2 * WIDTH:
             return self.function(X, watch)
         threads = jit.threads_for(self.work * width, watch.threads)
         count = max(threads, min(self.height * width // _PART_ENTRIES, width // (4 * WIDTH)))
@@ -146,16 +155,17 @@ def _converter(source: FloatFormat, target: Arithmetic, operation: str) -> Funct
 
 @kernel_of(Stack)
 def _stack(layer: Stack[Any, Any, Any, Any]) -> Step:
-    first, second = parts = [step_of(layer.first), step_of(layer.second)]
-    return _combined(
-        lambda X, watch: second(first(X, watch), watch), parts, first.idle and second.idle
-    )
+    parts = [step_of(layer.first), step_of(layer.second)]
+    whole = all(part.tokenwise for part in parts)  # Then the stack is divided, not its parts.
+    first, second = (part.function if whole else part.run for part in parts)
+    idle = all(part.idle for part in parts)
+    return _combined(lambda X, watch: second(first(X, watch), watch), parts, idle)
 
 
 @kernel_of(Named)
 def _named(layer: Named[Any, Any, Any]) -> Step:
     step, name = step_of(layer.layer), layer.name
-    return _combined(lambda X, watch: step(X, watch.within(name)), [step])
+    return _combined(lambda X, watch: step.function(X, watch.within(name)), [step])
 
 
 @kernel_of(Residual)
@@ -163,9 +173,9 @@ def _residual(layer: Residual[Any, Any]) -> Step:
     step, own = step_of(layer.layer), arithmetic_of(layer.system)
 
     def function(X: Array, watch: Watch) -> Array:
-        Y = step(X, watch)
+        Y = step.function(X, watch)
         if Y.shape != X.shape:
-            return _definition(layer)(X, watch)
+            return _definition(layer).run(X, watch)
         return own.plus(X, Y, watch.tally("residual", X))
 
     return _combined(function, [step])
@@ -182,7 +192,7 @@ def _parallel(layer: Parallel[Any, Any, Any]) -> Step:
         steps, total = busy if skips else every, None
         for Y in _outputs(steps, X, watch):
             if Y.shape != X.shape:
-                return _definition(layer)(X, watch)
+                return _definition(layer).run(X, watch)
             total = Y if total is None else own.plus(total, Y, watch.tally("sum", X))
         return np.zeros(X.shape) if total is None else total
 
@@ -197,9 +207,9 @@ def _outputs(steps: list[Step], X: Array, watch: Watch) -> Iterator[Array]:
         work = X.shape[1] * sum(step.work + longest * step.pair_work for step in steps)
         threads = jit.threads_for(work, watch.threads)
     if threads == 1 or threads > len(steps):
-        return (step(X, watch) for step in steps)
+        return (step.run(X, watch) for step in steps)
     tasks = [(step, watch.apart()) for step in steps]
-    outputs = jit.spread(lambda task: task[0](X, task[1]), tasks, threads)
+    outputs = jit.spread(lambda task: task[0].run(X, task[1]), tasks, threads)
     watch.log += [losses for _, own in tasks for losses in own.log]
     return iter(outputs)
 
@@ -210,17 +220,22 @@ def _linear(layer: Linear[Any, Any, Any, Any]) -> Step:
     plain = type(layer.accumulator) is LeftToRight
     weights = as_weights(layer.weights) if plain else as_array(layer.weights)
     values = weights.values if isinstance(weights, SparseRows) else weights
-    left: Left = weights if isinstance(weights, SparseRows) else Factor(weights[None])
-    bias, late, work = _column(layer.bias), layer.late_bias, values.size
-    biased, narrows = bool(bias.any()), own.format != wide.format
+    bias, work, narrows = _column(layer.bias), values.size, own.format != wide.format
+    biased = bool(bias.any())
+    late = biased and layer.late_bias and narrows
+    early = biased and not late
+    left: Left = weights
+    if isinstance(weights, np.ndarray):
+        left = Factor(weights[None], bias[None] if early and plain else None)
+        early &= not plain
 
     def function(X: Array, watch: Watch) -> Array:
         Y = wide.product(left, X, watch.tally("product", X), watch.threads)
-        if biased and not late:
+        if early:
             wide.plus(Y, bias, watch.tally("bias", X), Y)
         if narrows:
             own.round(Y, watch.tally("result", X), Y)
-        if biased and late:
+        if late:
             own.plus(Y, bias, watch.tally("bias", X), Y)
         if watch.advance:
             watch.advance(work * X.shape[1])
@@ -272,29 +287,36 @@ def _attention(layer: MultiHeadAttention[Any, Any, Any, Any, Any, Any, Any]) -> 
 
     def attend(arrays: list[Array], n: int, tallies: list[Array], watch: Watch) -> None:
         """For documents of one length: from the queries, keys and values to the last array."""
-        Q, K, V, out = (X.reshape(h, m, -1, n).transpose(0, 2, 1, 3) for X in arrays)
+        Q, K, V, out = [X.reshape(h, m, -1, n).swapaxes(1, 2) for X in arrays]
         tell = watch.advance
+        done = tell and (lambda scores: tell(scores * score_work))
         for queries, keys in _groups(mask, n):
-            k, q, v = (X.reshape(-1, m, X.shape[3]) for X in (K, Q[..., queries], V))
+            k, q, v, sums = K, Q[..., queries], V, out[..., queries]
             if keys is not None:
-                k, v = k.take(keys, axis=2), v.take(keys, axis=2)
-            sums, counts = np.empty(q.shape), np.zeros((3, watch.kinds, len(q) * q.shape[2]))
-            done = tell and (lambda scores: tell(scores * score_work))
-            arithmetic.stacks(k, q, v, sums, counts, watch.threads, done)
-            out[..., queries] = sums.reshape(h, -1, m, q.shape[2])
-            for tally, by_head in zip(tallies, counts, strict=True) if counts.any() else ():
-                own = by_head.reshape(watch.kinds, h, -1, q.shape[2]).sum(axis=1)
-                tally.reshape(watch.kinds, -1, n)[..., queries] += own
+                k, v = k.take(keys, axis=3), v.take(keys, axis=3)
+            counts = np.zeros((3, watch.kinds, h, q.shape[1], q.shape[3]))
+            # The kernels take a stack of heads or of documents: whichever is the taller.
+            by_head = h < q.shape[1]
+            for i in range(min(h, q.shape[1])):
+                at = (i,) if by_head else (slice(None), i)
+                part = counts[:, :, i] if by_head else counts[:, :, :, i]
+                arithmetic.stacks(k[at], q[at], v[at], sums[at], part, watch.threads, done)
+            if watch.kinds and counts.any():
+                for tally, found in zip(tallies, counts.sum(axis=2), strict=True):
+                    tally.reshape(watch.kinds, -1, n)[..., queries] += found
 
     def function(X: Array, watch: Watch) -> Array:
-        arrays = [step(X, watch) for step in projections]
-        if any(Y.shape[1] != X.shape[1] for Y in arrays):
-            return _definition(layer)(X, watch)
-        arrays.append(out := np.empty((h * m, X.shape[1])))
+        Q, K, V = arrays = [step.run(X, watch) for step in projections]
+        if not X.shape[1] == Q.shape[1] == K.shape[1] == V.shape[1]:
+            return _definition(layer).run(X, watch)
+        arrays.append(out := np.empty(V.shape))
         tallies, stop = [watch.tally(name, X) for name in ("scores", "softmax", "mixing")], 0
         for n, alike in groupby(watch.lengths_of(X)):
-            at = np.s_[:, stop : (stop := stop + n * len(list(alike)))]
-            attend([Y[at] for Y in arrays], n, [tally[at] for tally in tallies], watch)
+            at = slice(stop, stop := stop + n * len(list(alike)))
+            if at == slice(0, X.shape[1]):
+                attend(arrays, n, tallies, watch)
+            else:
+                attend([Y[:, at] for Y in arrays], n, [tally[:, at] for tally in tallies], watch)
         return own.round(out, watch.tally("result", X), out) if narrows else out
 
     # With no weights it takes a softmax of zeros, whose sum is NaN if it overflows to that.
@@ -339,17 +361,17 @@ def _layer_norm(layer: LayerNorm[Any, Any, Any]) -> Step:
     gain, bias = wide.round(_column(layer.gain)), wide.round(_column(layer.bias))
 
     def function(X: Array, watch: Watch) -> Array:
-        def at(operation: str) -> Array:
-            return watch.tally(operation, X)
-
-        width = wide.round(np.full((1, X.shape[1]), float(len(X))), at("width"))
-        mean = wide.over(wide.total(X, at("sum")), width, at("mean"))
-        C = wide.plus(X, -mean, at("centring"))
-        squares = wide.total(wide.times(C, C, at("square")), at("sum of squares"))
-        tally = at("variance")
-        deviation = wide.root(wide.plus(wide.over(squares, width, tally), epsilon, tally))
-        wide.over(C, deviation, at("division"), C)
-        return wide.plus(wide.times(C, gain, at("gain"), C), bias, at("bias"), C)
+        at = {operation: watch.tally(operation, X) for operation in _NORM_OPERATIONS}
+        Y = wide.layer_norm_in_range(X, gain, bias, epsilon.item()) if watch.kinds < 2 else None
+        if Y is not None:
+            return Y
+        width = wide.round(np.full((1, X.shape[1]), float(len(X))), at["width"])
+        mean = wide.over(wide.total(X, at["sum"]), width, at["mean"])
+        C = wide.plus(X, -mean, at["centring"])
+        squares = wide.total(wide.times(C, C, at["square"]), at["sum of squares"])
+        variance = wide.plus(wide.over(squares, width, at["variance"]), epsilon, at["variance"])
+        wide.over(C, wide.root(variance), at["division"], C)
+        return wide.plus(wide.times(C, gain, at["gain"], C), bias, at["bias"], C)
 
     return _in_wide(layer, wide, function)
 
@@ -359,9 +381,12 @@ def _gelu(layer: GELU[Any, Any, Any]) -> Step:
     wide = arithmetic_of(layer.wide)
     half = wide.format("1/2")
     one, halving, scaling = map(_constant, (wide.format(1), half, half.sqrt()))
+    constants = halving.item(), scaling.item()
 
     def function(X: Array, watch: Watch) -> Array:
         tally = watch.tally("GELU", X)
+        if watch.kinds < 2 and (Y := wide.gelu_in_range(X, *constants)) is not None:
+            return Y
         Y = wide.erf(wide.times(X, scaling, tally))
         return wide.times(wide.plus(Y, one, tally, Y), wide.times(X, halving, tally), tally, Y)
 

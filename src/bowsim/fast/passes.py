@@ -77,7 +77,7 @@ def streams(
     for name, layer in layers:
         own = watch.within(name)
         if by_kernels:
-            X = step_of(layer)(X, own)
+            X = step_of(layer).run(X, own)
         else:
             X = by_definition(layer, X, own, own.tally(name, np.empty((0, 1))))
         yield name, layer, X

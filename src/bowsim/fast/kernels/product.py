@@ -20,7 +20,11 @@ def _dense_for(element: Any, fuse: bool) -> Callable[..., None]:
     def dense_product(
         left: Array, right: Array, out: Array, mend: bool, rule: Rule, tally: Array
     ) -> None:
-        """out[s] = left[s] ⊗ right[s]. To ``mend`` is to redo only what is not finite there."""
+        """out[s] = left[s] ⊗ right[s]. To ``mend`` is to redo only what is not finite there.
+
+        A column that ``left`` has to spare is added last.
+        """
+        depth = right.shape[1]
         for s in range(out.shape[0]):
             for j in range(0, out.shape[2], WIDTH):
                 own = tally[:, s, j:]
@@ -28,7 +32,7 @@ def _dense_for(element: Any, fuse: bool) -> Callable[..., None]:
                     if mend and count(abs(load(out, (s, i, j))) < math.inf) == WIDTH:
                         continue
                     total = repeated(left.dtype.type(0))
-                    for k in range(left.shape[2]):
+                    for k in range(depth):
                         a, b = repeated(left[s, i, k]), load(right, (s, k, j))
                         if fuse:
                             total = times_plus(a, b, total, rule, own)
@@ -36,6 +40,8 @@ def _dense_for(element: Any, fuse: bool) -> Callable[..., None]:
                             total = plus(total, times(a, b, rule, own), rule, own)
                         if k % 16 == 15 and not len(own) and count(total != total) == WIDTH:
                             break  # NaN stays.
+                    if left.shape[2] > depth:
+                        total = plus(total, repeated(left[s, i, depth]), rule, own)
                     store(out, (s, i, j), total)
 
     return dense_product

@@ -105,9 +105,9 @@ def tiled_product(
 
     Unless the caller is ``counting`` overflows, the rest may be right too, and the answer True.
     A format that is its own carrier takes fused steps while every product is 0 or between
-    ``fuse`` and its reciprocal in size.
+    ``fuse`` and its reciprocal in size. A column that ``left`` has to spare is added last.
     """
-    depth, native = right.shape[1], tiles.steps.shift == 1
+    depth, native = left.tiles.shape[2], tiles.steps.shift == 1
     room = np.empty((depth + 1) * WIDTH, tiles.carrier)
     skip = -room.__array_interface__["data"][0] % 64 // room.itemsize  # Start on a cache line.
     panel = room[skip : skip + depth * WIDTH].reshape(depth, WIDTH)
@@ -249,11 +249,13 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
         may_guard: bool,
     ) -> bool:
         right_everywhere, guarded, one = True, False, steps.scale / steps.scale
+        store(panel, (len(panel) - 1, 0), repeated(one))
         for s in range(len(out)):
             for j in range(0, out.shape[2], WIDTH):
                 low, high = repeated(panel.dtype.type(math.inf)), repeated(panel.dtype.type(0))
                 for k in range(len(panel)):
-                    store(panel, (k, 0), load(right, (s, k, j)))
+                    if k < right.shape[1]:
+                        store(panel, (k, 0), load(right, (s, k, j)))
                     low, high = _widened(low, high, load(panel, (k, 0)))
                 least, greatest = least_left * least_lane(low), greatest_left * greatest_lane(high)
                 job = left[s], panel, out[s], j, steps
