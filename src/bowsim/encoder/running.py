@@ -205,7 +205,7 @@ class BatchRunner:
         firsts: dict[int, FirstOverflow] = {}
         starts = list(accumulate(watch.lengths, initial=0))
         for layer, operation, (tally,) in watch.log:
-            if not tally.any():
+            if not np.count_nonzero(tally):
                 continue
             counts[layer, operation] += int(tally.sum())
             pooled = len(tally) != starts[-1]

@@ -1,6 +1,7 @@
 """Each layer on arrays: by its kernel if it has one, and otherwise by its definition.
 
-Tokens are columns, and documents stand side by side. A step never writes to its input.
+Tokens are columns, and documents stand side by side. A step never writes to its input, and
+gives an array that nothing else holds.
 """
 
 from __future__ import annotations
@@ -176,7 +177,7 @@ def _residual(layer: Residual[Any, Any]) -> Step:
         Y = step.function(X, watch)
         if Y.shape != X.shape:
             return _definition(layer).run(X, watch)
-        return own.plus(X, Y, watch.tally("residual", X))
+        return own.plus(Y, X, watch.tally("residual", X), Y)
 
     return _combined(function, [step])
 
@@ -193,7 +194,7 @@ def _parallel(layer: Parallel[Any, Any, Any]) -> Step:
         for Y in _outputs(steps, X, watch):
             if Y.shape != X.shape:
                 return _definition(layer).run(X, watch)
-            total = Y if total is None else own.plus(total, Y, watch.tally("sum", X))
+            total = Y if total is None else own.plus(total, Y, watch.tally("sum", X), total)
         return np.zeros(X.shape) if total is None else total
 
     return _combined(function, every)

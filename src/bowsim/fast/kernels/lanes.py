@@ -254,3 +254,16 @@ def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, place, lanes), lower
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, place: Any) -> Any:
+    """Start to bring ``array[place]`` into the cache. A place outside the array does no harm."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start, _, _ = _address(context, builder, signature, values)
+        start = builder.bitcast(start, ir.IntType(8).as_pointer())
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), start, _INT32(0), _INT32(3), _INT32(1))
+        return context.get_dummy_value()
+
+    return types.none(array, place), lower

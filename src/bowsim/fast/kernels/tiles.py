@@ -32,6 +32,7 @@ from bowsim.fast.kernels.lanes import (
     larger,
     least_lane,
     load,
+    prefetch,
     repeated,
     size_at_least,
     smaller,
@@ -43,6 +44,7 @@ from bowsim.numbers.formats import FloatFormat
 
 ROWS = 6
 
+_TERMS_AHEAD, _ROWS_AHEAD = 128, 16  # A large model's weights come from main memory.
 _ONE = np.float32(1)
 
 
@@ -173,6 +175,13 @@ def _terms_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
     return _guarded_plus(total, term, steps)
 
 
+@inlined
+def _fetch_lanes(array: Array, i: int, j: int) -> None:
+    """The processor does not foresee a walk down the columns."""
+    for line in range(0, WIDTH + 1, 8):
+        prefetch(array, (i, j + line))
+
+
 def _sweep_by(step: Callable[..., Lanes]) -> Callable[..., bool]:
     @inlined
     def sweep(
@@ -183,7 +192,10 @@ def _sweep_by(step: Callable[..., Lanes]) -> Callable[..., bool]:
         for t in range(len(tiles)):
             u = v = w = x = y = z = zero
             tile = tiles[t]
+            for r in range(ROWS):
+                _fetch_lanes(out, t * ROWS + r, j)
             for k in range(len(panel)):
+                prefetch(tile, (k + _TERMS_AHEAD, 0))
                 b = load(panel, (k, 0))
                 u, v = step(u, tile[k, 0], b, steps), step(v, tile[k, 1], b, steps)
                 w, x = step(w, tile[k, 2], b, steps), step(x, tile[k, 3], b, steps)
@@ -218,10 +230,9 @@ def _packer_for(element: Any) -> Callable[..., tuple[float, float]]:
     def packer(left: Array, tiles: Any, flat: Any) -> tuple[float, float]:
         for s in range(len(left)):
             for t in range(tiles.shape[1]):
-                for r in range(ROWS):
-                    row = left[s, min(t * ROWS + r, left.shape[1] - 1)]
-                    for k in range(len(row)):
-                        tiles[s, t, k, r] = row[k]
+                for k in range(left.shape[2]):
+                    for r in range(ROWS):
+                        tiles[s, t, k, r] = left[s, min(t * ROWS + r, left.shape[1] - 1), k]
         least, greatest = repeated(flat.dtype.type(math.inf)), repeated(flat.dtype.type(0))
         for i in range(0, len(flat), WIDTH):
             least, greatest = _widened(least, greatest, load(flat, (i,)))
@@ -254,6 +265,7 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
             for j in range(0, out.shape[2], WIDTH):
                 low, high = repeated(panel.dtype.type(math.inf)), repeated(panel.dtype.type(0))
                 for k in range(len(panel)):
+                    _fetch_lanes(right[s], k + _ROWS_AHEAD, j)
                     if k < right.shape[1]:
                         store(panel, (k, 0), load(right, (s, k, j)))
                     low, high = _widened(low, high, load(panel, (k, 0)))
