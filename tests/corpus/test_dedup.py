@@ -147,6 +147,20 @@ def test_in_its_own_layout_a_record_is_copied_as_it_stands(name, header, kept):
         assert Path(out).read_text() == header + kept
 
 
+@pytest.mark.parametrize("out", ["o.csv", "o.tsv", "o.jsonl", "o.parquet"])
+def test_a_line_end_inside_a_cell_is_kept_as_it_was_saved(out):
+    records = [{"note": "a\r\nb\r", "text": "\nc\rd\r\r\ne"}, {"note": "", "text": "f\r\n\ng"}]
+    save("a.csv", [records[0], *records])
+    clean("a.csv", out=out)
+    assert load(out) == records
+
+
+def test_a_suffix_that_names_no_layout_gets_a_warning():
+    save("a.jsonl", RECORDS)
+    with pytest.warns(InputWarning, match=r"o\.xlsx names no layout, so it gets the input's: json"):
+        clean("a.jsonl", out="o.xlsx")
+
+
 @pytest.mark.parametrize("orient", ["columns", "split", "records", "index", "table"])
 def test_a_frames_records_are_whole_in_any_of_its_layouts(orient):
     pd.DataFrame(RECORDS).to_json(
@@ -207,6 +221,8 @@ def test_a_folder_is_one_document_a_file_unless_it_is_shards():
         ("b.txt.gz", gzip.compress(b"a\n" * 9)[:-9], r"b\.txt\.gz, line \d+ .* cut short"),
         ("b.txt.zst", b"plain", r"b\.txt\.zst, line 1 .* damaged"),
         ("b.csv", b'id,text\n1,a\n2,"b\n', r"b\.csv, line 3"),
+        ("b.txt", "café\nnaïve\n".encode() + b"x\xff\n", r"b\.txt is not valid UTF-8 .* line 3;"),
+        ("b.txt", b"a\n\x81\x8d\x8f\n", r"b\.txt does not look like .* line 2;"),
         ("b.parquet", b"PAR1 no", r"b\.parquet cannot be read as Parquet"),
     ],
 )

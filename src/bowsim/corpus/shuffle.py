@@ -5,7 +5,6 @@ with a worker.
 """
 
 import logging
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -134,7 +133,7 @@ def _local(distributed: Any, workers: int | None) -> Any:
     """With no host, or with threads for workers, Dask asks the route to a public address for its
     own. Its scheduler always has a status server, so that gets a free port of the loopback."""
     return distributed.LocalCluster(
-        n_workers=workers or os.cpu_count(),
+        n_workers=workers,
         threads_per_worker=1,
         processes=True,
         host="127.0.0.1",

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import compress, count
+from operator import add
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -19,10 +20,11 @@ from bowsim.files.json_documents import read_json_documents
 from bowsim.files.parquet import read_parquet
 from bowsim.files.tables import listed, read_sheet
 from bowsim.files.text import (
+    LINE_END,
     STANDARD_INPUT,
     BinaryFileError,
     check_size,
-    decode,
+    decode_as_saved,
     decode_quietly,
     inner_suffix,
     read_bytes,
@@ -31,6 +33,7 @@ from bowsim.files.text import (
     source_name,
     warn_of,
     warn_of_guess,
+    with_newlines,
 )
 
 MAX_LINES = 20_000_000
@@ -172,7 +175,8 @@ def read_records(path: Path | str, reading: Reading, name: str | None = None) ->
         table, texts = read_parquet(read_unpacked(path, name), name, column)
         lines = range(1, len(texts) + 1)
         return Records(name, Layout.PARQUET, lines, list(map(_uncoloured, texts)), table)
-    text = decode(read_unpacked(path, name), name, reading.encoding)
+    saved = decode_as_saved(read_unpacked(path, name), name, reading.encoding)
+    text = with_newlines(saved)
     _check_lines(text, name)
     chosen = Layout(layout or _guess_layout(inner_suffix(path), text, column))
     if chosen == Layout.LINES:
@@ -189,8 +193,10 @@ def read_records(path: Path | str, reading: Reading, name: str | None = None) ->
         check_memory(2 * len(text) + _LINE_BYTES * cells, f"reading {name}")
         sheet = read_sheet(text, name, column, separator=separator, header=reading.header)
         texts = [cells[sheet.column] for cells in sheet.rows]
+        if saved is not text:
+            _restore_line_ends(sheet.rows, sheet.lines, LINE_END.findall(saved))
         found = Records(
-            name, chosen, sheet.lines, texts, sheet.rows, sheet.header, sheet.separator, text
+            name, chosen, sheet.lines, texts, sheet.rows, sheet.header, sheet.separator, saved
         )
     if "\x1b" in text or chosen == Layout.JSON:
         return replace(found, texts=list(map(_uncoloured, found.texts)))
@@ -267,6 +273,16 @@ def _check_lines(text: str, name: str) -> None:
     check_memory(2 * len(text) + _LINE_BYTES * lines, f"reading {name}")
 
 
+def _restore_line_ends(rows: Sequence[list[str]], lines: Sequence[int], ends: list[str]) -> None:
+    """A line end inside a cell is part of the record, so it is written again as it was saved."""
+    for cells, line in zip(rows, lines, strict=True):
+        for place, cell in enumerate(cells):
+            if breaks := cell.count("\n"):
+                own = ends[line - 1 : line - 1 + breaks]
+                cells[place] = "".join(map(add, cell.split("\n"), [*own, ""]))
+                line += breaks
+
+
 def _uncoloured(text: str) -> str:
     """A terminal's colour codes end in a letter, which would join the word after them."""
     return _COLOUR_CODE.sub("", text) if "\x1b" in text else text
@@ -308,7 +324,7 @@ def _read_folder(folder: Path, name: str, encoding: str | None) -> Records:
         except BinaryFileError:
             skipped.append(shown(path))
             continue
-        texts.append(_uncoloured(text).rstrip("\n"))
+        texts.append(_uncoloured(with_newlines(text)).rstrip("\n"))
         files.append(shown(path))
         if guess:
             guessed[guess].append(files[-1])

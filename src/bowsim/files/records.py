@@ -22,13 +22,12 @@ from bowsim.files.documents import Layout, Records, layout_of
 from bowsim.files.json_documents import MISSING, look_up, spelled_fields
 from bowsim.files.parquet import column_of, explained, table_of
 from bowsim.files.tables import listed, matching
-from bowsim.files.text import inner_suffix, warn_of
+from bowsim.files.text import LINE_END, inner_suffix, warn_of
 
 Id = str | int | None
 
 _TABLES = Layout.CSV, Layout.TSV
 _SAMPLE_RECORDS = 1000
-_LINE_END = re.compile(r"\r\n?|\n")
 _INDENT = re.compile(r"\n\s*")  # No string of JSON holds a line end.
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -87,6 +86,8 @@ class Form:
             raise InputError(
                 f"the inputs differ in layout, so {path} needs a suffix such as .jsonl"
             )
+        if layout is None and inner_suffix(path):
+            warn_of(f"the suffix of {path} names no layout, so it gets the input's: {first.layout}")
         layout = layout or first.layout
         if layout == Layout.PARQUET:
             with explained(f"{path}: the shards' columns differ in type") as pyarrow:
@@ -114,7 +115,7 @@ class Form:
         if self.layout == records.layout == Layout.LINES:
             lines = map(records.whole.__getitem__, rows)
         elif self.layout == Layout.LINES:
-            lines = (_LINE_END.sub(" ", records.texts[row]) for row in rows)
+            lines = (LINE_END.sub(" ", records.texts[row]) for row in rows)
         elif self.layout == records.layout == Layout.JSON:
             wholes = map(records.whole.__getitem__, rows)
             lines = (_INDENT.sub(" ", each) if "\n" in each else each for each in wholes)
@@ -231,10 +232,11 @@ def _under(records: Records, rows: Sequence[int], column: str) -> Iterable[Any]:
 
 
 def _source_rows(records: Records, rows: Sequence[int]) -> Iterator[str]:
-    lines = (records.source or "").split("\n")
+    pieces = re.split(f"({LINE_END.pattern})", records.source or "")  # a line, its end, a line, …
     for row in rows:
-        first = records.lines[row] - 1
-        yield "\n".join(lines[first : first + 1 + "".join(records.whole[row]).count("\n")])
+        first = 2 * (records.lines[row] - 1)
+        breaks = len(LINE_END.findall(",".join(records.whole[row])))
+        yield "".join(pieces[first : first + 1 + 2 * breaks])
 
 
 def _table(records: Records, rows: Sequence[int]) -> Any:

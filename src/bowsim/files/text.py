@@ -21,6 +21,7 @@ from bowsim.core.memory import check_memory
 MAX_TEXT_BYTES = 1 << 30
 STANDARD_INPUT = "-"
 COMPRESSIONS = {".gz": "gz", ".zst": "zst", ".zstd": "zst", ".bz2": "bz2", ".xz": "xz"}
+LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
 
 _DOUBTS: ContextVar[list[str]] = ContextVar("doubts")
 _BLOCK = 1 << 20
@@ -155,10 +156,22 @@ def invalid_json(error: JSONDecodeError, name: str) -> InputError:
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """Text with "\\n" for every line end and no byte-order mark. A guess gets a warning."""
+    return with_newlines(decode_as_saved(data, name, encoding))
+
+
+def decode_as_saved(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The same with the file's own line ends."""
     text, guess = decode_quietly(data, name, encoding)
     if guess:
         warn_of_guess(name, guess)
     return text
+
+
+def with_newlines(text: str) -> str:
+    """The text with "\\n" for each ``LINE_END``."""
+    if "\r" not in text:
+        return text
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def warn_of_guess(name: str, guess: str) -> None:
@@ -170,7 +183,7 @@ def warn_of_guess(name: str, guess: str) -> None:
 
 
 def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str | None]:
-    """The text, and its encoding if that was a guess.
+    """The text with its own line ends, and its encoding if that was a guess.
 
     The ``encoding`` given yields to a byte-order mark and to UTF-8, as in a mixed folder.
     """
@@ -188,6 +201,8 @@ def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple
     sure = found is not None and (found.bom or found.encoding in ("ascii", "utf_8"))
     if found is not None and not sure and found.chaos >= _MOST_CHAOS:
         found = None
+    if not (sure or wide or encoding):
+        _require_no_stray_byte(data, name)
     text, guess = str(found or ""), None
     if encoding:
         plain = sure and not text.isascii() and "\0" not in text
@@ -196,18 +211,23 @@ def decode_quietly(data: bytes, name: str, encoding: str | None = None) -> tuple
     elif (found is None and b"\0" in data) or "\0" in text:
         raise _binary(name, text or data[: data.index(b"\0")].decode("latin-1"))
     elif found is None:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise InputError(
-            f"{name} does not look like UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8, "
-            "or for documents and keywords give --encoding"
+            f"{name} does not look like UTF-8, UTF-16 or Windows-1252 text, from line {line}; "
+            "save it as UTF-8, or for documents and keywords give --encoding"
         )
     elif not sure:
         guess = found.encoding
     if "\0" in text:
         raise _binary(name, text)
-    text = text.removeprefix("\ufeff").removesuffix("\x1a")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text, guess
+    return text.removeprefix("\ufeff").removesuffix("\x1a"), guess
+
+
+def _require_no_stray_byte(data: bytes, name: str) -> None:
+    """To read UTF-8 as Windows-1252 for the sake of a few bytes would garble all the rest."""
+    text = data.decode(errors="replace")
+    if len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd"):
+        _decode_as("UTF-8", data, name, "; mend that line, or save it as UTF-8")
 
 
 def _binary(name: str, text: str) -> BinaryFileError:
@@ -228,11 +248,15 @@ def _read_stream(file: BinaryIO, name: str, limit: int, size: int) -> bytes:
     return b"".join(blocks)
 
 
-def _decode_as(encoding: str, data: bytes, name: str) -> str:
+def _decode_as(encoding: str, data: bytes, name: str, advice: str = "") -> str:
     try:
         return data.decode(encoding)
     except LookupError:
         raise InputError(f"there is no text encoding called {encoding!r}") from None
     except UnicodeError as error:
-        place = f" at byte {error.start}" if isinstance(error, UnicodeDecodeError) else ""
-        raise InputError(f"{name} is not valid {encoding}{place}") from None
+        place = ""
+        if isinstance(error, UnicodeDecodeError):
+            with suppress(UnicodeError):
+                line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+                place = f" at byte {error.start}, in line {line}"
+        raise InputError(f"{name} is not valid {encoding}{place}{advice}") from None
