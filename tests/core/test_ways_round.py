@@ -4,11 +4,12 @@ import copy
 import inspect
 import pickle
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, MutableMapping, Sequence
 from dataclasses import InitVar, dataclass, field, replace
+from enum import Enum
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Any, NewType
+from typing import Annotated, Any, Generic, NamedTuple, NewType
 
 import pytest
 
@@ -242,8 +243,26 @@ def test_a_contract_outside_a_definition_is_refused_and_one_from_a_mixin_is_enfo
         Marked(1)
 
 
+def test_a_contract_in_an_enum_is_refused():
+    with pytest.raises((ArgumentError, RuntimeError)) as refused:  # Python 3.11 wraps it.
+
+        class Side(Enum):
+            LEFT = 1
+
+            @contract("Never")
+            def never(self) -> bool:
+                return False
+
+    assert "contract Never" in str(refused.value.__cause__ or refused.value)
+
+
 Row = Vec[N, Fraction]
 PAIR, SINGLE = bs.vector([1, 2]), bs.vector([1])
+
+
+class Labelled(NamedTuple, Generic[N]):
+    label: str
+    row: Row
 
 
 @pytest.mark.parametrize(
@@ -257,6 +276,12 @@ PAIR, SINGLE = bs.vector([1, 2]), bs.vector([1])
         (Sequence[Row | None], lambda v: (None, v)),
         (frozenset[Row], lambda v: frozenset([v])),
         (dict[str, list[Row]], lambda v: {"a": [v]}),
+        (Iterable[Row], lambda v: [v]),
+        (Collection[Row], lambda v: {v}),
+        (MutableMapping[str, Row], lambda v: {"a": v}),
+        (Row | float, lambda v: v),
+        (list[Row | int | None], lambda v: [1, None, v]),
+        (Labelled[N], lambda v: Labelled("a", v)),
     ],
 )
 def test_a_size_is_checked_however_the_type_is_spelled_or_held(annotation, holding):
@@ -267,6 +292,14 @@ def test_a_size_is_checked_however_the_type_is_spelled_or_held(annotation, holdi
     assert takes(PAIR, holding(PAIR))
     with pytest.raises(ShapeError, match=r"\(from v\)"):
         takes(PAIR, holding(SINGLE))
+
+
+def test_an_iterator_is_not_used_up_by_the_check():
+    @definition
+    def count(rows: Iterable[Row]) -> int:
+        return len(list(rows))
+
+    assert count(iter([PAIR, PAIR])) == 2
 
 
 NEWER = """

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, TypeVar, cast
 
 from bowsim.core.errors import ArgumentError, ContractError
@@ -110,6 +111,8 @@ class _Stated(dict[object, str]):
     """The contracts in a class's body. Another decorator may hide one, and then it is refused."""
 
     def __set_name__(self, owner: type, _: str) -> None:
+        if issubclass(owner, Enum):  # whose members are built already
+            _require_enforced(owner)
         before_each_instance(owner, _require_enforced)
 
 

@@ -6,11 +6,11 @@ import operator
 import typing
 from abc import ABC
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from functools import reduce
 from itertools import repeat
-from types import GenericAlias
+from types import GenericAlias, UnionType
 from typing import Any, TypeAlias, assert_never, cast
 
 from bowsim.core import types
@@ -148,6 +148,7 @@ def _agree(x: Any, y: Any) -> bool:
 
 
 BINDINGS = "_bowsim_bindings"
+_UNIONS = (UnionType, typing.Union)
 _BASIC: dict[Basic, Any] = {t: cls for cls, t in BASIC_CLASSES.items()}
 _BASIC |= {STATEMENT: (bool, Statement), Basic.NEVER: ()}
 _CONTAINERS: dict[Listing | Lookup, Any] = {
@@ -168,7 +169,9 @@ def matcher(t: Type) -> Matcher:
     """A function that raises unless a value has type t, and binds t's variables."""
     match t:
         case Foreign(annotation) if t != ANYTHING:
-            return lambda value, match: check_foreign(annotation, value, match, t)
+            return _foreign(annotation)
+        case types.ListType(item, Listing.ITERABLE) if _has_sizes(item):
+            return _held(item)
         case (
             Foreign() | Var(kind=Kind.ANY) | types.TypeType() | types.ListType(_, Listing.ITERABLE)
         ):
@@ -305,12 +308,61 @@ def _container(t: Type) -> Matcher:
     return check
 
 
+def _held(item: Type) -> Matcher:
+    """An iterator is not looked into, since that would use it up."""
+    check_item = matcher(item)
+
+    def check(value: Any, match: Match) -> None:
+        if isinstance(value, Collection):
+            _each(repeat(check_item), value, match)
+
+    return check
+
+
+def _foreign(annotation: Any) -> Matcher:
+    """typeguard judges all but the sizes in a union, a named tuple or a collection."""
+    head, inner = typing.get_origin(annotation), _foreign_parts(annotation)
+    is_sized = any(map(_has_sizes, inner))
+
+    def check(value: Any, match: Match) -> None:
+        check_foreign(annotation, value, match)
+        if not is_sized:
+            return
+        if head in _UNIONS:
+            fitting = [t for t in inner if not isinstance(t, Foreign) and _is_a(value, t)]
+            if len(fitting) == 1:
+                matcher(fitting[0])(value, match)
+        elif hasattr(head, "_fields"):
+            _each(map(matcher, inner), value, match)
+        else:
+            _held(inner[-1])(value.values() if isinstance(value, Mapping) else value, match)
+
+    return check
+
+
+def _is_a(value: object, t: Type) -> bool:
+    return class_of(t) is not object and isinstance(value, class_of(t))
+
+
+def _foreign_parts(annotation: Any) -> tuple[Type, ...]:
+    head, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if head is not None and hasattr(head, "_fields"):
+        given = dict(zip(head.__parameters__, arguments, strict=True))
+        fields = head.__annotations__.values()
+        return tuple(types.type_of(types.with_arguments(each, given)) for each in fields)
+    is_standard = getattr(head, "__module__", "") in ("collections", "collections.abc")
+    if head in _UNIONS or (is_standard and issubclass(cast(type, head), Collection)):
+        return tuple(map(types.type_of, arguments))
+    return ()
+
+
 def _has_sizes(t: Type) -> bool:
     """Whether t says something of sizes or number systems, which typeguard cannot see."""
     return any(
         isinstance(part, types.VecType | types.MatType | types.IndexType)
         or (isinstance(part, Var) and part.kind not in (Kind.ANY, Kind.FORMAT))
         or (isinstance(part, StructureType) and bool(part.arguments))
+        or (isinstance(part, Foreign) and any(map(_has_sizes, _foreign_parts(part.annotation))))
         for part in within(t)
     )
 
