@@ -160,9 +160,9 @@ class Arithmetic:
     ) -> Array:
         """Eq. 7 on each column, in place if it can be. It sums and divides under ``sums``."""
         scores = _rows(scores)
-        if threads != 1 and (threads := jit.threads_for(scores.size * EXP_WORK, threads)) > 1:
-            parts = [np.s_[:, columns] for columns in jit.share(scores.shape[1], threads, WIDTH)]
-            jit.spread(lambda at: self.softmax(scores[at], tally[at], sums, result), parts, threads)
+        if threads != 1 and (count := jit.threads_for(scores.size * EXP_WORK, threads)) > 1:
+            parts = [np.s_[:, columns] for columns in jit.share(scores.shape[1], count, WIDTH)]
+            jit.spread(lambda at: self.softmax(scores[at], tally[at], sums, result), parts, count)
             return scores
         if softmax.exponentiate(scores, self.rule, tally):
             undecided = scores < 0
