@@ -1,6 +1,7 @@
-"""Plant one fault at a time in a copy of the definitions, and show which claim or test catches it.
+"""Plant one fault at a time in a copy of the definitions, and show which check catches it.
 
-It exits with 1 if a fault survives, or if a check fails with no fault planted.
+Arguments, such as ``constructions/``, keep the faults in just those files. It exits with 1 if a
+fault survives, or if a check fails with no fault planted.
 """
 
 import os
@@ -12,11 +13,13 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from bowsim.lean.toolchain import LeanBuildError, run_lake
+
 ROOT = Path(__file__).parent.parent
 
 
 class Fault(NamedTuple):
-    """A change of one file. ``checks`` picks claims by name, or is a file of contract tests."""
+    """A change of one file. ``checks`` picks claims by name, or is a test file or a Lean module."""
 
     name: str
     file: str
@@ -28,6 +31,7 @@ class Fault(NamedTuple):
 _CONTRACTS = "tests/similarity/test_contracts.py"
 _TRANSFORMER = "tests/attention/test_transformer.py"
 _REFERENCE = "tests/floats/test_reference.py"
+_COMPILER = "Bowsim.Proofs.Constructions.Tables"
 
 FAULTS = [
     Fault("a swapped index in the Kronecker product", "algebra/vectors.py",
@@ -87,11 +91,34 @@ FAULTS = [
           "swap_equivariant"),
     Fault("a repeated sum one term short", "floats/sums.py",
           "z, range(count))", "z, range(count - 1))", "counting_sum"),
+    Fault("a narrow case that keeps its failures", "constructions/narrow.py",
+          "*outputs, clear_block(F, spare + 4))", "*outputs, clear_block(F, spare + 3))",
+          _COMPILER),
+    Fault("a wide output that ignores its case", "constructions/wide.py",
+          "letters, (results.stop(),))", "letters, ())", _COMPILER),
+    Fault("a planner that skips the last triple", "constructions/plans.py",
+          "range(len(word) - 2)", "range(len(word) - 3)", _COMPILER),
 ]  # fmt: skip
+
+
+def broken_proof(source: Path, module: str) -> str | None:
+    """The first file of proofs that Lean rejects, once the copy of the source is exported."""
+    copy = source.parent
+    environment = {**os.environ, "PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": "1"}
+    subprocess.run([sys.executable, copy / "scripts/generate.py"], env=environment, check=True)
+    try:
+        run_lake(copy / "lean_export", "build", f"+{module}")
+    except LeanBuildError as error:
+        if not error.places or "/Proofs/" not in error.places[0][0]:
+            raise
+        return error.places[0][0].rpartition("Bowsim/")[2]
+    return None
 
 
 def first_failure(source: Path, checks: str) -> str | None:
     """The first of these checks that fails on a copy of the source."""
+    if checks.startswith("Bowsim."):
+        return broken_proof(source, checks)
     selection = [checks] if checks.endswith(".py") else ["tests/test_claims.py", "-k", checks]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-p", "no:cacheprovider", *selection],
@@ -108,14 +135,17 @@ def first_failure(source: Path, checks: str) -> str | None:
 
 def main() -> int:
     """Print a line for each fault."""
+    faults = [fault for fault in FAULTS if fault.file.startswith(tuple(sys.argv[1:]) or "")]
     survivors = 0
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "src")
-        shutil.copytree(ROOT / "src", source, ignore=shutil.ignore_patterns("__pycache__"))
-        for checks in dict.fromkeys(fault.checks for fault in FAULTS):
+        for part in ("src", "scripts", "spec", "lean_export"):
+            ignored = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(ROOT / part, Path(folder, part), ignore=ignored)
+        for checks in dict.fromkeys(fault.checks for fault in faults):
             if failed := first_failure(source, checks):
                 sys.exit(f"{failed} fails with no fault planted")
-        for fault in FAULTS:
+        for fault in faults:
             file = source / "bowsim" / fault.file
             sound = file.read_text("utf-8")
             file.write_text(sound.replace(fault.old, fault.new), "utf-8")
@@ -123,7 +153,7 @@ def main() -> int:
             file.write_text(sound, "utf-8")
             survivors += failed is None
             print(f"{fault.name}: {f'caught by {failed}' if failed else 'SURVIVES'}", flush=True)
-    print(f"{len(FAULTS) - survivors} of {len(FAULTS)} faults were caught")
+    print(f"{len(faults) - survivors} of {len(faults)} faults were caught")
     return int(survivors > 0)
 
 

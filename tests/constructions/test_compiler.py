@@ -20,10 +20,10 @@ from bowsim.constructions import (
     positions,
     size,
 )
-from bowsim.constructions.factoring import counts, swap_class
-from bowsim.constructions.narrow import estimate_narrow
+from bowsim.constructions.factoring import counts
+from bowsim.constructions.plans import swap_class
+from bowsim.constructions.size import estimate_narrow, estimate_wide
 from bowsim.constructions.table import as_matrix
-from bowsim.constructions.wide import estimate_wide
 from bowsim.fast import forward_many
 
 F = FloatFormat(p=2, q=4)
@@ -57,7 +57,7 @@ def test_random_tables_match_bit_for_bit(draw, name, construction, narrow):
         assert found == [as_matrix(row.output) for row in table.rows]
 
         size = result.size
-        estimate = (estimate_narrow if narrow else estimate_wide)(compiler.choose(table)[1])
+        estimate = (estimate_narrow if narrow else estimate_wide)(compiler.choose(table)[2])
         assert replace(estimate, weights=size.weights) == size
         assert size.weights <= estimate.weights <= 1.3 * size.weights
         if narrow:
@@ -222,7 +222,7 @@ def test_a_table_of_zeros_and_a_repeated_row_compile():
 
 def test_a_wrong_transformer_is_never_returned(monkeypatch):
     other = compile_table(rows(((1, 2), (3, 5))), F).transformer
-    monkeypatch.setattr(compiler, "build_wide", lambda plan: other)
+    monkeypatch.setattr(compiler, "sparse_weights", lambda format, model: other)
     with pytest.raises(ContractError, match="row 0, token 1: 5 is not 4"):
         compile_table(rows(((1, 2), (3, 4))), F)
 
@@ -292,7 +292,7 @@ def test_a_long_sequence_is_refused_only_if_attention_must_read_it(monkeypatch):
 
 
 def test_too_many_weights_are_refused_before_any_is_built(monkeypatch):
-    monkeypatch.setattr(compiler, "build_narrow", pytest.fail)
+    monkeypatch.setattr(compiler, "build_plan", pytest.fail)
     with pytest.raises(LimitError, match="without the narrow"):
         compile_function(
             lambda xs: [xs[-1]] * 7, range(1, 8), 7, F, domain=Domain.DISTINCT, narrow=True

@@ -14,14 +14,16 @@ from bowsim.constructions import (
     Unit,
     compile_function,
     compile_table,
-    is_token,
     uniform_weight,
 )
+from bowsim.constructions.circuit import sparse_weights
 from bowsim.constructions.compiler import choose
 from bowsim.constructions.lemmas import excess, ladder_test_is_exact
-from bowsim.constructions.narrow import add_network, build_narrow
+from bowsim.constructions.lookup import Numbering
+from bowsim.constructions.narrow import build_narrow
 from bowsim.constructions.probes import attended_value, comes_last
-from bowsim.constructions.wide import take_sums
+from bowsim.constructions.sparse import SparseTransformer
+from bowsim.constructions.stages import network_stage, probe_stage
 from bowsim.fast import forward
 from bowsim.floats import repeat_add
 
@@ -61,11 +63,9 @@ def test_counting_positions_collide():
 
 def test_two_tokens_have_no_triple():
     table = [([[1, 2]], [[3, 4]]), ([[1, 3]], [[5, 6]])]
-    circuit = Circuit(F, inputs=1)
-    triple = comes_last(F, 0, 1, 2)
-    sums = take_sums(circuit, is_token(circuit, [[F(1)], [F(2)], [F(3)]]), [triple.probe], 2)
-    model = circuit.transformer([sums[triple.probe]])
-    assert all(triple.total not in model.apply(matrix(X, F))[0] for X, _ in table)
+    triple, alphabet = comes_last(F, 0, 1, 2), ((F(1),), (F(2),), (F(3),))
+    model = sparse_weights(F, probe_stage(F, 2, alphabet, Numbering((triple.probe,), 1)))
+    assert all(triple.value not in model.apply(matrix(X, F))[0] for X, _ in table)
     assert compile_table(table, F).construction is Construction.COUNTING
 
 
@@ -101,9 +101,8 @@ def test_the_ladder_overflows_harmlessly():
 
 
 def test_the_second_map_loses_the_relu():
-    corrected = Circuit(F, inputs=1)
-    result = corrected.channel("result")
-    add_network(corrected, [[([F(1)], F(0))], [([F(-1)], F(0))]], F(2), result)
+    blocks = network_stage(F, 1, ((((F(1),), F(0)),), (((F(-1),), F(0)),)), F(2))
+    corrected = sparse_weights(F, SparseTransformer(1, 2, 3, blocks))
     printed = Circuit(F, inputs=1)
     (x,), phi, added = printed.inputs, printed.channel("φ"), printed.channel("result")
     for unit in (
@@ -113,7 +112,7 @@ def test_the_second_map_loses_the_relu():
     ):
         printed.feed_forward([unit])
     X = matrix([[3]], F)
-    assert corrected.transformer([result]).apply(X) == matrix([[0]], F)
+    assert corrected.apply(X) == matrix([[0], [0]], F)
     assert printed.transformer([added]).apply(X) == matrix([[-6]], F)
 
 
@@ -142,9 +141,9 @@ def test_beta_needs_the_sum_of_ones():
 
 def test_a_flag_for_each_input_doubles_the_output():
     result = compile_function(lambda xs: [xs[2]] * 3, [1, 2, 3], 3, F, domain=Domain.DISTINCT)
-    plan = choose(result.table)[1]
+    plan = choose(result.table)[2]
     assert 2 * len(plan.cases) == len(result.table.rows)
     # An input and its swap have the same triples, so a case for each is every case twice.
     printed, X = replace(plan, cases=plan.cases * 2), matrix([[1, 2, 3]], F)
-    assert column(build_narrow(plan).apply(X), 0) == vector([3], F)
-    assert column(build_narrow(printed).apply(X), 0) == vector([6], F)
+    assert column(sparse_weights(F, build_narrow(F, plan)).apply(X), 0) == vector([3], F)
+    assert column(sparse_weights(F, build_narrow(F, printed)).apply(X), 0) == vector([6], F)

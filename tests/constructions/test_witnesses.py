@@ -12,11 +12,19 @@ from bowsim.constructions import (
     positional_collision,
     saturation,
 )
-from bowsim.constructions.claims import collision_collides, only_the_swap_is_kept
+from bowsim.constructions.claims import collision_collides
 from bowsim.constructions.stalling import repeat
+from bowsim.fast import forward_many
 from bowsim.floats import similar
 
 F = FloatFormat(p=2, q=4)
+
+
+def is_broken(format, pi):
+    found = break_permutation(format, pi)
+    Y, permuted = forward_many(found.transformer, [found.input, found.permuted])
+    assert list(found.permuted[0]) == [found.input[0][i] for i in pi]
+    return list(permuted[0]) != [Y[0][i] for i in pi]
 
 
 def one_by_one(total, term, count=None):
@@ -54,7 +62,7 @@ def test_every_offset_but_zero_has_a_collision(format):
 def test_every_permutation_but_two_is_broken(format):
     for pi in permutations(range(4)):
         if pi[2:] != (2, 3):
-            assert only_the_swap_is_kept(format, pi)
+            assert is_broken(format, pi)
         else:
             with pytest.raises(InputError, match="Theorem 4"):
                 break_permutation(format, pi)
@@ -63,7 +71,7 @@ def test_every_permutation_but_two_is_broken(format):
 
 
 def test_a_permutation_is_broken_with_more_tokens_than_the_format_has_values():
-    assert only_the_swap_is_kept(F, (*range(128), 129, 128))
+    assert is_broken(F, (*range(128), 129, 128))
     assert break_permutation(F, [0, 2, 1]).input == matrix([[4, 4, 3]], F)
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
+from bowsim.constructions.sparse import Neuron, SparseBlock, SparseTransformer
 from bowsim.core.dims import Dim
 from bowsim.core.errors import InputError
 from bowsim.core.matrices import Mat, sparse
@@ -16,6 +17,7 @@ from bowsim.numbers.formats import Float, FloatFormat
 
 Weight: TypeAlias = Float | Fraction | int
 
+_Weights: TypeAlias = tuple[tuple[int, Float], ...]
 _Entries: TypeAlias = tuple[tuple[int, int, Float], ...]
 _Layer: TypeAlias = tuple[_Entries, _Entries, _Entries, _Entries]
 _IDENTITY: _Layer = ((), (), (), ())
@@ -69,16 +71,13 @@ class Circuit:
         self, units: Iterable[Unit], constants: Mapping[Channel, Weight] | None = None
     ) -> None:
         """Add a layer. A channel gains the sum of the units' writes, in order, and its constant."""
-        W1, b1, W2 = [], [], []
-        for j, unit in enumerate(units):
-            W1 += [(j, self._index(c), self._weight(w)) for c, w in unit.reads.items()]
-            b1 += [(j, 0, self._weight(unit.bias))]
-            W2 += [(self._index(c), j, self._weight(w)) for c, w in unit.writes.items()]
-        b2 = [(self._index(c), 0, self._weight(w)) for c, w in (constants or {}).items()]
-        attention = self._blocks.pop()[0] if self._attention_is_last else _IDENTITY
-        self._blocks.append((attention, (tuple(W1), tuple(b1), tuple(W2), tuple(b2))))
-        self._attention_is_last = False
-        self._hidden = max(self._hidden, len(b1))
+        self._feed(
+            [
+                Neuron(self._entries(u.reads), self._weight(u.bias), self._entries(u.writes))
+                for u in units
+            ],
+            self._entries(constants or {}),
+        )
 
     def attend(
         self, values: Mapping[Channel, Channel], scores: Sequence[tuple[Channel, Channel]] = ()
@@ -132,6 +131,25 @@ class Circuit:
             bias(d_out, ()),
         )
 
+    def _add(self, blocks: Iterable[SparseBlock[Float]]) -> None:
+        for block in blocks:
+            if block.sums:
+                self.attend({self._channels[i]: self._channels[j] for i, j in block.sums})
+            self._feed(block.neurons, block.constants)
+
+    def _feed(self, neurons: Sequence[Neuron[Float]], constants: _Weights) -> None:
+        W1 = tuple((j, i, w) for j, neuron in enumerate(neurons) for i, w in neuron.reads)
+        b1 = tuple((j, 0, neuron.bias) for j, neuron in enumerate(neurons))
+        W2 = tuple((i, j, w) for j, neuron in enumerate(neurons) for i, w in neuron.writes)
+        b2 = tuple((i, 0, w) for i, w in constants)
+        attention = self._blocks.pop()[0] if self._attention_is_last else _IDENTITY
+        self._blocks.append((attention, (W1, b1, W2, b2)))
+        self._attention_is_last = False
+        self._hidden = max(self._hidden, len(b1))
+
+    def _entries(self, weights: Mapping[Channel, Weight]) -> _Weights:
+        return tuple((self._index(channel), self._weight(w)) for channel, w in weights.items())
+
     def _index(self, channel: Channel) -> int:
         if channel.index >= len(self._channels) or self._channels[channel.index] is not channel:
             raise InputError(f"the channel {channel.name!r} belongs to another circuit")
@@ -142,3 +160,11 @@ class Circuit:
         if not held.is_finite or (held is not weight and held != weight):
             raise InputError(f"the weight {weight} is not a finite value of {self.format}")
         return held
+
+
+def sparse_weights(format: FloatFormat, model: SparseTransformer[Float]) -> Model[Float]:
+    """The weights of ``dense_transformer`` at the least d, m and r, with no zero computed."""
+    circuit = Circuit(format, model.d_in)
+    channels = [circuit.channel(str(k)) for k in range(model.d_in, model.width)]
+    circuit._add(model.blocks)
+    return circuit.transformer(channels[: model.d_out])

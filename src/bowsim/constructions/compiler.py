@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 from typing import Any
 
 from bowsim.constructions import plans
-from bowsim.constructions.factoring import Clash, is_distinct
+from bowsim.constructions.circuit import sparse_weights
+from bowsim.constructions.factoring import factor
 from bowsim.constructions.functions import Domain, Letter, tabulate
-from bowsim.constructions.narrow import build_narrow, estimate_narrow
 from bowsim.constructions.obstacles import (
     require_function,
     require_possible,
@@ -16,10 +17,16 @@ from bowsim.constructions.obstacles import (
     unsettled,
 )
 from bowsim.constructions.plans import Plan
+from bowsim.constructions.premises import build_plan
 from bowsim.constructions.probes import count_limit
-from bowsim.constructions.size import Size, measure, require_affordable
+from bowsim.constructions.size import (
+    Size,
+    estimate_narrow,
+    estimate_wide,
+    measure,
+    require_affordable,
+)
 from bowsim.constructions.table import Table, as_matrix, as_tokens, show
-from bowsim.constructions.wide import build_wide, estimate_wide
 from bowsim.core.display import preformatted
 from bowsim.core.errors import ContractError, InputError
 from bowsim.fast import forward_many
@@ -89,16 +96,16 @@ def compile_table(
         table = Table.of(table, format, rounding=rounding)
     elif format not in (None, table.format):
         raise InputError(f"the table is in {table.format}, not in {format}")
-    construction, plan = choose(table, positions=positions)
-    estimate, build = (estimate_narrow, build_narrow) if narrow else (estimate_wide, build_wide)
+    construction, table, plan = choose(table, positions=positions)
+    size = estimate_narrow(plan) if narrow else estimate_wide(plan)
     hint = "give fewer rows or shorter ones" + (
         ", or do without the narrow construction" if narrow else ""
     )
-    heads = sum(len(case.readings) for case in plan.cases) if narrow else min(len(plan.probes), 1)
-    require_affordable(estimate(plan), heads, len(table.rows), table.n, hint)
-    transformer = build(plan)
-    verify(transformer, plan.table, progress)
-    return Compilation(transformer, plan.table, construction, measure(transformer))
+    heads = len(plan.readings()) if narrow else min(len(plan.readings()), 1)
+    require_affordable(size, heads, len(table.rows), table.n, hint)
+    transformer = sparse_weights(table.format, build_plan(table.format, plan, narrow))
+    verify(transformer, table, progress)
+    return Compilation(transformer, table, construction, measure(transformer))
 
 
 def compile_function(
@@ -122,21 +129,27 @@ def compile_function(
     return compile_table(table, narrow=narrow, positions=positions, progress=progress)
 
 
-def choose(table: Table, *, positions: bool = False) -> tuple[Construction, Plan]:
-    """The simplest construction that computes the table, and its plan."""
+def choose(table: Table, *, positions: bool = False) -> tuple[Construction, Table, Plan[Float]]:
+    """The simplest construction for the table, the table that it then computes, and its plan."""
+    F = table.format
+    by_counts, by_order = partial(plans.counting_key, F), partial(plans.ordering_key, F)
     if positions:
         # Tokens that carry their positions are distinct, and no two rows are permutations of one
         # another. So their counts, 0 or 1, already tell all that Theorem 1 would.
         require_function(table)
-        return Construction.POSITIONS, _settled(table, plans.by_counts(table.with_positions()))
+        marked = table.with_positions()
+        return Construction.POSITIONS, marked, plans.plan_by_counts(F, marked.rows)
     require_possible(table)
-    if isinstance(plan := plans.by_token(table), Plan):
-        return Construction.LOOKUP, plan
-    short, distinct = table.n <= 2 * count_limit(table.format), all(map(is_distinct, table.words))
-    if (short or not distinct) and isinstance(plan := plans.by_counts(table), Plan):
-        return Construction.COUNTING if short else Construction.LONG_COUNTING, plan
+    if not factor(table, lambda word: ()).clash:
+        return Construction.LOOKUP, table, plans.plan_by_token(F, table.rows)
+    short, distinct = table.n <= 2 * count_limit(F), all(map(plans.is_distinct, table.words))
+    if (short or not distinct) and not factor(table, by_counts).clash:
+        construction = Construction.COUNTING if short else Construction.LONG_COUNTING
+        return construction, table, plans.plan_by_counts(F, table.rows)
+    if clash := factor(table, by_order).clash:
+        raise unsettled(table, clash)
     construction = Construction.ORDERING if distinct else Construction.COUNTING_AND_ORDERING
-    return construction, _settled(table, plans.by_order(table))
+    return construction, table, plans.plan_by_order(F, table.rows)
 
 
 def verify(transformer: Model[Float], table: Table, progress: Progress | None = None) -> None:
@@ -152,9 +165,3 @@ def verify(transformer: Model[Float], table: Table, progress: Progress | None = 
                 if wanted != found:
                     detail = f"at row {place}, token {i}: {show(found)} is not {show(wanted)}"
                     raise ContractError("ComputesTable", detail, {"row": place, "token": i})
-
-
-def _settled(table: Table, plan: Plan | Clash) -> Plan:
-    if isinstance(plan, Clash):
-        raise unsettled(table, plan)
-    return plan

@@ -41,16 +41,6 @@ def factor(table: Table, key: Callable[[Word], Key]) -> Factored[Key]:
     return Factored(outputs, None)
 
 
-def swap_class(word: Word) -> Word:
-    """A sequence up to the swap of its first two tokens (Lemma 7)."""
-    return (*sorted(word[:2]), *word[2:])
-
-
 def counts(word: Word) -> tuple[tuple[int, int], ...]:
     """A sequence up to order: each letter in it, with how often it occurs (Lemma 11)."""
     return tuple(sorted(Counter(word).items()))
-
-
-def is_distinct(word: Word) -> bool:
-    """Whether no token repeats."""
-    return len(set(word)) == len(word)

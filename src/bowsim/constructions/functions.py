@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import Any, TypeVar
 
+from bowsim.constructions.plans import Row
 from bowsim.constructions.size import MOST_TOKENS
-from bowsim.constructions.table import Row, Table, TokenReader, Word, is_list, show
+from bowsim.constructions.table import Table, TokenReader, Word, is_list, show
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, InputError, LimitError
-from bowsim.numbers.formats import FloatFormat
+from bowsim.numbers.formats import Float, FloatFormat
 
 Letter = TypeVar("Letter")
 
@@ -65,7 +66,7 @@ def tabulate(
         twice = next(x for x, y in itertools.pairwise(sorted(tokens)) if x == y)
         raise InputError(f"two letters of the alphabet are both {show(twice)} in {format}")
 
-    def row(word: Word) -> Row:
+    def row(word: Word) -> Row[Float]:
         argument = tuple(letters[k] for k in word)
         place, result = f"the function's value at {argument!s:.80}", function(argument)
         result = list(result) if isinstance(result, Iterator) else result

@@ -1,167 +1,243 @@
-"""What the constructions' layers leave in each channel: Lemmas 9 to 12, 20 and 21, as corrected."""
+"""What the constructions' layers leave in each channel: Lemmas 9 to 12, 20 and 21, as corrected.
 
-from itertools import combinations, permutations
+The paper takes all of 𝔽^d_in for its alphabet. Here any alphabet serves that has the input's
+tokens, and the blocks and their sizes depend on the input through nothing else but n.
+"""
 
-from bowsim.constructions import cases, plans
-from bowsim.constructions.circuit import Channel, Circuit
-from bowsim.constructions.claims import tables
-from bowsim.constructions.factoring import counts, factor, is_distinct
-from bowsim.constructions.gates import equals, erase, is_token
+from collections.abc import Callable
+
+from bowsim.constructions import cases
 from bowsim.constructions.lemmas import equality_failure
-from bowsim.constructions.narrow import Affine, add_network
-from bowsim.constructions.plans import Plan
-from bowsim.constructions.probes import Probe, comes_last, counted
-from bowsim.constructions.table import Table, Token, as_matrix, as_tokens
-from bowsim.constructions.wide import take_sums, write_outputs
-from bowsim.core.claim import Case, claim, premise
-from bowsim.core.folds import total
-from bowsim.core.statements import Draw
-from bowsim.fast import forward_many
+from bowsim.constructions.lookup import Numbering, without_repeats
+from bowsim.constructions.neurons import equality_blocks
+from bowsim.constructions.plans import plan_by_token
+from bowsim.constructions.premises import (
+    computes_table,
+    distinct_tokens,
+    finite_table,
+    respects_tokens,
+    rows_of,
+    tokens_of,
+)
+from bowsim.constructions.probes import comes_last, count_reading
+from bowsim.constructions.sparse import (
+    SparseBlock,
+    blocks_fit,
+    dense_block,
+    finite_block,
+    finite_entries,
+    has_room,
+    padded_rows,
+    run_blocks,
+)
+from bowsim.constructions.stages import (
+    affine_values,
+    lookup_stage,
+    network_stage,
+    network_values,
+    probe_stage,
+)
+from bowsim.constructions.theorems import function_of_counts, implies, permutation_equivariant
+from bowsim.constructions.wide import build_wide
+from bowsim.core.claim import claim, premise
+from bowsim.core.definition import definition
+from bowsim.core.dims import One, Succ
+from bowsim.core.matrices import Mat, mat
+from bowsim.core.statements import Statement
+from bowsim.core.variables import D, DIn, DOut, M, N
 from bowsim.floats.sums import repeat_add
+from bowsim.floats.variables import H, R
 from bowsim.numbers.formats import Float, FloatFormat
 
 
-def _streams(circuit: Circuit, channels: list[Channel], table: Table) -> list[tuple[Token, ...]]:
-    """For each row, what these channels hold at each token."""
-    inputs = [as_matrix(row.input) for row in table.rows]
-    return list(map(as_tokens, forward_many(circuit.transformer(channels), inputs)))
+@definition
+def alphabet_for(alphabet: tuple[tuple[Float, ...], ...], X: Mat[D, N, Float]) -> bool:
+    """Distinct finite tokens of the dimension of X, among which are all those of X."""
+    return (
+        without_repeats(alphabet) == alphabet
+        and all(len(token) == X.rows.size and all(x.is_finite for x in token) for token in alphabet)
+        and all(token in alphabet for token in tokens_of(X))
+    )
 
 
-def _sums(table: Table, probes: list[Probe]) -> list[tuple[Token, ...]]:
-    circuit = Circuit(table.format, table.d_in)
-    sums = take_sums(circuit, is_token(circuit, table.alphabet), probes, table.n)
-    return _streams(circuit, [sums[probe] for probe in probes], table)
+@definition
+def finite_blocks(
+    F: FloatFormat, blocks: tuple[SparseBlock[Float], ...], d: D, h: H, m: M, r: R
+) -> bool:
+    """The ordinary weights of the blocks are finite."""
+    return all(finite_block(dense_block(F, d, h, m, r, block)) for block in blocks)
 
 
-def _comparisons(draw: Draw) -> Case:
-    F = cases.some_format(draw)
-    c = cases.some_float(draw, F)
-    return {"F": F, "x": cases.rival(draw, c), "c": c}
+@definition
+def keeps_input(F: FloatFormat, X: Mat[DIn, N, Float], Z: Mat[D, N, Float], count: int) -> bool:
+    """The stream Z holds X, then ``count`` channels of anything, and then zeros."""
+    start, padded = X.rows.size, padded_rows(F, Z.rows, X)
+    return all(start <= i < start + count or Z[i] == padded[i] for i in Z.rows)
 
 
-@claim(source="Floating-point paper: Lemma 19, the layers", export=False, cases=_comparisons)
+@claim(source="Floating-point paper: Lemma 19, the layers", cases=cases.comparisons, tries=50)
 def equality_layers_compute_failure(F: FloatFormat, x: Float, c: Float) -> bool:
     """The two layers of ``equals`` compute ``equality_failure``, as in the exported lemma."""
     premise(F.condition_one and x.is_finite and c.is_finite)
-    circuit = Circuit(F, inputs=1)
-    (condition,) = equals(circuit, [(circuit.inputs[0], c)]).values()
-    (result,) = forward_many(circuit.transformer([condition.failures]), [as_matrix([(x,)])])
-    return result[0][0] == equality_failure(F, x, c)
+    d, blocks = Succ(Succ(One())), equality_blocks(F, (), Numbering(((0, c),), 1))
+    Z = padded_rows(F, d, mat(One(), One(), lambda k, t: x))
+    result = run_blocks(F, blocks, One(), One(), Succ(One()), Z)
+    return all(result[d.last][t] == equality_failure(F, x, c) for t in result.columns)
 
 
-@claim(
-    source="Floating-point paper: Lemma 20, corrected",
-    export=False,
-    cases=tables(cases.token_wise_table),
-)
-def lookup_stays_finite(table: Table) -> bool:
+@claim(source="Floating-point paper: Lemma 20, corrected", cases=cases.wide_lookups, tries=3)
+def lookup_stays_finite(
+    F: FloatFormat,
+    table: tuple[tuple[Mat[DIn, N, Float], Mat[DOut, N, Float]], ...],
+    d: D,
+    m: M,
+    r: R,
+) -> bool:
     """Three feed-forward layers compute any function of a token, and no channel overflows."""
-    plan = plans.by_token(table)
-    premise(isinstance(plan, Plan))
-    assert isinstance(plan, Plan)
-    circuit = Circuit(table.format, table.d_in)
-    outputs = write_outputs(circuit, plan)
-    # A channel is written once, and nothing brings an infinity or a NaN back.
-    streams = _streams(circuit, [*outputs, *circuit.channels], table)
-    return all(
-        held[: table.d_out] == y and all(x.is_finite for x in held)
-        for row, stream in zip(table.rows, streams, strict=True)
-        for y, held in zip(row.output, stream, strict=True)
+    premise(F.condition_one and finite_table(table) and respects_tokens(table))
+    model = build_wide(F, plan_by_token(F, rows_of(table)))
+    premise(has_room(model, d, m, r))
+    return (
+        len(model.blocks) == 3
+        and all(len(block.sums) == 0 for block in model.blocks)
+        and computes_table(F, model, d, m, r, table)
+        and all(
+            finite_entries(run_blocks(F, model.blocks[:k], One(), m, r, padded_rows(F, d, row[0])))
+            for row in table
+            for k in range(4)
+        )
     )
 
 
-@claim(
-    source="Floating-point paper: Lemma 10, corrected",
-    export=False,
-    cases=tables(cases.token_wise_table),
-)
-def lookup_leaves_only_its_output(table: Table) -> bool:
-    """One more layer erases the rest: the stream is ψ*(x), negative values too, and zeros."""
-    plan = plans.by_token(table)
-    premise(isinstance(plan, Plan))
-    assert isinstance(plan, Plan)
-    circuit = Circuit(table.format, table.d_in)
-    outputs = write_outputs(circuit, plan)
-    rest = [channel for channel in circuit.channels if channel not in outputs]
-    circuit.feed_forward(unit for channel in rest for unit in erase(channel))
-    zeros = (table.format.zero,) * len(rest)
-    wanted = [tuple(y + zeros for y in row.output) for row in table.rows]
-    return _streams(circuit, outputs + rest, table) == wanted
+@claim(source="Floating-point paper: Lemma 10, corrected", cases=cases.lookup_stages, tries=3)
+def lookup_leaves_only_its_output(
+    F: FloatFormat,
+    entries: tuple[tuple[tuple[Float, ...], tuple[Float, ...]], ...],
+    X: Mat[DIn, N, Float],
+    Y: Mat[DOut, N, Float],
+    d: D,
+    h: H,
+    m: M,
+    r: R,
+) -> bool:
+    """If ψ* is given by its entries and sends X to Y, blocks turn X and zeros into Y and zeros."""
+    premise(F.condition_one and alphabet_for(tuple(entry[0] for entry in entries), X))
+    premise(all(len(e[1]) == Y.rows.size and all(y.is_finite for y in e[1]) for e in entries))
+    premise(all(entry in entries for entry in zip(tokens_of(X), tokens_of(Y), strict=True)))
+    psi = lookup_stage(F, X.rows.size, Y.rows.size, entries)
+    premise(has_room(psi, d, m, r))
+    Z = run_blocks(F, psi.blocks, h, m, r, padded_rows(F, d, X))
+    return finite_blocks(F, psi.blocks, d, h, m, r) and padded_rows(F, d, Y) == Z
 
 
-@claim(
-    source="Floating-point paper: Lemma 9", export=False, cases=tables(cases.swap_equivariant_table)
-)
-def attention_layer_tells_order(table: Table) -> bool:
+@claim(source="Floating-point paper: Lemma 9", cases=cases.triple_stages, tries=3)
+def attention_layer_tells_order(
+    F: FloatFormat,
+    alphabet: tuple[tuple[Float, ...], ...],
+    triples: tuple[tuple[int, int, int], ...],
+    X: Mat[DIn, N, Float],
+    d: D,
+    m: M,
+    r: R,
+) -> bool:
     """A triple's channel is δ, at every token, exactly when all three occur with the third last."""
-    premise(len(table.alphabet) >= 3 and all(map(is_distinct, table.words)))
-    F, letters = table.format, range(min(len(table.alphabet), 4))
+    premise(F.condition_one and alphabet_for(alphabet, X) and distinct_tokens(X))
+    premise(all(0 <= z < len(alphabet) for u, v, w in triples for z in (u, v, w)))
+    premise(all(u != v and u != w and v != w for u, v, w in triples))
+    n, tokens = X.columns, tokens_of(X)
+    probes = without_repeats(tuple(comes_last(F, u, v, w).probe for u, v, w in triples))
+    sums = Numbering(probes, X.rows.size)
+    phi = probe_stage(F, n.size, alphabet, sums)
+    premise(has_room(phi, d, m, r))
+    Z = run_blocks(F, phi.blocks, One(), m, r, padded_rows(F, d, X))
     delta = F(3).next_up() if F.p == 2 else F(3).next_up().next_up()
-    triples = [triple for triple in permutations(letters, 3) if triple[0] < triple[1]]
-    sums = _sums(table, [comes_last(F, *triple).probe for triple in triples])
-    return all(
-        (found == delta) == ((a, b, c) in in_order or (b, a, c) in in_order)
-        for word, stream in zip(table.words, sums, strict=True)
-        for in_order in [set(combinations(word, 3))]
-        for held in stream
-        for (a, b, c), found in zip(triples, held, strict=True)
+    return (
+        finite_blocks(F, phi.blocks, d, One(), m, r)
+        and finite_entries(Z)
+        and keeps_input(F, X, Z, len(probes))
+        and all(
+            (Z[d.index(sums.of(comes_last(F, u, v, w).probe))][t] == delta)
+            == any(
+                tokens[k] == alphabet[w] and alphabet[u] in tokens[:k] and alphabet[v] in tokens[:k]
+                for k in n
+            )
+            for u, v, w in triples
+            for t in n
+        )
     )
 
 
-@claim(source="Floating-point paper: Lemma 12", export=False, cases=tables(cases.equivariant_table))
-def attention_layer_counts(table: Table) -> bool:
+@claim(source="Floating-point paper: Lemma 12", cases=cases.counting_stages, tries=3)
+def attention_layer_counts(
+    F: FloatFormat, alphabet: tuple[tuple[Float, ...], ...], X: Mat[DIn, N, Float], d: D, m: M, r: R
+) -> bool:
     """A letter's channel is, at every token, the sum of as many 1⁺ as the letter has copies."""
-    F, letters = table.format, range(len(table.alphabet))
-    return _sums(table, [counted(F, k, 0).probe for k in letters]) == [
-        (tuple(repeat_add(F.zero, F(1).next_up(), word.count(k)) for k in letters),) * table.n
-        for word in table.words
-    ]
-
-
-def _symmetrised(draw: Draw) -> Case:
-    """A function with no symmetry or with all of it, so that both sides of Lemma 11 are met."""
-    return {"table": draw.choice([cases.any_table, cases.equivariant_table])(draw)}
-
-
-@claim(source="Floating-point paper: Lemma 11", export=False, cases=_symmetrised)
-def equivariant_iff_function_of_counts(table: Table) -> bool:
-    """A function is permutation equivariant exactly when it is f̃(x, the counts of X)."""
-    f = {row.input: row.output for row in table.rows}
-    premise(len(f) == len(table.rows) == len(table.alphabet) ** table.n)
-    equivariant = all(
-        f[tuple(X[i] for i in pi)] == tuple(Y[i] for i in pi)
-        for X, Y in f.items()
-        for pi in permutations(range(table.n))
+    premise(F.condition_one and alphabet_for(alphabet, X))
+    probes = tuple(count_reading(F, z, 0).probe for z in range(len(alphabet)))
+    phi = probe_stage(F, X.columns.size, alphabet, Numbering(probes, X.rows.size))
+    premise(has_room(phi, d, m, r))
+    Z = run_blocks(F, phi.blocks, One(), m, r, padded_rows(F, d, X))
+    return (
+        finite_blocks(F, phi.blocks, d, One(), m, r)
+        and keeps_input(F, X, Z, len(alphabet))
+        and all(
+            Z[d.index(X.rows.size + z)][t]
+            == repeat_add(F(0), F(1).next_up(), tokens_of(X).count(alphabet[z]))
+            for z in range(len(alphabet))
+            for t in X.columns
+        )
     )
-    return equivariant == (factor(table, counts).clash is None)
 
 
-def _networks(draw: Draw) -> Case:
-    F = cases.some_format(draw)
-
-    def weight() -> Float:
-        return cases.near(draw, F(draw.integer(-3, 3)) / 2)
-
-    sizes = [draw.integer(1, 3) for _ in range(draw.integer(1, 3))]
-    maps = [
-        [([weight() for _ in range(inputs)], weight()) for _ in range(outputs)]
-        for inputs, outputs in zip(sizes, [*sizes[1:], 1], strict=True)
-    ]
-    return {"F": F, "maps": maps, "w": weight(), "x": tuple(weight() for _ in range(sizes[0]))}
+@claim(source="Floating-point paper: Lemma 11", cases=cases.some_copying, tries=10)
+def equivariant_iff_function_of_counts(
+    F: FloatFormat, d_in: DIn, n: N, target: Callable[[Mat[DIn, N, Float]], Mat[DOut, N, Float]]
+) -> Statement:
+    """A function is permutation equivariant exactly when it is f̃(x, the counts of X)."""
+    equivariant = permutation_equivariant(F, d_in, n, target)
+    factors = function_of_counts(F, d_in, n, target)
+    return implies(equivariant, factors) & implies(factors, equivariant)
 
 
-@claim(source="Floating-point paper: Lemma 21, corrected", export=False, cases=_networks)
-def one_hidden_unit_is_enough(F: FloatFormat, maps: list[Affine], w: Float, x: Token) -> bool:
-    """With r = 1 and d₀ + k channels, layers add w ⊗ (ρ∘φₖ∘…∘ρ∘φ₁)(x) and change nothing else."""
-    values = x
-    for affine in maps:
-        sums = [total(a * v for a, v in zip(W, values, strict=True)) + b for W, b in affine]
-        premise(all(each.is_finite for each in sums))
-        values = tuple(each.relu() for each in sums)
-    premise((w * values[0]).is_finite)
-    circuit = Circuit(F, len(x))
-    add_network(circuit, maps, w, circuit.channel("result"))
-    model = circuit.transformer(circuit.channels)
-    narrow = all(block.feed_forward.W1.rows.size == 1 for block in model.blocks)
-    wanted = (*x, w * values[0], *[F.zero] * (len(maps) - 1))
-    return narrow and forward_many(model, [as_matrix([x])]) == [as_matrix([wanted])]
+@claim(source="Floating-point paper: Lemma 21, corrected", cases=cases.networks, tries=10)
+def one_hidden_unit_is_enough(
+    F: FloatFormat,
+    d_in: DIn,
+    maps: tuple[tuple[tuple[tuple[Float, ...], Float], ...], ...],
+    w: Float,
+    Z: Mat[D, N, Float],
+) -> bool:
+    """With r = 1 and d₀ + k channels, blocks add w ⊗ (ρ∘φₖ∘…∘ρ∘φ₁)(x) to the last channel.
+
+    They keep the input x and clear the other channels, if every value on the way is finite.
+    """
+    d, n, k = Z.rows, Z.columns, len(maps)
+    premise(F.condition_one and finite_entries(Z) and w.is_finite)
+    premise(k >= 1 and d.size == d_in.size + k)
+    premise(all(len(row[0]) == d_in.size for row in maps[0]) and len(maps[k - 1]) == 1)
+    premise(all(row[1].is_finite and all(a.is_finite for a in row[0]) for f in maps for row in f))
+    inputs = tokens_of(mat(d_in, n, lambda i, t: Z[d.index(i)][t]))
+    premise(
+        all(
+            y.is_finite
+            for t in n
+            for j in range(k)
+            for y in affine_values(maps[j], network_values(maps[:j], inputs[t]))
+        )
+    )
+    wanted = mat(
+        d,
+        n,
+        lambda i, t: (
+            Z[i][t] + w * network_values(maps, inputs[t])[0]
+            if i == d.size - 1
+            else (Z[i][t] if i < d_in.size else F(0))
+        ),
+    )
+    premise(finite_entries(wanted))
+    g = network_stage(F, d_in.size, maps, w)
+    return (
+        blocks_fit(g, One(), One())
+        and finite_blocks(F, g, d, One(), One(), One())
+        and run_blocks(F, g, One(), One(), One(), Z) == wanted
+    )

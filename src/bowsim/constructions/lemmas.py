@@ -4,11 +4,11 @@ from fractions import Fraction
 
 from bowsim.algebra.matrices import column
 from bowsim.constructions.cases import (
+    distinct_table,
     rival,
     shuffled,
     some_float,
     some_format,
-    swap_equivariant_table,
 )
 from bowsim.constructions.table import as_matrix
 from bowsim.core.claim import Case, claim, premise
@@ -49,7 +49,7 @@ def _marks(draw: Draw) -> Case:
 
 
 def _distinct_tokens(draw: Draw) -> Case:
-    row = swap_equivariant_table(draw).rows[0]
+    row = distinct_table(draw).rows[0]
     return {"F": row.input[0][0].numbers, "X": as_matrix(row.input), "Y": as_matrix(row.output)}
 
 

@@ -2,8 +2,9 @@
 
 from itertools import groupby, islice, permutations
 
-from bowsim.constructions.factoring import Clash, counts, factor, swap_class
-from bowsim.constructions.table import Row, Table, Word, show
+from bowsim.constructions.factoring import Clash, counts, factor
+from bowsim.constructions.plans import Row, swap_class
+from bowsim.constructions.table import Table, Word, show
 from bowsim.core.errors import BowsimError, InputError
 
 _WAY_ROUND = (

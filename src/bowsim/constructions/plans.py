@@ -1,94 +1,177 @@
-"""The proofs, before any weight: which sums recognise a sequence, and what each token then gets."""
+"""The proofs, before any weight: which sums recognise a sequence, and what each token then gets.
 
-from collections.abc import Callable, Iterable, Mapping
+A word is a sequence of letters. A planner sorts the rows of a table by a key of their words, and
+makes one case of each key. Its plan computes the table if an output depends on nothing but its
+own token and that key.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Generic
 
-from bowsim.constructions.factoring import Clash, Key, counts, factor, is_distinct, swap_class
-from bowsim.constructions.probes import Probe, ProbeSum, comes_last, count_limit, counted
-from bowsim.constructions.table import Table, Token, Word
+from bowsim.constructions.lookup import Numbering, grouped, without_repeats
+from bowsim.constructions.probes import ProbeSum, comes_last, count_limit, count_reading
+from bowsim.core.definition import definition
+from bowsim.core.variables import S
+from bowsim.numbers.formats import Float, FloatFormat
 
 
+@definition(lean="TableRow")
 @dataclass(frozen=True)
-class Case:
+class Row(Generic[S]):
+    """A sequence of tokens, and the sequence that is wanted for it."""
+
+    input: tuple[tuple[S, ...], ...]
+    output: tuple[tuple[S, ...], ...]
+
+
+@definition(lean="PlanCase")
+@dataclass(frozen=True)
+class Case(Generic[S]):
     """Where all the ``readings`` hold, each letter gets its output. An output of 0 is left out."""
 
-    readings: tuple[ProbeSum, ...]
-    outputs: Mapping[int, Token]
+    readings: tuple[ProbeSum[S], ...]
+    outputs: tuple[tuple[int, tuple[S, ...]], ...]
 
 
+@definition(lean="TablePlan")
 @dataclass(frozen=True)
-class Plan:
-    """Cases that compute ``table``. No row meets two of them."""
+class Plan(Generic[S]):
+    """Cases for sequences of n tokens from ``alphabet``. No row of its table meets two of them."""
 
-    table: Table
-    cases: tuple[Case, ...]
+    n: int
+    d_in: int
+    d_out: int
+    alphabet: tuple[tuple[S, ...], ...]
+    cases: tuple[Case[S], ...]
 
-    @cached_property
-    def readings(self) -> tuple[ProbeSum, ...]:
-        """Every reading that a case asks for, once."""
-        return tuple(dict.fromkeys(reading for case in self.cases for reading in case.readings))
-
-    @cached_property
-    def probes(self) -> tuple[Probe, ...]:
-        """Every sum that attention must compute, once."""
-        return tuple(dict.fromkeys(reading.probe for reading in self.readings))
+    def readings(self) -> tuple[ProbeSum[S], ...]:
+        """Every reading that a case asks for, with repeats."""
+        return tuple(reading for case in self.cases for reading in case.readings)
 
 
-def by_token(table: Table) -> Plan | Clash:
-    """Lemma 10: an output that depends on its own token alone needs no sum."""
-    return _plan(table, lambda word: (), lambda nothing: ())
+@definition
+def alphabet_of(rows: tuple[Row[S], ...]) -> Numbering[tuple[S, ...]]:
+    """A letter for each input token, in the order in which they first occur."""
+    return Numbering(without_repeats(tuple(token for row in rows for token in row.input)), 0)
 
 
-def by_counts(table: Table) -> Plan | Clash:
-    """Theorem 3: an output depends on its token and on how often each letter occurs."""
-    return _plan(table, lambda word: _visible(table, word), lambda word: _counts(table, word))
+@definition
+def word_of(alphabet: Numbering[tuple[S, ...]], row: Row[S]) -> tuple[int, ...]:
+    """A row's input, in letters."""
+    return tuple(alphabet.of(token) for token in row.input)
 
 
-def by_order(table: Table) -> Plan | Clash:
-    """Theorem 1: an output depends on its token and on the sequence up to the first swap.
+@definition
+def plan_by_key(
+    F: FloatFormat,
+    rows: tuple[Row[Float], ...],
+    key: Callable[[tuple[int, ...]], tuple[int, ...]],
+    readings: Callable[[tuple[int, ...]], tuple[ProbeSum[Float], ...]],
+) -> Plan[Float]:
+    """For each key a case: the readings of its first word, and the outputs of all its rows."""
+    alphabet = alphabet_of(rows)
+
+    def wanted(row: Row[Float]) -> tuple[tuple[int, tuple[Float, ...]], ...]:
+        entries = tuple(zip(word_of(alphabet, row), row.output, strict=True))
+        return tuple(entry for entry in entries if any(y != 0 for y in entry[1]))
+
+    def case_of(alike: tuple[Row[Float], ...]) -> Case[Float]:
+        outputs = without_repeats(tuple(entry for row in alike for entry in wanted(row)))
+        return Case(readings(word_of(alphabet, alike[0])), outputs)
+
+    classes = grouped(tuple((key(word_of(alphabet, row)), row) for row in rows))
+    cases = tuple(case_of(group[1]) for group in classes)
+    return Plan(
+        len(rows[0].input),
+        len(rows[0].input[0]),
+        len(rows[0].output[0]),
+        alphabet.items,
+        tuple(case for case in cases if len(case.outputs) > 0),
+    )
+
+
+@definition(source="Floating-point paper: Lemma 11")
+def letter_counts(word: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
+    """Each letter of a word, with how often it occurs."""
+    return tuple((group[0], len(group[1])) for group in grouped(tuple((z, z) for z in word)))
+
+
+@definition(source="Floating-point paper: Lemma 13")
+def counting_key(F: FloatFormat, word: tuple[int, ...]) -> tuple[int, ...]:
+    """What counting sees: the letters in order, each up to the count at which it stalls."""
+    counts, limit = letter_counts(word), count_limit(F)
+    return tuple(sorted(entry[0] for entry in counts for _ in range(min(entry[1], limit))))
+
+
+@definition(source="Floating-point paper: Lemma 12")
+def counting_readings(
+    F: FloatFormat, letters: int, word: tuple[int, ...]
+) -> tuple[ProbeSum[Float], ...]:
+    """Readings that hold of just the words with the same ``counting_key``."""
+    counts, present, limit = letter_counts(word), without_repeats(word), count_limit(F)
+    # Exact counts that add up to n leave no room for another letter. A stalled count does.
+    others = letters if any(entry[1] >= limit for entry in counts) else 0
+    absent = tuple((z, 0) for z in range(others) if z not in present)
+    return tuple(count_reading(F, entry[0], entry[1]) for entry in counts + absent)
+
+
+@definition(lean="IsDistinctWord")
+def is_distinct(word: tuple[int, ...]) -> bool:
+    """No letter repeats."""
+    return len(without_repeats(word)) == len(word)
+
+
+@definition(source="Floating-point paper: Lemma 7")
+def swap_class(word: tuple[int, ...]) -> tuple[int, ...]:
+    """A word up to the swap of its first two letters."""
+    return tuple(sorted(word[:2])) + word[2:]
+
+
+@definition
+def ordering_key(F: FloatFormat, word: tuple[int, ...]) -> tuple[int, ...]:
+    """What ordering sees: the order of distinct letters, and otherwise the counts."""
+    return swap_class(word) if is_distinct(word) else counting_key(F, word)
+
+
+@definition(source="Floating-point paper: Lemma 8")
+def ordering_readings(F: FloatFormat, word: tuple[int, ...]) -> tuple[ProbeSum[Float], ...]:
+    """Each letter comes after the two before it: n − 2 triples fix the order, up to the swap."""
+    return tuple(comes_last(F, word[i], word[i + 1], word[i + 2]) for i in range(len(word) - 2))
+
+
+@definition(source="Floating-point paper: Lemma 10")
+def plan_by_token(F: FloatFormat, rows: tuple[Row[Float], ...]) -> Plan[Float]:
+    """An output that depends on its own token alone needs no sum."""
+    return plan_by_key(F, rows, lambda word: (), lambda word: ())
+
+
+@definition(source="Floating-point paper: Theorem 3")
+def plan_by_counts(F: FloatFormat, rows: tuple[Row[Float], ...]) -> Plan[Float]:
+    """An output depends on its token and on how often each letter occurs."""
+    letters = len(alphabet_of(rows).items)
+    return plan_by_key(
+        F,
+        rows,
+        lambda word: counting_key(F, word),
+        lambda word: counting_readings(F, letters, word),
+    )
+
+
+@definition(source="Floating-point paper: Theorem 1")
+def plan_by_order(F: FloatFormat, rows: tuple[Row[Float], ...]) -> Plan[Float]:
+    """An output depends on its token and on the sequence up to the first swap.
 
     Order is read from distinct tokens only. Counts are read too where the triples are not enough:
     below n = 3, where there are none, and to tell the rows that repeat a token from the others.
     """
-    needs_counts = table.n < 3 or not all(map(is_distinct, table.words))
-
-    def key(word: Word) -> Word:
-        return swap_class(word) if is_distinct(word) else _visible(table, word)
-
-    def readings(word: Word) -> Iterable[ProbeSum]:
-        if needs_counts:
-            yield from _counts(table, word)
-        if is_distinct(word):
-            # Each token comes after the two before it: n − 2 triples fix the order (Lemma 8).
-            yield from (comes_last(table.format, *word[i : i + 3]) for i in range(table.n - 2))
-
-    return _plan(table, key, readings)
-
-
-def _plan(
-    table: Table, key: Callable[[Word], Key], readings: Callable[[Key], Iterable[ProbeSum]]
-) -> Plan | Clash:
-    factored = factor(table, key)
-    if factored.clash:
-        return factored.clash
-    cases = (
-        Case(tuple(readings(known)), wanted)
-        for known, outputs in factored.outputs.items()
-        if (wanted := {letter: output for letter, output in outputs.items() if any(output)})
+    alphabet = alphabet_of(rows)
+    triples_suffice = all(
+        len(row.input) >= 3 and is_distinct(word_of(alphabet, row)) for row in rows
     )
-    return Plan(table, tuple(cases))
 
+    def readings(word: tuple[int, ...]) -> tuple[ProbeSum[Float], ...]:
+        counts = () if triples_suffice else counting_readings(F, len(alphabet.items), word)
+        return counts + ordering_readings(F, word) if is_distinct(word) else counts
 
-def _visible(table: Table, word: Word) -> Word:
-    """What counting sees: the letters in order, each up to the count at which it stalls."""
-    limit = count_limit(table.format)
-    return tuple(letter for letter, count in counts(word) for _ in range(min(count, limit)))
-
-
-def _counts(table: Table, word: Word) -> Iterable[ProbeSum]:
-    found = dict(counts(word))
-    # Exact counts that add up to n leave no room for another letter. A stalled count does.
-    if max(found.values()) >= count_limit(table.format):
-        found = dict.fromkeys(range(len(table.alphabet)), 0) | found
-    return (counted(table.format, letter, count) for letter, count in found.items())
+    return plan_by_key(F, rows, lambda word: ordering_key(F, word), readings)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from bowsim.constructions.gates import require_condition_one
+from bowsim.constructions.neurons import letter_tests
+from bowsim.constructions.plans import Plan
 from bowsim.core.errors import LimitError
 from bowsim.fast.choice import has_kernels
 from bowsim.floats.weights import Model
@@ -47,6 +49,45 @@ def measure(model: Model[Float]) -> Size:
         head_size=head.WV.rows.size,
         hidden=layer.W1.rows.size,
         weights=ends + sum(counts[id(block)] for block in model.blocks),
+    )
+
+
+def estimate_wide(plan: Plan[Float]) -> Size:
+    """The size that ``build_wide`` would give. The weights are an upper bound."""
+    asked = plan.readings()
+    readings, probes = len(set(asked)), {reading.probe for reading in asked}
+    token_tests = len(letter_tests(plan.alphabet))
+    tests = token_tests + readings
+    entries = sum(len(case.outputs) for case in plan.cases)
+    cases = len(plan.cases) if probes else 0
+    letters = len({letter for probe in probes for letter, _ in probe})
+    return Size(
+        blocks=7 if probes else 3,
+        width=plan.d_in + plan.d_out + 2 * tests + 2 * len(probes) + cases,
+        head_size=max(len(probes), 1),
+        hidden=max(2 * token_tests, letters, 2 * readings, entries),
+        weights=(plan.d_in + plan.d_out)
+        + 10 * tests
+        + letters * (plan.d_in + 1)
+        + sum(len(probe) + 2 for probe in probes)
+        + (3 * cases + len(asked))
+        + entries * (plan.d_in + plan.d_out + 1 + bool(probes)),
+    )
+
+
+def estimate_narrow(plan: Plan[Float]) -> Size:
+    """The size that ``build_narrow`` would give. The weights are an upper bound."""
+    d_in, d_out, cases, readings = plan.d_in, plan.d_out, len(plan.cases), plan.readings()
+    terms = sum(len(reading.probe) for reading in readings)
+    entries = sum(len(case.outputs) for case in plan.cases)
+    return Size(
+        blocks=max((terms + entries) * (4 * d_in + 2) + 6 * len(readings) + cases, 1),
+        width=d_in + d_out + 5,
+        head_size=1,
+        hidden=1,
+        weights=(d_in + d_out + 2 * cases + 18 * len(readings))
+        + (terms + entries) * (12 * d_in + 5)
+        + entries * d_out,
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeAlias
 
+from bowsim.constructions.plans import Row
 from bowsim.constructions.size import require_compilable, require_few_tokens
 from bowsim.core.dims import Dim
 from bowsim.core.errors import ArgumentError, BowsimError, InputError, LimitError
@@ -21,19 +22,11 @@ Word: TypeAlias = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Row:
-    """A sequence of tokens, and the sequence that is wanted for it."""
-
-    input: tuple[Token, ...]
-    output: tuple[Token, ...]
-
-
-@dataclass(frozen=True)
 class Table:
     """Rows of one shape, all of whose numbers are finite values of ``format``."""
 
     format: FloatFormat
-    rows: tuple[Row, ...]
+    rows: tuple[Row[Float], ...]
 
     def __post_init__(self) -> None:
         require_compilable(self.format)
@@ -149,7 +142,7 @@ class TokenReader:
     def __post_init__(self) -> None:
         require_compilable(self.format)
 
-    def row(self, row: Any, place: int) -> Row:
+    def row(self, row: Any, place: int) -> Row[Float]:
         """A row from a pair of matrices, or from a mapping."""
         if isinstance(row, Mapping):
             row = [row[key] for key in ("input", "output") if key in row]

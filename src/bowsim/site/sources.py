@@ -145,6 +145,7 @@ FLOAT_PAPER = Source(
         "Section 2.2": "Rounding",
         "Section 2.3": "Feed-forward layers and blocks",
         "Section 3.1": "Floating-point transformers are not equivariant",
+        "Section 3.2": "On long inputs some equivariant function has no transformer",
         "Section 4.1": "Only the swap is kept",
         "Section 4.2": "Positional encodings",
         "Appendix A.1": "The operations at infinities and NaN",
@@ -155,8 +156,6 @@ FLOAT_PAPER = Source(
     },
     {
         "Definition 4": "no statement of the paper uses it",
-        "Equation 10": "a step in the proof of Theorem 1",
-        "Equation 11": "a step in the proof of Theorem 3",
         "Equation 12": "a step in the proof of Theorem 2",
         "Equation 13": "a step in the proof of Lemma 16",
         "Equation 14": "a step in the proof of Lemma 16",

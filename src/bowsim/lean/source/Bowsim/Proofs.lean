@@ -1,5 +1,6 @@
 import Bowsim.Proofs.Basic
 import Bowsim.Proofs.Blueprint
+import Bowsim.Proofs.Constructions
 import Bowsim.Proofs.Filters
 import Bowsim.Proofs.Float
 import Bowsim.Proofs.Network
