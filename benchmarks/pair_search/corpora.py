@@ -43,17 +43,22 @@ def foldoc() -> list[str]:
 
 
 def paragraphs(count: int = 200_000) -> list[str]:
-    """The GNU dictionary's paragraphs, of which every tenth is a seeded edit of an earlier one."""
+    """The GNU dictionary's paragraphs of five words or more, with edits."""
     packed = _installed("dictd/gcide.dict.dz", "dict-gcide").read_bytes()
     blocks = re.split(r"\n\s*\n", gzip.decompress(packed).decode("ascii", "ignore"))
-    fresh = (words for block in blocks if len(words := block.split()) >= 5)
+    return with_edits((block for block in blocks if len(block.split()) >= 5), count)
+
+
+def with_edits(fresh: Iterator[str], count: int) -> list[str]:
+    """Every tenth text is an earlier one with up to three words replaced."""
     random, texts = np.random.default_rng(0), []
     for number in range(count):
-        words = list(texts[random.integers(number)]) if number % 10 == 9 else next(fresh)
+        words = (texts[random.integers(number)] if number % 10 == 9 else next(fresh)).split()
         for _ in range(random.integers(4) if number % 10 == 9 else 0):
-            words[random.integers(len(words))] = random.choice(texts[random.integers(number)])
-        texts.append(words)
-    return [" ".join(words) for words in texts]
+            word = random.choice(texts[random.integers(number)].split())
+            words[random.integers(len(words))] = word
+        texts.append(" ".join(words))
+    return texts
 
 
 def dissimilar() -> list[str]:

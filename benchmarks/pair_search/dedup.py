@@ -5,6 +5,7 @@ Markdown tables. As in ``whole_command.py``, whatever is large runs in a child.
 """
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -64,15 +65,16 @@ def at_scale(path: Path) -> None:
 
 
 def writing(path: Path) -> None:
-    """The share of the command that goes to spelling the pairs and writing them to a file."""
-    print("\n| Form | Pairs | Output | Command | Writing |\n|---|--:|--:|--:|--:|")
+    """The share of the command that goes to spelling the pairs and writing them to a file; and
+    that share without the operating system's time, most of which goes to copying the bytes."""
+    print("\n| Form | Pairs | Output | Command | Writing | In user time |\n|---" + "|--:" * 5 + "|")
     write(path, "fortunes")
     threshold = once(__file__, "--threshold", path).output.strip()
     for form in "text", "--json", "--out pairs.csv", "--out pairs.jsonl":
         usage = best(__file__, "--write-pairs", path, threshold, form)
-        count, size, seconds = map(float, usage.output.split())
+        count, size, seconds, own = map(float, usage.output.split())
         cells = f"{count:,.0f} | {size / 1e6:.0f} MB | {usage.seconds:.2f} s"
-        print(f"| {form} | {cells} | {seconds / usage.seconds:.0%} |", flush=True)
+        print(f"| {form} | {cells} | {seconds / usage.seconds:.0%} | {own:.0%} |", flush=True)
 
 
 def _threshold(path: str) -> None:
@@ -90,7 +92,7 @@ def _write_pairs(path: str, threshold: str, form: str) -> None:
 
     def search(*arguments: Any, original: Any = Corpus.pairs) -> Any:
         table = original(*arguments)
-        marks.extend([len(table), time.process_time()])
+        marks.extend([len(table), time.process_time(), os.times().user])
         return table
 
     marks: list[float] = []
@@ -104,7 +106,8 @@ def _write_pairs(path: str, threshold: str, form: str) -> None:
         ):
             application("pairs")(words, standalone_mode=False)
         seconds, written = time.process_time() - marks[1], list(Path().glob("pairs.*"))
-        print(marks[0], sum(each.stat().st_size for each in written), seconds)
+        own = 1 - marks[2] / os.times().user
+        print(marks[0], sum(each.stat().st_size for each in written), seconds, own)
         for each in written:
             each.unlink()
 

@@ -324,6 +324,16 @@ def test_a_long_answer_is_spelled_as_a_short_one(form, monkeypatch):
     assert short.count("é.txt" if not form else '"first"') == 150 * 149 // (2 if form else 1)
 
 
+@pytest.mark.parametrize("out", ["o.csv.gz", "o.jsonl.zst"])
+def test_a_report_of_many_blocks_is_the_same_as_one_of_one(out, monkeypatch):
+    Path("a.txt").write_text("\n".join(CHAIN * 4))
+    run(f"pairs a.txt --by jaccard --nearest 9 --out short-{out}")
+    monkeypatch.setattr("bowsim.fast.lines._FEW_LINES", 0)
+    monkeypatch.setattr("bowsim.fast.lines._BLOCK_BYTES", 500)
+    run(f"pairs a.txt --by jaccard --nearest 9 --out {out}")
+    assert load(out) == load(f"short-{out}") and len(load(out)) == 180
+
+
 def test_many_shards_give_few_warnings():
     for number in range(12):
         save(f"in/{number:02}.jsonl", [{"text": "a"}, {"text": ""}])

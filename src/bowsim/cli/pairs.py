@@ -172,7 +172,9 @@ def _scan(corpus: Corpus, by: Measure, keywords: str | None) -> None:
         require_documents(collection.name, len(span) - left_out, len(span), least)
 
 
-def _json(corpus: Corpus, by: Measure, report: PairReport, count: int) -> Iterator[bytes]:
+def _json(
+    corpus: Corpus, by: Measure, report: PairReport, count: int
+) -> Iterator[bytes | memoryview]:
     """One object, written a pair a line, so that a long answer is never held as text."""
     head: dict[str, object] = {"version": 1, "keywords": corpus.keyword_count()}
     left_out = [] if by == Measure.INNER else corpus.wordless.tolist()
@@ -184,11 +186,11 @@ def _json(corpus: Corpus, by: Measure, report: PairReport, count: int) -> Iterat
     yield b"\n]}\n" if count else b"]}\n"
 
 
-def _print(blocks: Iterable[bytes]) -> None:
+def _print(blocks: Iterable[bytes | memoryview]) -> None:
     """UTF-8 goes out as it is, unless the stream would change it."""
     stream = sys.stdout
     if isinstance(stream, io.TextIOWrapper) and (stream.encoding, os.linesep) == ("utf-8", "\n"):
         stream.flush()
         stream.buffer.writelines(blocks)
     else:
-        stream.writelines(block.decode() for block in blocks)
+        stream.writelines(str(block, "utf-8") for block in blocks)

@@ -17,6 +17,7 @@ import numpy as np
 from bowsim.core.display import printable
 from bowsim.core.errors import InputError
 from bowsim.corpus.shards import Corpus, Label
+from bowsim.fast.jit import cut
 from bowsim.fast.lines import Slot, joined
 from bowsim.fast.pairs.goal import Measure
 from bowsim.fast.pairs.results import JaccardPair, Pair, pair_of
@@ -24,6 +25,7 @@ from bowsim.fast.tokens import Integers
 from bowsim.files.atomic import check_output
 from bowsim.files.text import compressed, inner_suffix
 
+_BATCH = 1 << 14
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None}
 _SIGNATURE = rb'(\{")?(first|dropped)\b|\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh'
 _FORMULA = re.compile(r"(?![-+]?[0-9]+\Z)(\s*[-=+@＝＋－＠]|[\t\r\n])")
@@ -34,8 +36,8 @@ def score_text(pair: Pair) -> str:
     score = "no cosine"
     if isinstance(pair, JaccardPair):
         score = f"Jaccard {float(pair.jaccard):.4f} (exactly {pair.jaccard})"
-    elif pair.cosine is not None:
-        score = f"cosine {pair.cosine:.4f} (squared {pair.cosine_squared})"
+    elif (cosine := pair.cosine) is not None:
+        score = f"cosine {cosine:.4f} (squared {pair.cosine_squared})"
     return f"{score}, {pair.inner} shared keyword{'' if pair.inner == 1 else 's'}\n"
 
 
@@ -61,14 +63,16 @@ def check_report(path: Path, sources: Sequence[Path | str]) -> None:
 
 @dataclass(frozen=True, eq=False)
 class _Side:
-    """The different documents in one column of the pairs, and which of them each pair has."""
+    """The different documents in one column of the pairs, the place among them of each of the
+    corpus's documents, and the column."""
 
     numbers: list[int]
     labels: list[Label]
-    choices: Integers
+    places: Integers
+    column: Integers
 
     def slot(self, spell: Callable[[int, Label], str]) -> Slot:
-        return Slot(list(map(spell, self.numbers, self.labels)), self.choices)
+        return Slot(list(map(spell, self.numbers, self.labels)), self.places, self.column)
 
 
 class PairReport:
@@ -77,26 +81,28 @@ class PairReport:
     def __init__(self, corpus: Corpus, table: Integers, excerpts: bool = False) -> None:
         self._with_ids = any(shard.id_column for shard in corpus.shards)
         used = np.zeros((2, len(corpus)), bool)
-        used[0, table[:, 2]] = used[1, table[:, 3]] = True
+        for part in cut(len(table), _BATCH):
+            used[0][table[part, 2]] = used[1][table[part, 3]] = True
         either = np.flatnonzero(used[0] | used[1])
         labels = dict(zip(either.tolist(), corpus.labels(either, excerpts), strict=True))
         self._first, self._second = (
             _Side(
                 (np.flatnonzero(own) - offset).tolist(),
                 [labels[number] for number in np.flatnonzero(own).tolist()],
-                (np.cumsum(own, dtype=table.dtype) - 1).take(table[:, column]),
+                np.cumsum(own, dtype=table.dtype) - 1,
+                table[:, column],
             )
             for own, column, offset in zip(used, (2, 3), (0, corpus.split or 0), strict=True)
         )
-        samples, self._score_choices = _kinds_of_score(table)
+        samples, self._score_places, self._runs = _kinds_of_score(table)
         self._scores = [pair_of(*row) for row in table[samples].tolist()]
 
-    def as_text(self) -> Iterator[bytes]:
+    def as_text(self) -> Iterator[memoryview]:
         """Each pair's similarity and its two documents, with a blank line between pairs."""
         sides = (side.slot(lambda _, label: label_text(label)) for side in self._sides)
         return _without_start(joined([self._score(lambda pair: f"\n{score_text(pair)}"), *sides]))
 
-    def as_json_items(self) -> Iterator[bytes]:
+    def as_json_items(self) -> Iterator[memoryview]:
         """The items of a list, each on a line of its own."""
 
         def names(side: str, _: int, label: Label) -> str:
@@ -150,26 +156,29 @@ class PairReport:
         return self._first, self._second
 
     def _score(self, spell: Callable[[Pair], str]) -> Slot:
-        return Slot(list(map(spell, self._scores)), self._score_choices)
+        return Slot(list(map(spell, self._scores)), self._score_places, self._runs)
 
     def _names(self, side: str, label: Label) -> dict[str, object]:
         named: dict[str, object] = {f"{side}_id": label.id} if self._with_ids else {}
         return named | {f"{side}_place": label.place}
 
 
-def _kinds_of_score(table: Integers) -> tuple[Integers, Integers]:
-    """A pair of each different score, and which of these scores each pair has."""
-    keys = np.zeros(len(table), np.int64)
-    for column in (0, 1, 4)[: table.shape[1] - 2]:
-        if (int(keys.max(initial=0)) + 1) * (int(table[:, column].max(initial=0)) + 1) >= 2**63:
-            return np.arange(len(table)), np.arange(len(table))
-        keys *= int(table[:, column].max(initial=0)) + 1
-        keys += table[:, column]
-    runs = np.flatnonzero(np.diff(keys, prepend=-1))  # Ranked pairs stand in long runs.
-    distinct = np.unique(keys[runs])
-    kinds, samples = np.searchsorted(distinct, keys[runs]), np.empty(len(distinct), np.int64)
-    samples[kinds] = runs
-    return samples, np.repeat(kinds.astype(table.dtype), np.diff(runs, append=len(table)))
+def _kinds_of_score(table: Integers) -> tuple[Integers, Integers, Integers]:
+    """Ranked pairs stand in long runs of one score. This gives a pair of each different score,
+    which of these each run has, and each pair's run."""
+    columns = [table[:, column] for column in (0, 1, 4)[: table.shape[1] - 2]]
+    opens = np.zeros(len(table), bool)
+    opens[:1] = True
+    for column in columns:
+        opens[1:] |= column[1:] != column[:-1]
+    firsts = np.flatnonzero(opens)
+    keys = np.zeros(len(firsts), np.int64)
+    for column in columns:  # Ranks are below the number of pairs, so no key overflows.
+        values, ranks = np.unique(column[firsts], return_inverse=True)
+        _, samples, keys = np.unique(keys * len(values) + ranks, True, True)
+    runs = np.cumsum(opens, dtype=np.int32)
+    runs -= 1
+    return firsts[samples], keys, runs
 
 
 def _decimal(pair: Pair, measure: Measure) -> float | None:
@@ -178,7 +187,7 @@ def _decimal(pair: Pair, measure: Measure) -> float | None:
     return pair.inner if measure == Measure.INNER else pair.cosine
 
 
-def _without_start(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def _without_start(blocks: Iterator[memoryview]) -> Iterator[memoryview]:
     """Each item starts with the character that parts it from the one before."""
     return chain([next(blocks)[1:]], blocks)
 

@@ -28,7 +28,8 @@ class Pair:
     @property
     def cosine(self) -> float | None:
         """The cosine, rounded."""
-        return None if self.cosine_squared is None else math.sqrt(self.cosine_squared)
+        squared = self.cosine_squared
+        return None if squared is None else math.sqrt(squared.numerator / squared.denominator)
 
 
 @dataclass(frozen=True)
