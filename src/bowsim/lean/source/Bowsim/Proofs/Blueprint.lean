@@ -1,6 +1,6 @@
 import Bowsim.Proofs.Blueprint.Contracts
 import Bowsim.Proofs.Blueprint.Cosine
-import Bowsim.Proofs.Blueprint.Entries
+import Bowsim.Proofs.Blueprint.Inputs
 import Bowsim.Proofs.Blueprint.Layers
 import Bowsim.Proofs.Blueprint.Sentinel
 import Bowsim.Proofs.Blueprint.Softmax
