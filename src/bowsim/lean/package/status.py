@@ -198,8 +198,12 @@ def checkout_files(library: Program) -> dict[PurePosixPath, str]:
 
 
 def audit_checkout(toolchain: Toolchain, folder: Path, library: Program) -> Audit:
-    """Build everything with warnings as errors, and ask Lean about each claim."""
+    """Build everything with warnings as errors, and ask Lean about each claim.
+
+    It fails if a claim over an ordered field cannot be instantiated at the real numbers.
+    """
     toolchain.lake(folder, "build", "--wfail", "Spec", "Proofs")
+    toolchain.lake(folder, "env", "lean", str(SOURCE / "Tools" / "Reals.lean"))
     names = Names(library)
     claims = {claim.origin.qualified: LeanGoal.of(claim, names) for claim in library.claims}
     ours = [*hand_written(), *definition_modules(library, names)]

@@ -5,6 +5,7 @@ import Bowsim.Proofs.Filters
 import Bowsim.Proofs.Float
 import Bowsim.Proofs.Network
 import Bowsim.Proofs.Problems
+import Bowsim.Proofs.Reals
 import Bowsim.Proofs.Solvers
 
 /-!

@@ -1,9 +1,10 @@
 import Bowsim.Proofs.Basic.Order
 
 /-!
-# The laws of exp can be met
+# A stand-in for exp on the rationals
 
-`2 ^ ⌊x⌋ * (1 + x - ⌊x⌋)` has all four on the rationals, so no theorem that assumes them is vacuous.
+`2 ^ ⌊x⌋ * (1 + x - ⌊x⌋)` has the four laws of exp, and the kernel can compute with it. It is not
+the exponential, and the rationals lack the laws of √. `Proofs.Reals` has both true functions.
 -/
 
 namespace Bowsim
