@@ -1,5 +1,6 @@
 """The blueprint's operations on vectors."""
 
+from bowsim.algebra.ranges import is_within_range, largest_size, scaled_products
 from bowsim.core.definition import definition
 from bowsim.core.dims import Pow, Prod, Sum
 from bowsim.core.display import brief
@@ -8,6 +9,7 @@ from bowsim.core.folds import product, total
 from bowsim.core.scalars import Numbers, sqrt
 from bowsim.core.variables import A, B, D, M, S, T
 from bowsim.core.vectors import Vec, vec
+from bowsim.numbers.functions import if_rounded
 
 
 @definition(lean="dot", source="Blueprint: inner product")
@@ -19,7 +21,17 @@ def inner(v: Vec[D, S], w: Vec[D, S]) -> S:
 @definition(lean="euclideanNorm", source="Blueprint: norm")
 def norm(v: Vec[D, S]) -> S:
     """The Euclidean norm ‖v‖."""
-    return sqrt(inner(v, v))
+    return if_rounded(sqrt(inner(v, v)), lambda plain: rescaled_norm(v, plain))
+
+
+@definition
+def rescaled_norm(v: Vec[D, S], plain: S) -> S:
+    """The ``plain`` norm, unless its square left the format's range: then v is scaled first."""
+    size = largest_size(v)
+    if is_within_range(inner(v, v)) or size == 0 or size - size != 0:
+        return plain
+    _, square, _, k = scaled_products(v, v)
+    return size * (sqrt(square) / sqrt(k))
 
 
 @definition(source="Blueprint: binary vector")

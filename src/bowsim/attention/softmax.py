@@ -7,6 +7,7 @@ from bowsim.core.matrices import Mat, stack
 from bowsim.core.scalars import exp
 from bowsim.core.variables import D, N, R, S
 from bowsim.core.vectors import Vec, vec
+from bowsim.numbers.functions import divide
 
 
 @definition(source="Blueprint: softmax")
@@ -14,7 +15,7 @@ def softmax(x: Vec[N, S]) -> Vec[N, S]:
     """Each exponential, over the sum of them all."""
     weights = vec(x.dim, lambda i: exp(x[i]))
     mass = total(weights[j] for j in x.dim)
-    return vec(x.dim, lambda i: weights[i] / mass)
+    return vec(x.dim, lambda i: divide(weights[i], mass))
 
 
 @definition(source="Floating-point paper: Equation 7")

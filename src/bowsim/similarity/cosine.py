@@ -1,14 +1,43 @@
 """Cosine similarity, and its bounds on binary vectors."""
 
+from bowsim.algebra.ranges import is_within_range, scaled_products
 from bowsim.algebra.vectors import inner, is_binary, is_nonzero, norm
 from bowsim.core.claim import claim, premise
 from bowsim.core.definition import definition
 from bowsim.core.dims import Index
 from bowsim.core.errors import ContractError
 from bowsim.core.matrices import Mat
-from bowsim.core.scalars import sqrt
+from bowsim.core.scalars import maximum, sqrt
 from bowsim.core.variables import D, N, R, S
 from bowsim.core.vectors import Vec
+from bowsim.numbers.functions import divide, if_rounded
+
+
+@definition
+def squares_are_within_range(v: Vec[D, S], w: Vec[D, S]) -> bool:
+    """⟨v, v⟩, ⟨w, w⟩ and their product neither overflow nor underflow."""
+    vv, ww = inner(v, v), inner(w, w)
+    return is_within_range(vv) and is_within_range(ww) and is_within_range(vv * ww)
+
+
+@definition
+def rescaled_cosine(v: Vec[D, S], w: Vec[D, S], plain: S) -> S:
+    """The ``plain`` cosine, unless a step of it left the format's range: then one that does not."""
+    if squares_are_within_range(v, w):
+        return plain
+    vw, vv, ww, _ = scaled_products(v, w)
+    greater, lesser = maximum(vv, ww), -maximum(-vv, -ww)
+    return vw / greater / (sqrt(lesser) / sqrt(greater))
+
+
+@definition
+def rescaled_cosine_squared(v: Vec[D, S], w: Vec[D, S], plain: S) -> S:
+    """The same for the squared cosine."""
+    top = inner(v, w)
+    if squares_are_within_range(v, w) and (top == 0 or is_within_range(top * top)):
+        return plain
+    vw, vv, ww, _ = scaled_products(v, w)
+    return vw / vv * (vw / ww)
 
 
 @definition(source="Blueprint: cosine similarity")
@@ -19,7 +48,10 @@ def cosine(v: Vec[D, S], w: Vec[D, S]) -> S:
     """
     if not (is_nonzero(v) and is_nonzero(w)):
         raise _zero_vector(v)
-    return inner(v, w) / sqrt(inner(v, v) * inner(w, w))
+    return if_rounded(
+        divide(inner(v, w), sqrt(inner(v, v) * inner(w, w))),
+        lambda plain: rescaled_cosine(v, w, plain),
+    )
 
 
 @definition
@@ -27,7 +59,10 @@ def cosine_squared(v: Vec[D, S], w: Vec[D, S]) -> S:
     """The square of the cosine. It needs no root, so fractions hold it exactly."""
     if not (is_nonzero(v) and is_nonzero(w)):
         raise _zero_vector(v)
-    return inner(v, w) * inner(v, w) / (inner(v, v) * inner(w, w))
+    return if_rounded(
+        divide(inner(v, w) * inner(v, w), inner(v, v) * inner(w, w)),
+        lambda plain: rescaled_cosine_squared(v, w, plain),
+    )
 
 
 @definition

@@ -97,7 +97,7 @@ def solve(
     Args:
         documents: Texts, or a matrix of zeros and ones, in any form that ``find_pairs`` takes.
         problem: "ov", "max-ip", "min-ip", "msd" or "lsd".
-        threshold: An inner product or a cosine; none for OV. A float is read as it prints.
+        threshold: An inner product or a cosine; none for OV. The float 5 / 6 is read as 5/6.
         numbers: ``REALS``, in which the output is certain, or a float format or its name.
         keywords: For texts, the words or phrases to look for. By default, all the texts' words.
         vocabulary: For texts, use only this many of the most frequent words.

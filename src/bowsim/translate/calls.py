@@ -19,6 +19,7 @@ from bowsim.core.vectors import Vec
 from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
 from bowsim.ir import typerules as rules
+from bowsim.ir.builtins import op
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Expr
 from bowsim.ir.values import plain_constant
@@ -93,6 +94,8 @@ def call(scope: Scope, callee: ir.Callee, given: Given) -> Expr:
     checked = isinstance(callee, ir.Function) and is_checked(callee.origin.target)
     bindings, arguments = match_arguments(scope, callee.parameters, given, checked)
     result = _instantiated(scope, callee.result, bindings, given)
+    if isinstance(callee, ir.Primitive) and callee.lean == "HDiv.hDiv":
+        return ir.Operation(result, op.DIVIDE, arguments)
     if not rules.is_static(result):
         return ir.Call(result, callee, bindings, arguments)
     scope.discard(arguments)

@@ -19,7 +19,10 @@ class Arith (α : Type) extends Add α, Sub α, Mul α, Div α, Neg α, LE α, L
   maximum : α → α → α
   /-- Whether the operations round their results. -/
   rounds : Bool
+  /-- `rounds` again, for `ifRounded`. It is reducible, so tactics find its value unasked. -/
+  mends : Bool := rounds
 
+attribute [reducible] Arith.mends
 attribute [implicit_reducible] Arith.ofNat Arith.decEq Arith.decLe Arith.decLt
 attribute [instance low] Arith.ofNat Arith.decEq Arith.decLe Arith.decLt
 export Arith (maximum rounds)

@@ -110,8 +110,8 @@ instance : HasErf Rat := ⟨fun x => x / (1 + x.abs)⟩
 instance : HasTanh Rat := ⟨HasErf.erf⟩
 
 /-- `x` in exact arithmetic, and `mend x` in rounded. It is a `match`, and no function, so that
-over a field `unfold`, `simp` and `rfl` see through it to `x`. -/
+over a field `unfold`, `rw`, `simp` and `grind` see through it to `x`. -/
 scoped macro "ifRounded " x:term:max mend:term:max : term =>
-  `(match rounds (type_of% $x) with | true => $mend $x | false => $x)
+  `(match Arith.mends (type_of% $x) with | true => $mend $x | false => $x)
 
 end Bowsim
