@@ -65,7 +65,8 @@ def exported(number: int, function: str, source: str, folder: Path) -> Entry:
     entry.imports = {name for m in modules.values() for name in m.imports} - modules.keys()
     entry.lean = "".join(f"section\n{module.body}\nend\n" for module in own)
     if doctests := modules.get(f"{namespace}.Doctests"):
-        entry.doctests = f"section\n{doctests.body}\nend\n"
+        # Here a run that Lean does not model counts as a disagreement.
+        entry.doctests = f"section\n{doctests.body}\nend\n".replace("Py.Agrees", "Py.Equal")
     return entry
 
 

@@ -20,10 +20,10 @@ from filelock import FileLock
 from bowsim.core import types as ty
 from bowsim.core.types import BOOL, INT, RATIONAL, TEXT, Listing, Lookup
 from bowsim.ir.builtins import ALL as TABLE
-from bowsim.ir.builtins import op
 from bowsim.ir.builtins.needs import meets
 from bowsim.ir.builtins.row import Builtin, T, U, V
 from bowsim.ir.builtins.text import written
+from bowsim.lean.package.doctests import may_be_unmodelled
 
 ROOT = Path(__file__).parents[2]
 TABLES = ROOT / "src/bowsim/lean/source/Bowsim/Py/UnicodeTables.lean"
@@ -385,8 +385,7 @@ class Trial:
         except UnmodelledError:
             return "unmodelled"
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-            is_total = self.row.run or self.row in op.ROWS  # and agrees only where Python returns
-            return type(error).__name__.lower() if self.raises or not is_total else None
+            return type(error).__name__.lower() if self.raises or not self.row.run else None
         if not self.row.updates:
             assert list(names.values()) == list(map(_python, operands, self.parameters)), self.row
         return outcome
@@ -443,6 +442,7 @@ def _differences(trials, run_lean):
     lines, found = run_lean("\n".join(text)), {}
     cases = [(trial, operands) for trial in trials for operands in trial.cases()]
     for (trial, operands), line in zip(cases, lines, strict=True):
+        assert line != "unmodelled" or may_be_unmodelled(trial.row), trial.row
         if (expected := trial.python(operands)) not in (None, line):
             given = " ".join(map(_lean, operands, trial.parameters))
             found.setdefault(trial.row, f"{given:.200}: Python {expected:.99}, Lean {line:.99}")

@@ -14,7 +14,7 @@ from bowsim.ir.values import call_tree, value_tree
 from bowsim.lean.modules import OPTIONS, namespaced
 from bowsim.lean.print.context import Context
 from bowsim.lean.print.names import Names
-from bowsim.lean.print.terms import Printer
+from bowsim.lean.print.terms import TermPrinter
 from bowsim.lean.toolchain import LeanBuildError, run_lake
 from bowsim.numbers.formats import FloatFormat
 from bowsim.testing.hints import Hints
@@ -75,7 +75,7 @@ def equations(program, tree, value):
 def proposition(program, names, case):
     """Lean for "the call has Python's result". Raises ``NoTermError`` if it cannot be written."""
     call = call_tree(program, case.function, case.arguments)
-    printer = Printer(Context(names, {}))
+    printer = TermPrinter(Context(names, {}))
     if call.type == PROPOSITION or not holds_functions(call.type):
         return printer.term(next(equations(program, call, case.result))).text
     result = Local(call.type, "result")

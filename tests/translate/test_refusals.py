@@ -19,37 +19,35 @@ def f(x: int, xs: tuple[int, ...], v: bs.Vec[N, S]) -> int:
 FIRST = HEADER.count("\n") + 1
 
 
-def refusals(tmp_path, *lines):
+def translated(tmp_path, *lines):
     file = tmp_path / "refused.py"
     file.write_text(HEADER + "".join(f"    {line}\n" for line in lines))
+    return translate(load_modules([file]))
+
+
+def refusals(tmp_path, *lines):
     with pytest.raises(TranslationError) as caught:
-        translate(load_modules([file]))
-    assert {refusal.file for refusal in caught.value.refusals} == {str(file)}
+        translated(tmp_path, *lines)
+    assert {refusal.file for refusal in caught.value.refusals} == {str(tmp_path / "refused.py")}
     return [(refusal.line - FIRST, refusal.reason) for refusal in caught.value.refusals]
 
 
 @pytest.mark.parametrize(
     ("line", "says"),
     [
-        ("y = 1 if x else 0", "truthiness"),
-        ("y = x or 1", "truthiness"),
-        ("y = xs[-1]", "negative index"),
         ("y = x / 2", "host float"),
-        ("y = 2 ** x", "negative power"),
         ("y = x * 0.5", "float"),
         ("y = math.sqrt(x)", "sqrt"),
         ("y = sum(v)", "total("),
         ("y = max(v[0], v[0])", "maximum("),
         ("y = v[0] < 3", "round it first"),
         ("y = x is x", "use =="),
-        ("y = {x: 1}", "dict"),
         ("y = (k for k in xs)", "used up once"),
         ("y = helper(x)", "helper"),
-        ("y = len(SEEN)", "list"),
-        ("x += 1", "in place"),
         ("xs[0] = 1", "never change"),
-        ("for k in xs: pass", "fold("),
-        ("while x > 0: pass", "fold("),
+        ("SEEN.append(x)", "constant"),
+        ("y = v[-1]", "negative index"),
+        ("global SEEN", "pass it in"),
         ("print(x)", "side effect"),
         ("import os", "top of the module"),
         ("bs.premise(x > 0)", "claim"),
@@ -60,16 +58,57 @@ def test_a_line_outside_the_subset(tmp_path, line, says):
     assert place == 0 and says in reason
 
 
-def test_recursion(tmp_path):
-    ((_, reason),) = refusals(tmp_path, "return f(x, xs, v)")
-    assert "recursion" in reason
+@pytest.mark.parametrize(
+    ("lines", "place", "says", "rewrite"),
+    [
+        ("a = [x]; b = a; b.append(1); return len(a)", 2, "same object", ("b = a", "b = a[:]")),
+        (
+            "m = [[0] * 2] * 2; m[0][0] = 1; return m[1][0]",
+            1,
+            "one object twice",
+            ("[[0] * 2] * 2", "[[0] * 2 for _ in range(2)]"),
+        ),
+        (
+            "a = [x]; m = [a]; a.append(1); return len(m[0])",
+            2,
+            "hold it",
+            ("m = [a]", "m = [list(a)]"),
+        ),
+        (
+            "d = {x: 1}; for k in d: d[k + 1] = 0; return len(d)",
+            1,
+            "list(d)",
+            ("in d:", "in list(d):"),
+        ),
+        ("for k in set(xs): return k; return 0", 0, "order of a set", ("set(xs)", "sorted(xs)")),
+        ("y = list(set(xs)); return y[0]", 0, "sorted(", ("list(", "sorted(")),
+        (
+            "y = 0; try:;     y = 1;     x = xs[0]; except IndexError: pass; return x + y",
+            2,
+            "keep in the try only",
+            ("try:;     y = 1", "y = 1; try:"),
+        ),
+    ],
+)
+def test_what_cannot_be_faithful_is_refused_with_a_rewrite_that_works(
+    tmp_path, lines, place, says, rewrite
+):
+    ((found, reason),) = refusals(tmp_path, *lines.split("; "))
+    assert found == place and says in reason
+    translated(tmp_path, *lines.replace(*rewrite).split("; "))
+
+
+def test_a_helper_may_not_change_a_list_that_it_is_given_twice(tmp_path):
+    helper = "def g(a: list[int], b: list[int]) -> int: a.append(1); return len(b)"
+    ((place, reason),) = refusals(tmp_path, helper, "ys = [x]", "return g(ys, ys)")
+    assert place == 2 and "pass a copy" in reason
 
 
 def test_every_place_is_listed_and_none_that_only_follows_from_another(tmp_path):
-    found = refusals(tmp_path, "y = x / 2", "z = y + 1", "x += 1", "return xs[-1]")
-    assert [place for place, _ in found] == [0, 2, 3]
+    lines = "y = x / 2", "z = y + 1", "for k in set(xs):", "    print(k)", "return x is x"
+    assert [place for place, _ in refusals(tmp_path, *lines)] == [0, 2, 3, 4]
 
 
-def test_a_closure_may_not_see_a_name_change(tmp_path):
-    found = refusals(tmp_path, "def g(k: int) -> int: return k + x", "x = 5", "return g(1)")
-    assert [(place, "assigned again" in reason) for place, reason in found] == [(1, True)]
+def test_a_lambda_does_not_hide_a_default_of_its_own(tmp_path):
+    ((_, reason),) = refusals(tmp_path, "k = 5", "return sum(map(lambda x, *, k=1: x * k, xs))")
+    assert "plain parameters" in reason

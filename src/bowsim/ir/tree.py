@@ -6,10 +6,17 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
-from bowsim.core.types import StructureType, Type, Var, variables_in
+from bowsim.core.types import (
+    ActionType,
+    EnumType,
+    StructureType,
+    Type,
+    UnionType,
+    Var,
+    variables_in,
+)
 from bowsim.ir.builtins.row import Builtin
 from bowsim.ir.refusals import Refusal
 
@@ -38,9 +45,9 @@ class Typed(Node):
 
 @dataclass(frozen=True)
 class Literal(Typed):
-    """A constant. A number may have any numeric type."""
+    """A constant. A number may have any numeric type, and an enum's member is its name."""
 
-    value: int | Fraction | str
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,7 @@ class Operation(Typed):
 
     builtin: Builtin
     operands: tuple[Expr, ...]
+    is_strict: bool = field(default=False, kw_only=True)  # ``&`` or ``|``, which read both sides
 
 
 @dataclass(frozen=True)
@@ -81,7 +89,11 @@ class Display(Typed):
 
 @dataclass(frozen=True)
 class Convert(Typed):
-    """A value as one of another type: an index as an integer, or a fraction as a scalar."""
+    """A value as one of another type: an index as an integer, or a fraction as a scalar.
+
+    An optional or a union becomes one of its members only where it is known to be that. A value
+    that is converted to its own type is borrowed: it may be read, and never changed.
+    """
 
     value: Expr
 
@@ -173,11 +185,12 @@ class Clause(Node):
 
 @dataclass(frozen=True)
 class Quantifier(Typed):
-    """For all, or for some."""
+    """For all, or for some. Unless it is ``eager``, it stops at the first item that decides it."""
 
     universal: bool
     clauses: tuple[Clause, ...]
     body: Expr
+    eager: bool = False
 
 
 @dataclass(frozen=True)
@@ -196,11 +209,119 @@ class Block(Typed):
 
 
 @dataclass(frozen=True)
+class IsMember(Typed):
+    """Whether a union's value is of the type ``member``."""
+
+    value: Expr
+    member: Type
+
+
+@dataclass(frozen=True)
+class Walrus(Typed):
+    """``variable := value``."""
+
+    variable: Local
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Bind(Typed):
+    """The result of an action, which is an expression that may raise or not end."""
+
+    action: Expr
+
+
+@dataclass(frozen=True)
+class Obligation(Typed):
+    """A postcondition, at the place where the Python states it."""
+
+    condition: Expr
+
+
+@dataclass(frozen=True)
 class Assign(Node):
     """Give a value to a variable, or to a tuple of targets. It can be coerced to their types."""
 
     target: Expr
     value: Expr
+
+
+@dataclass(frozen=True)
+class Declare(Node):
+    """The first assignment, in Lean, of each variable in ``target``."""
+
+    target: Expr
+    value: Expr
+    mutable: bool
+
+
+@dataclass(frozen=True)
+class Evaluate(Node):
+    """An expression that stands for its effect alone. It may be one of the stores of a swap."""
+
+    value: Expr
+    swaps: bool = False
+
+
+@dataclass(frozen=True)
+class For(Node):
+    """Run ``body`` with ``target`` as each item of a list."""
+
+    target: Expr
+    source: Expr
+    body: Statements
+
+
+@dataclass(frozen=True)
+class While(Node):
+    """Run ``body`` as long as ``condition`` holds."""
+
+    condition: Expr
+    body: Statements
+
+
+@dataclass(frozen=True)
+class Jump(Node):
+    """``break`` if it ``leaves`` the loop, and else ``continue``."""
+
+    leaves: bool
+
+
+@dataclass(frozen=True)
+class Handler(Node):
+    """``except errors:``."""
+
+    errors: tuple[type[BaseException], ...]
+    body: Statements
+
+
+@dataclass(frozen=True)
+class Try(Node):
+    """Run ``body``, and if it raises, the first handler that fits."""
+
+    body: Statements
+    handlers: tuple[Handler, ...]
+
+
+class Promise(Enum):
+    """The parts of a function's contract."""
+
+    REQUIRES = "requires"
+    ENSURES = "ensures"  # of a function from the result
+    INVARIANT = "invariant"
+    DECREASES = "decreases"
+
+
+@dataclass(frozen=True)
+class Contract(Node):
+    """``requires(…)`` or one of its kin."""
+
+    promise: Promise
+    value: Expr
+
+
+class Unmodelled(BaseException):
+    """Stands for a run that goes on in Python with a value that Lean's type lacks."""
 
 
 @dataclass(frozen=True)
@@ -221,9 +342,9 @@ class Return(Node):
 
 @dataclass(frozen=True)
 class Raise(Node):
-    """Raise an exception of this class."""
+    """Raise an exception of this class, or without one, that which is being handled."""
 
-    error: type[BaseException]
+    error: type[BaseException] | None
 
 
 @dataclass(frozen=True)
@@ -242,9 +363,13 @@ class Assume(Node):
 
 Expr: TypeAlias = (
     Literal | Local | Static | Hole | Operation | Display | Convert | Call | Apply | Build | Project
-    | Item | Lambda | Choice | Let | Premise | Quantifier | Comprehension | Block
+    | Item | Lambda | Choice | Let | Premise | Quantifier | Comprehension | Block | IsMember
+    | Walrus | Bind | Obligation
 )  # fmt: skip
-Statement: TypeAlias = Assign | If | Return | Raise | Assert | Assume
+Statement: TypeAlias = (
+    Assign | Declare | Evaluate | If | For | While | Jump | Try | Return | Raise | Assert | Assume
+    | Contract
+)  # fmt: skip
 Statements: TypeAlias = tuple[Statement, ...]
 _Part = TypeVar("_Part")
 
@@ -279,6 +404,36 @@ def map_children(node: _Part, change: Callable[[Any], Any]) -> _Part:
         whole = type(node)(**{name: changed(part) for name, part in vars(node).items()})
     result: _Part = whole if isinstance(node, Node) else changed(whole)
     return result
+
+
+def variables_of(node: object) -> list[Local]:
+    """The variables in ``node`` that statements assign, each once."""
+    return list(dict.fromkeys(x for x in walk(node) if isinstance(x, Local) and x.version))
+
+
+def assigned_in(node: object) -> list[Local]:
+    """The variable of each assignment in ``node``."""
+    stores = (x for x in walk(node) if isinstance(x, Assign | For | Walrus))
+    return [
+        v for x in stores for v in variables_of(x.variable if isinstance(x, Walrus) else x.target)
+    ]
+
+
+def own_statements(node: object) -> Iterator[Node]:
+    """The statements in some statements, but for those of inner functions."""
+    for part in children(node):
+        if not isinstance(part, Typed):
+            yield part
+            yield from own_statements(part)
+
+
+def renamed(node: _Part, old: Local, new: Expr) -> _Part:
+    """``node`` with ``new`` in the place of a variable."""
+    if isinstance(node, Local) and (node.name, node.version) == (old.name, old.version):
+        return cast(_Part, dataclasses.replace(new, type=node.type))
+    if isinstance(node, Lambda) and old in node.parameters:
+        return node
+    return map_children(node, lambda part: renamed(part, old, new))
 
 
 def mentions(node: object, variable: Local) -> bool:
@@ -324,6 +479,8 @@ class Role(Enum):
     SUBCLASS = "subclass"  # its parameters are its fields, and it builds its abstract parent
     CONTRACTS = "contracts"  # the conjunction of a structure's contracts
     CLAIM = "claim"
+    CONSTANT = "constant"  # a module's list, dict or set
+    CHECKER = "checker"  # gives back an instance, or raises as building it does
 
 
 @dataclass(eq=False, repr=False)
@@ -335,6 +492,7 @@ class Declared:
     owner: Structure | None = None
     uses: list[Declaration] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
+    cycle: tuple[Declaration, ...] = ()  # if it is recursive, all that are defined together with it
 
     def refuse(self, reason: str, line: int = 0) -> None:
         """Record a refusal of one line, or of the declaration as a whole."""
@@ -352,28 +510,74 @@ class Structure(Declared):
     type: StructureType
     fields: dict[str, Type] = field(default_factory=dict)
     contracts: Function | None = None
+    checker: Function | None = None
     has_default: bool = False  # Lean needs some value of it, for a lookup that is out of range
 
 
 @dataclass(eq=False, repr=False)
-class Function(Declared):
-    """A definition, a method or a claim. ``body`` is its ``statements`` as one expression.
+class Variant(Declared):
+    """An enum, whose cases hold nothing, or a union, each of whose cases holds one member."""
 
-    ``discarded`` is what Python evaluates and the statements leave out, as b in ``(a, b)[0]``.
-    ``unused`` are the statements that ``body`` leaves out, as nothing reads what they assign.
-    """
+    type: EnumType | UnionType
+    cases: dict[str, Type | None]
+    has_default: bool = False
+
+    def case_of(self, member: Type) -> str:
+        """The case that holds a member of the union."""
+        return next(name for name, t in self.cases.items() if t == member)
+
+
+@dataclass(eq=False, repr=False)
+class Function(Declared):
+    """A definition, a method or a claim. The passes fill in what follows ``shared``."""
 
     role: Role
     parameters: dict[str, Type]
     result: Type
     statements: Statements = ()
+    entries: tuple[Local, ...] = ()
+    """The variables that its parameters are, in ``statements``."""
     discarded: tuple[Expr, ...] = ()
+    """What Python evaluates and the statements leave out, as b in ``(a, b)[0]``."""
+    unread: list[Refusal] = field(default_factory=list)
+    """The refusals that bear only on whether it raises."""
+    premises: tuple[Expr, ...] = ()
+    """What the types of its parameters promise, if it has a contract."""
+    is_cached: bool = False
+    shared: frozenset[str] = frozenset()
+    """The parameters that stand for ``nonlocal`` variables."""
     body: Expr | None = None
+    """Its value wherever Python returns, if one expression can say that. A claim's statement."""
     unused: Statements = ()
+    """The statements that ``body`` leaves out, as nothing reads what they assign."""
+    run: Block | None = None
+    """The action that returns, raises or does not end as Python does, unless ``body`` says all."""
+    outputs: tuple[str, ...] = ()
+    """The parameters that it changes. ``run`` gives their new values, after the result."""
+    gives_result: bool = True
+    """Whether ``run`` gives the result apart from the outputs. If not, it is None or the first."""
+    specification: Expr | None = None
+    """That a function meets its contract, or a claim returns True if ``body`` does not say so."""
+    unchecked: list[str] = field(default_factory=list)
+    """Why Python may raise where Lean does not. Then Lean agrees only where Python returns."""
     needs: list[Need] = field(default_factory=list)
+    run_needs: list[Need] = field(default_factory=list)
 
-    is_recursive: bool = False
-    has_loop: bool = False
+    @property
+    def is_recursive(self) -> bool:
+        """Whether it calls itself, directly or not."""
+        return bool(self.cycle)
+
+    @property
+    def has_loop(self) -> bool:
+        """Whether its own statements have a loop."""
+        return any(isinstance(x, For | While) for x in walk(self.statements))
+
+    @property
+    def is_formula(self) -> bool:
+        """Whether ``body`` is a term of mathematics, with no run inside it."""
+        types = (x.type for x in walk(self.body) if isinstance(x, Typed))
+        return self.body is not None and not any(isinstance(t, ActionType) for t in types)
 
     @property
     def variables(self) -> list[Var]:
@@ -392,7 +596,7 @@ class Primitive:
     needs: tuple[Need, ...] = ()
 
 
-Declaration: TypeAlias = Structure | Function
+Declaration: TypeAlias = Structure | Variant | Function
 Callee: TypeAlias = Function | Primitive
 
 
@@ -414,8 +618,8 @@ class Program:
 
     @property
     def goals(self) -> list[Function]:
-        """What there is to prove."""
-        return self.claims
+        """The claims, and the functions that have a contract."""
+        return [f for f in self.functions if f.role is Role.CLAIM or f.specification]
 
     def find(self, target: object) -> Declaration:
         """The declaration of a function, a method or a dataclass."""

@@ -10,6 +10,8 @@ from bowsim.core.dims import One, Succ
 from bowsim.core.signatures import fields_of
 from bowsim.core.types import BOOL, EXACT, INT, PROPOSITION, RATIONAL, STATEMENT, Kind, Type, Var
 
+_NOT_VALUES = (ty.Listing.ITERABLE, ty.Listing.RANGE, ty.Listing.SEQUENCE, ty.Listing.UNORDERED)
+
 
 def as_result(t: Type) -> Type:
     """A function that returns ``bool`` is a decidable proposition."""
@@ -68,6 +70,30 @@ def is_listed(t: Type, *listings: ty.Listing) -> TypeGuard[ty.ListType]:
     return isinstance(t, ty.ListType) and t.listing in listings
 
 
+def is_mutable(t: Type) -> bool:
+    """Whether a value of t can itself be changed."""
+    if isinstance(t, ty.SetType):
+        return not t.frozen
+    return isinstance(t, ty.DictType) or is_listed(t, ty.Listing.LIST, ty.Listing.DEQUE)
+
+
+def is_unordered(t: Type) -> bool:
+    """Whether a value of t holds a dict or a set, whose ``==`` ignores order."""
+    return any(isinstance(part, ty.SetType | ty.DictType) for part in stored_within(t))
+
+
+def is_unknown(t: Type) -> bool:
+    """Whether some part of t is still to be inferred. What None might have been does not count."""
+    return t == ty.NEVER or (t != ty.NONE and any(map(is_unknown, ty.parts(t))))
+
+
+def alternatives(t: Type) -> list[Type]:
+    """The types that a value of t has one of. None is among them for an optional."""
+    if isinstance(t, ty.OptionType):
+        return [*(x for x in alternatives(t.value) if x != ty.NEVER), ty.NONE]
+    return list(t.members) if isinstance(t, ty.UnionType) else [t]
+
+
 def format_of(t: Type) -> Type | None:
     """The format, if t is the type of a ``FloatFormat``."""
     is_format = isinstance(t, ty.NumbersType) and isinstance(t.scalar, ty.FloatType)
@@ -112,7 +138,7 @@ def has_value_equality(t: Type) -> bool:
 
     def compares(part: Type) -> bool:
         if not isinstance(part, ty.StructureType):
-            return part != STATEMENT and not is_listed(part, ty.Listing.ITERABLE, ty.Listing.RANGE)
+            return part != STATEMENT and not is_listed(part, *_NOT_VALUES)
         return (
             is_generated(part.cls.__eq__)
             and inspect.getattr_static(part.cls, "__ne__") is object.__ne__

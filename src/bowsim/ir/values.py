@@ -1,7 +1,11 @@
 """Python values as closed trees: constants, counterexamples, and cases to compare with Lean."""
 
-from collections.abc import Mapping
+import builtins
+import collections
+from collections.abc import Mapping, Sequence
+from enum import Enum
 from fractions import Fraction
+from types import NoneType
 from typing import Any
 
 from bowsim.core import types as ty
@@ -13,7 +17,7 @@ from bowsim.core.types import BOOL, PROPOSITION, RATIONAL, Kind, Listing, Type, 
 from bowsim.core.vectors import Vec
 from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
-from bowsim.ir.builtins import op
+from bowsim.ir.builtins import op, rows_for
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Call, Expr, Function, Literal, Primitive, Program, Static
 from bowsim.ir.typerules import is_static, unify, vector_shape
@@ -31,6 +35,8 @@ def plain_constant(value: object) -> Expr:
         raise UnsupportedError("this string holds a lone surrogate, which Lean's cannot")
     if type(value) in ty.BASIC_CLASSES and isinstance(value, int | Fraction | str):
         return Literal(ty.BASIC_CLASSES[type(value)], value)
+    if value is None or isinstance(value, Enum):
+        return co.NONE if value is None else Literal(ty.EnumType(type(value)), value.name)
     if type(value) is tuple:
         return co.tuple_of([plain_constant(item) for item in value])
     if value is RATIONALS:
@@ -45,8 +51,36 @@ def plain_constant(value: object) -> Expr:
         raise UnsupportedError("a function is called, or passed where a Callable is declared")
     raise UnsupportedError(
         f"a constant of type {type(value).__name__} cannot be exported; "
-        "use an int, Fraction, bool, str or tuple, or return it from a @definition"
+        "use ints, Fractions, bools, strs and containers of them"
     )
+
+
+def collection(t: ty.SetType | ty.DictType, items: Sequence[Expr]) -> Expr:
+    """The set of some items, or the dict of some pairs."""
+    item = t.item if isinstance(t, ty.SetType) else ty.TupleType((t.key, t.value))
+    listed = ir.Display(ty.ListType(item, Listing.LIST), tuple(co.coerce(x, item) for x in items))
+    rows = rows_for(set if isinstance(t, ty.SetType) else dict)
+    return ir.Operation(t, rows[-1], (listed,)) if items else ir.Operation(t, rows[0], ())
+
+
+def class_of(t: Type) -> type | None:
+    """The class of the values of t, if they have just one."""
+    match t:
+        case ty.StructureType(cls) | ty.EnumType(cls):
+            return cls
+        case ty.Basic():
+            return next(
+                (cls for cls, own in ty.BASIC_CLASSES.items() if own == t),
+                bool if t == PROPOSITION else None,
+            )
+        case ty.SetType(_, frozen):
+            return frozenset if frozen else set
+        case ty.ListType(_, kind) | ty.DictType(_, _, kind):
+            found: type | None = getattr(
+                builtins, kind.value, getattr(collections, kind.value, None)
+            )
+            return found
+    return {ty.IndexType: int, ty.TupleType: tuple}.get(type(t), NoneType if t == ty.NONE else None)
 
 
 def call_tree(program: Program, function: Function, arguments: Mapping[str, Any]) -> Call:
@@ -77,6 +111,25 @@ def value_tree(program: Program, value: Any, t: Type) -> Expr:
     match t:
         case ty.Basic() | ty.IndexType() if t != ty.STATEMENT:
             return Literal(t, value)
+        case ty.EnumType():
+            return plain_constant(value)
+        case ty.OptionType(inner):
+            return (
+                Literal(t, None)
+                if value is None
+                else ir.Convert(t, value_tree(program, value, inner))
+            )
+        case ty.UnionType(members):
+            own = next(member for member in members if class_of(member) is type(value))
+            return ir.Convert(t, value_tree(program, value, own))
+        case ty.SetType(item):
+            return collection(t, [value_tree(program, x, item) for x in sorted(value, key=repr)])
+        case ty.DictType(key, held):
+            pairs = [
+                (value_tree(program, k, key), value_tree(program, x, held))
+                for k, x in value.items()
+            ]
+            return collection(t, [co.tuple_of(pair) for pair in pairs])
         case ty.FloatType():
             return _float(value, t)
         case ty.TupleType(items):
@@ -100,6 +153,7 @@ def _instance(program: Program, value: object, t: ty.StructureType) -> Expr:
     if isinstance(declaration, Function):
         fields = {name: getattr(value, name) for name in declaration.parameters}
         return call_tree(program, declaration, fields)
+    assert isinstance(declaration, ir.Structure)
     types = {
         name: ty.substitute(own, ty.bindings_of(t)) for name, own in declaration.fields.items()
     }
@@ -129,7 +183,13 @@ def _bind(program: Program, t: Type, value: Any, bindings: dict[Var, Type]) -> N
     elif shape := vector_shape(t):
         _bind_dimension(shape[0], value.dim if isinstance(value, Vec) else value.rows, bindings)
         _bind(program, shape[1], value[0], bindings)
-    elif isinstance(t, ty.TupleType | ty.ListType):
+    elif isinstance(t, ty.OptionType):
+        _bind(program, ty.NEVER if value is None else t.value, value, bindings)
+    elif isinstance(t, ty.DictType):
+        _bind(
+            program, ty.ListType(ty.TupleType(ty.parts(t)), Listing.LIST), value.items(), bindings
+        )
+    elif isinstance(t, ty.TupleType | ty.ListType | ty.SetType):
         for part, item in zip(ty.parts(t) * max(len(value), 1), value, strict=False):
             _bind(program, part, item, bindings)
     elif isinstance(t, ty.StructureType):

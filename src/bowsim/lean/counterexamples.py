@@ -9,7 +9,7 @@ from bowsim.ir.values import NoTermError, call_tree
 from bowsim.lean.modules import OPTIONS, namespace_lines
 from bowsim.lean.print.context import ATOM, Context, binder_order
 from bowsim.lean.print.names import Names
-from bowsim.lean.print.terms import Printer
+from bowsim.lean.print.terms import TermPrinter
 from bowsim.lean.print.text import wrap
 from bowsim.lean.sources import PROOFS, Module
 
@@ -35,7 +35,7 @@ def refutation(
     call = call_tree(program, claim, arguments)
     values = dict(zip(claim.parameters, call.arguments, strict=True))
     context = Context(names, {}, within=claim)
-    printer = Printer(context)
+    printer = TermPrinter(context)
     terms = (
         printer.term(values[slot]) if isinstance(slot, str) else context.type(call.bindings[slot])
         for slot in binder_order(claim)

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from bowsim.ir.tree import Declaration, Program
 from bowsim.lean.print.declarations import declaration_text
-from bowsim.lean.print.names import LIBRARY, Names
+from bowsim.lean.print.names import LIBRARY, Names, needs_runtime
 from bowsim.lean.print.text import comment
-from bowsim.lean.sources import PRELUDE, Module
+from bowsim.lean.sources import PRELUDE, PY, Module
 
 # A faithful translation keeps unused parameters, and deciding a long proposition takes room.
 OPTIONS = "set_option linter.unusedVariables false\nset_option synthInstance.maxSize 4096"
@@ -28,7 +28,11 @@ def namespaced(declarations: Iterable[Declaration], names: Names) -> str:
     parts = []
     for home, run in groupby(declarations, names.home):
         opening, closing = namespace_lines(home)
-        parts += [opening, *(declaration_text(d, names) for d in run), closing]
+        parts += [
+            opening,
+            *(declaration_text(d, names) for d in run if d.cycle[:1] in ((), (d,))),
+            closing,
+        ]
     return "\n\n".join(parts)
 
 
@@ -46,7 +50,8 @@ def _module(name: str, declarations: list[Declaration], names: Names) -> Module:
         OPTIONS,
         namespaced(_in_source_order(declarations), names),
     ]
-    return Module.of(used or [PRELUDE], *parts)
+    runtime = [PY] * any(map(needs_runtime, declarations))
+    return Module.of([*(used or [PRELUDE]), *runtime], *parts)
 
 
 def _in_source_order(declarations: list[Declaration]) -> list[Declaration]:
@@ -55,9 +60,10 @@ def _in_source_order(declarations: list[Declaration]) -> list[Declaration]:
 
     def place(declaration: Declaration) -> None:
         if declaration in declarations and declaration not in ordered:
-            for used in declaration.uses:
+            group = declaration.cycle or (declaration,)
+            for used in (used for own in group for used in own.uses if used not in group):
                 place(used)
-            ordered[declaration] = None
+            ordered.update(dict.fromkeys(group))
 
     for declaration in sorted(declarations, key=lambda d: d.origin.line):
         place(declaration)

@@ -9,12 +9,13 @@ from itertools import count
 from typing import Any, TypeAlias, assert_never
 
 from bowsim.core import types as ty
-from bowsim.core.types import PROPOSITION, Listing, Type
+from bowsim.core.types import INT, PROPOSITION, Listing, Type
 from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
 from bowsim.ir.builtins import op
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Expr, Local, Statements
+from bowsim.passes.effects import may_change, may_raise
 
 MAX_BRANCHES = 256
 """How many ``if`` statements one expression may come to, each counted once for every path to it."""
@@ -24,20 +25,79 @@ MAX_DEPTH = 100
 
 TOO_DEEP = f"this body nests more than {MAX_DEPTH} operations or statements deep; split it up"
 
+_NO_FORMULA = "it is no formula"
+
 _Values: TypeAlias = Mapping[str, Expr]
 
 
 def purify(function: ir.Function) -> Expr:
-    """The value that a function returns; for a validator, whether it returns at all."""
-    names = {x.name for x in ir.walk(function.statements) if isinstance(x, Local)}
-    purifier = _Purifier(
-        names | function.parameters.keys(), function, function.role is ir.Role.VALIDATOR
-    )
+    """The value that a function returns; for a validator, whether it returns at all.
+
+    Raises ``UnsupportedError`` if no formula says that.
+    """
+    purifier = _Purifier(_names(function), function, function.role is ir.Role.VALIDATOR)
     parameters = {name: Local(t, name) for name, t in function.parameters.items()}
     if body := purifier.block(function.statements, parameters):
-        finished: Expr = erased(body)
+        finished: Expr = erased(_formula(body))
         return finished
     raise UnsupportedError("it always raises")
+
+
+def pure_value(e: Expr, function: ir.Function) -> Expr:
+    """A part of a function as a formula in the variables that it names."""
+    own = {*ir.assigned_in(e), *(x for part in ir.walk(e) for x in getattr(part, "parameters", ()))}
+    values = {x.name: x for x in ir.variables_of(e) if x not in own}
+    value: Expr = _formula(_Purifier(_names(function), function, False).value(e, values))
+    return value
+
+
+def total(e: ir.Operation) -> Expr:
+    """An operation as one that has a formula, and the same value wherever it returns."""
+    first, *rest = e.operands or [e]
+    match e.builtin:
+        case op.CHECKED_POWER | op.RATIONAL_POWER:
+            return replace(e, builtin=op.POWER)
+        case op.STRICT_ZIP:
+            return replace(e, builtin=op.ZIP)
+        case op.SHIFT_LEFT | op.SHIFT_RIGHT as row:
+            scale = ir.Operation(INT, op.POWER, (ir.Literal(INT, 2), *rest))
+            return ir.Operation(
+                INT, op.MULTIPLY if row is op.SHIFT_LEFT else op.FLOOR_DIVIDE, (first, scale)
+            )
+        case op.ENUMERATE:
+            stop: Expr = ir.Operation(INT, op.LENGTH, (first,))
+            stop = (
+                stop if rest == [ir.Literal(INT, 0)] else ir.Operation(INT, op.ADD, (*rest, stop))
+            )
+            return ir.Operation(
+                e.type, op.ZIP, (ir.Operation(op.RANGE.result, op.RANGE, (*rest, stop)), first)
+            )
+        case op.UNPACK | op.UNPACK_STARRED | op.COPY:
+            return ir.Convert(e.type, first)
+        case row if row in op.PRESENT.values() and row is not op.PRESENT["unmodelled"]:
+            return ir.Convert(e.type, first)
+    return e
+
+
+def _names(function: ir.Function) -> set[str]:
+    return {x.name for x in ir.walk(function.statements) if isinstance(x, Local)} | {
+        *function.parameters
+    }
+
+
+def _formula(node: Any) -> Any:
+    node = ir.map_children(node, _formula)
+    node = total(node) if isinstance(node, ir.Operation) else node
+    match node:
+        case ir.Operation(_, row) if row.updates or not row.lean:
+            raise UnsupportedError(_NO_FORMULA)
+        case ir.Call(_, ir.Function(body=None) as callee) if (
+            callee.role is not ir.Role.OPAQUE and not callee.refusals
+        ):
+            raise UnsupportedError(_NO_FORMULA)
+        case ir.Apply(_, function) if isinstance(ty.parts(function.type)[-1], ty.ActionType):
+            raise UnsupportedError(_NO_FORMULA)
+    return node
 
 
 def erased(node: Any, depth: int = 0) -> Any:
@@ -56,8 +116,8 @@ def always_raises(statements: Statements) -> bool:
     """Whether every path through ``statements`` comes to a ``raise``."""
     for statement in statements:
         match statement:
-            case ir.Raise():
-                return True
+            case ir.Raise(error):
+                return error is not ir.Unmodelled
             case ir.If(_, then, otherwise) if always_raises(then) and always_raises(otherwise):
                 return True
         if _returns(statement):
@@ -79,9 +139,27 @@ class _Purifier:
         if not statements:
             return end(values) if end else co.TRUE
         statement, rest = statements[0], statements[1:]
+        if may_change(tuple(x for x in ir.children(statement) if isinstance(x, ir.Typed))):
+            raise UnsupportedError(_NO_FORMULA)
         match statement:
-            case ir.Assign(target, value):
-                return self._let(target, self.value(value, values), rest, values, end)
+            case ir.Assign(target, value) | ir.Declare(target, value):
+                value = self.value(value, values)
+                value = (
+                    co.coerce(value, target.type) if ty.NEVER in ty.within(value.type) else value
+                )
+                return self._let(target, value, rest, values, end)
+            case ir.Evaluate() | ir.Contract() if not (self.validates and may_raise(statement)):
+                return self.block(rest, values, end)
+            case (
+                ir.For()
+                | ir.While()
+                | ir.Jump()
+                | ir.Try()
+                | ir.Evaluate()
+                | ir.Contract()
+                | ir.Raise(ir.Unmodelled)
+            ):
+                raise UnsupportedError(_NO_FORMULA)
             case ir.If() if rest and _only_assigns(statement):
                 return self._merged(statement, rest, values, end)
             case ir.If():
@@ -101,9 +179,13 @@ class _Purifier:
     def value(self, node: Any, values: _Values) -> Any:
         """An expression, with each variable as what it now stands for."""
         match node:
+            case Local(t, name, version) if version and name not in values:
+                raise UnsupportedError(_NO_FORMULA)
             case Local(t, name, version) if version:
                 return co.coerce(values[name], t)
-            case ir.Convert(t, Local(_, name, version)) if version and values[name].type == t:
+            case ir.Convert(t, Local(_, name, version)) if (
+                version and getattr(values.get(name), "type", None) == t
+            ):
                 return values[name]
             case ir.Lambda(t, parameters, ir.Block(_, statements)):
                 own = {x.name: Local(x.type, x.name) for x in parameters}
@@ -159,6 +241,8 @@ class _Purifier:
         valued = _assigned((node,), set.intersection) | values.keys()
         names = sorted(_assigned((node,), set.union) & valued & needed - {"_"})
         if not names:
+            if may_change(node):
+                raise UnsupportedError(_NO_FORMULA)
             self.function.unused += (node,)
             return self.block(rest, values, end)
 
@@ -185,8 +269,8 @@ def _both(first: Expr, second: Expr | None) -> Expr:
 
 
 def _returns(statement: ir.Statement) -> bool:
-    inner = statement.then + statement.otherwise if isinstance(statement, ir.If) else ()
-    return isinstance(statement, ir.Return) or any(map(_returns, inner))
+    parts = ir.own_statements((statement,))
+    return any(isinstance(x, ir.Return | ir.Try) or x == ir.Raise(ir.Unmodelled) for x in parts)
 
 
 def _only_assigns(statement: ir.Statement) -> bool:
@@ -209,4 +293,8 @@ def _assigned(statements: Statements, join: Callable[[set[str], set[str]], set[s
 def _erased_type(t: Type) -> Type:
     if isinstance(t, ty.ListType) and t.listing is not Listing.TUPLE:
         t = replace(t, listing=Listing.ITERABLE)
+    elif isinstance(t, ty.SetType):
+        t = replace(t, frozen=False)
+    elif isinstance(t, ty.DictType):
+        t = ty.DictType(t.key, t.value, ty.Lookup.DICT)
     return ty.RATIONAL if t == ty.EXACT else ty.map_parts(t, _erased_type)

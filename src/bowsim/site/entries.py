@@ -115,8 +115,8 @@ def declared_entry(
         python_text=_python_text(origin.target, fields_only=isinstance(declaration, Structure)),
         lean_text=_DOC_COMMENT.sub("", "\n\n".join(texts)),
     )
-    if isinstance(declaration, Structure):
-        if contracts:
+    if not isinstance(declaration, Function):
+        if contracts and isinstance(declaration, Structure):
             entry.lean = f"{names.home(declaration)}.{names.bundle(declaration)}"
         return entry
     entry.kind = _KINDS.get(declaration.role, "definition")

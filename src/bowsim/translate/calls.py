@@ -4,7 +4,8 @@ import ast
 import dataclasses
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -13,7 +14,7 @@ from bowsim.core.dims import Dim, One, Pow, Prod, Succ, Sum
 from bowsim.core.marks import PrimitiveMark, PythonOnlyMark, mark_of
 from bowsim.core.matrices import Mat
 from bowsim.core.scalars import Numbers
-from bowsim.core.signatures import signature_of
+from bowsim.core.signatures import constraints_of, fields_of, signature_of
 from bowsim.core.types import BOOL, INT, REFUSED, Kind, Listing, Type, Var
 from bowsim.core.vectors import Vec
 from bowsim.ir import coercions as co
@@ -22,7 +23,7 @@ from bowsim.ir import typerules as rules
 from bowsim.ir.builtins import op
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Expr
-from bowsim.ir.values import plain_constant
+from bowsim.ir.values import collection, plain_constant
 from bowsim.numbers.formats import Float, FloatFormat
 from bowsim.translate.iteration import Argument, Arguments
 from bowsim.translate.scope import Scope
@@ -51,7 +52,11 @@ def constant(scope: Scope, value: object) -> Expr:
     """A module's constant or a default value, which is read once, when it is exported."""
     if type(value) is tuple:
         return co.tuple_of([co.as_data(constant(scope, item)) for item in value])
+    if type(value) in (list, deque, range, bytes, set, frozenset, dict, Counter):
+        return co.borrowed(_container(scope, value))
     t = ty.type_of(type(value))
+    if isinstance(t, ty.EnumType):
+        scope.body.declarations.type(t)
     if isinstance(t, ty.StructureType) and t == scope.body.declarations.type(t):
         structure = scope.body.declarations.structure(t.cls)
         fields = structure.fields.items()
@@ -63,8 +68,51 @@ def constant(scope: Scope, value: object) -> Expr:
     return plain_constant(value)
 
 
+def named_constant(scope: Scope, value: object, name: str) -> Expr:
+    """A constant under its name. A list, a dict or a set becomes a definition of its own."""
+    declarations, origin = scope.body.declarations, scope.body.function.origin
+    if (id(value), name) not in declarations.functions:
+        tree = constant(scope, value)
+        if not isinstance(tree, ir.Convert) or rules.is_unknown(tree.type):
+            return tree
+        own = ir.Origin(value, origin.module, name, "", origin.file, 0)
+        function = ir.Function(own, ir.Role.CONSTANT, {}, tree.type, (ir.Return(tree.value),))
+        declarations.functions[id(value), name] = function
+    function = declarations.functions[id(value), name]
+    return co.borrowed(ir.Call(function.result, function, {}, ()))
+
+
+def _container(scope: Scope, value: Any) -> Expr:
+    t = ty.map_parts(
+        ty.type_of(type(value)), lambda part: ty.NEVER if part == ty.ANYTHING else part
+    )
+    if isinstance(value, range):
+        bounds = tuple(ir.Literal(INT, k) for k in (value.start, value.stop, value.step))
+        return ir.Operation(t, op.RANGE_BY, bounds)
+    if getattr(value, "maxlen", None) is not None:
+        raise UnsupportedError("a deque with a maxlen is not in the subset")
+    held = sorted(value, key=repr) if isinstance(t, ty.SetType) else value
+    items = [constant(scope, x) for x in (value.items() if isinstance(t, ty.DictType) else held)]
+    return display(t, [co.as_data(x) for x in items])
+
+
+def display(t: Type, items: Sequence[Expr]) -> Expr:
+    """A list, a set or a dict of the class that t has. The items of a dict are pairs."""
+    item = co.shared_type([x.type for x in items])
+    if isinstance(t, ty.ListType):
+        t = dataclasses.replace(t, item=item if items else t.item)
+        return ir.Display(t, tuple(co.coerce(x, item) for x in items))
+    assert isinstance(t, ty.SetType | ty.DictType)
+    parts = iter(ty.parts(item) if isinstance(t, ty.DictType) else [item])
+    if rules.is_unordered(ty.parts(whole := ty.map_parts(t, lambda own: next(parts, own)))[0]):
+        raise UnsupportedError("a set cannot be a key or an item of a set; use a sorted tuple")
+    assert isinstance(whole, ty.SetType | ty.DictType)
+    return collection(whole, items)
+
+
 def bound(scope: Scope, target: Callable[..., Any], arguments: Arguments, *first: Expr) -> Given:
     """Each parameter of ``target`` with its argument or default. ``first`` is ``self``, if any."""
+    arguments.taking(0, len(arguments.positional), *arguments.keywords)
     signature, own = inspect.signature(target), [Argument(scope, x) for x in first]
     try:
         given = signature.bind(*own, *arguments.positional, **arguments.keywords).arguments
@@ -92,6 +140,9 @@ def call_marked(scope: Scope, target: Any, owner: type | None, given: Given) -> 
 def call(scope: Scope, callee: ir.Callee, given: Given) -> Expr:
     """A call of anything with a signature. One whose type says its value leaves no trace."""
     checked = isinstance(callee, ir.Function) and is_checked(callee.origin.target)
+    if isinstance(callee, ir.Function):
+        scope.body.declarations.callers[callee].add(scope.body.function)
+        _note_bounds(scope, callee.origin.target, callee.owner.type.cls if callee.owner else None)
     bindings, arguments = match_arguments(scope, callee.parameters, given, checked)
     result = _instantiated(scope, callee.result, bindings, given)
     if isinstance(callee, ir.Primitive) and callee.lean == "HDiv.hDiv":
@@ -111,6 +162,8 @@ def construct(scope: Scope, cls: type, arguments: Arguments) -> Expr:
             raise UnsupportedError(f"{cls.__name__} is built from dimensions")
         return ir.Static(ty.DimType(cls, parts))
     if not isinstance(ty.type_of(cls), ty.StructureType):
+        if cls is float:
+            raise UnsupportedError("this is a host float; use Fraction")
         hint = "" if cls.__module__ == "builtins" else "; a structure is a frozen dataclass"
         if issubclass(cls, Dim | Vec | Mat):
             hint = "; a dimension is a parameter, and vec, mat and stack build the rest"
@@ -119,6 +172,7 @@ def construct(scope: Scope, cls: type, arguments: Arguments) -> Expr:
     if rules.abstract_parent(cls):
         return call(scope, scope.body.declarations.subclass(cls), given)
     structure = scope.body.declarations.structure(cls)
+    _note_bounds(scope, cls, None)
     bindings, values = match_arguments(scope, structure.fields, given, is_checked(cls))
     return ir.Build(_instantiated(scope, structure.type, bindings, given), structure, values)
 
@@ -142,7 +196,16 @@ def call_value(scope: Scope, function: Expr, arguments: Arguments) -> Expr:
 
 def attribute(scope: Scope, value: Expr, name: str) -> Expr:
     """``value.name``."""
+    value = co.present(value, "attributeError")
     t, cls = value.type, _class_of(value.type)
+    if isinstance(t, ty.UnionType):
+        return _of_members(scope, value, name, lambda member: attribute(scope, member, name))
+    if isinstance(t, ty.EnumType) and name in ("name", "value"):
+        *earlier, whole = (constant(scope, getattr(member, name)) for member in t.cls)
+        for member, own in reversed(list(zip(t.cls, earlier, strict=False))):
+            test = ir.Operation(ty.PROPOSITION, op.EQUAL, (value, plain_constant(member)))
+            whole = co.choice(test, own, whole)
+        return whole
     if ty.is_dimension(t) and name == "size":
         return ir.Convert(INT, value)
     if (cls, name) in _DIMENSIONS or name == "numbers":
@@ -154,8 +217,8 @@ def attribute(scope: Scope, value: Expr, name: str) -> Expr:
     if cls is FloatFormat and name in _FORMAT_FIELDS:
         field = ir.Primitive(name, _FORMAT_FIELDS[name], {"self": ty.type_of(cls)}, INT)
         return call(scope, field, {"self": Argument(scope, value)})
-    if own := _field(scope, value, name):
-        return own
+    if stored := _field(scope, value, name):
+        return scope.view(stored)
     owner, member = _member(t, name)
     if callable(member):
         raise UnsupportedError(f"the method {name} is not called here; wrap it in a lambda")
@@ -169,6 +232,8 @@ def attribute(scope: Scope, value: Expr, name: str) -> Expr:
 
 def method_call(scope: Scope, value: Expr, name: str, arguments: Arguments) -> Expr:
     """``value.name(…)``."""
+    if isinstance(value.type, ty.UnionType):
+        return _of_members(scope, value, name, lambda x: method_call(scope, x, name, arguments))
     if field := _field(scope, value, name):
         return call_value(scope, field, arguments)
     if name != "numbers" or isinstance(value.type, ty.StructureType):
@@ -205,7 +270,10 @@ def match_arguments(
         for name, t in parameters.items()
         if not isinstance(t, ty.FunctionType)
     }
-    for name, value in sorted(values.items(), key=lambda item: item[1].type == ty.TupleType(())):
+    for name, value in sorted(
+        values.items(),
+        key=lambda item: item[1].type == ty.TupleType(()) or ty.NEVER in ty.within(item[1].type),
+    ):
         value = co.as_checked(value, parameters[name]) if checked else value
         values[name] = _fit(value, parameters[name], bindings, name)
     for name, t in parameters.items():
@@ -224,6 +292,8 @@ def function_value(
     inputs = tuple(REFUSED if unbound else ty.substitute(t, bindings) for t in declared.inputs)
     if (found := given.function(inputs)) is None:
         own = (value := given.value()).type
+        if isinstance(own, ty.StructureType):
+            raise UnsupportedError(f"pass a lambda that calls this {ty.describe(own)}")
         if not isinstance(own, ty.FunctionType) or len(own.inputs) != len(inputs):
             raise UnsupportedError(f"found {ty.describe(own)} where a function is needed")
         if rules.unify(declared, own, trial := dict(bindings)):
@@ -241,6 +311,14 @@ def function_value(
     )
 
 
+def _note_bounds(scope: Scope, target: Any, owner: type | None) -> None:
+    """Python checks ``Annotated[int, Ge(0)]`` on each call, and Lean does not."""
+    if is_checked(target) and constraints_of(target, owner):
+        scope.body.function.unchecked.append(
+            f"an argument of {target.__name__} may break its bounds"
+        )
+
+
 def _fit(value: Expr, declared: Type, bindings: dict[Var, Type], place: str) -> Expr:
     """``value`` as one of the declared type, whose free variables it binds."""
     if value.type == REFUSED:
@@ -250,8 +328,12 @@ def _fit(value: Expr, declared: Type, bindings: dict[Var, Type], place: str) -> 
     match declared, found := value.type:
         case ty.ListType(item, Listing.ITERABLE), ty.ListType(_, listing):
             declared = ty.ListType(item, listing)
-        case ty.ListType(_, Listing.TUPLE), ty.TupleType([first, *_]):
-            found = ty.ListType(first, Listing.TUPLE)
+        case ty.ListType(_, Listing.TUPLE | Listing.SEQUENCE as listing), ty.TupleType([first, *_]):
+            found = ty.ListType(first, listing)
+        case ty.ListType(_, Listing.SEQUENCE), ty.ListType(item):
+            found = ty.ListType(item, Listing.SEQUENCE)
+        case ty.OptionType(), _ if not isinstance(found, ty.OptionType):
+            found = ty.OptionType(co.as_data(value).type)
     if not rules.is_logical(declared) and not rules.is_predicate(declared):
         rules.unify(declared, found, bindings)
     if any(v not in bindings for v in ty.variables_in(declared)):
@@ -279,6 +361,30 @@ def _instantiated(scope: Scope, t: Type, bindings: Mapping[Var, Type], given: Gi
     return t
 
 
+def _of_members(scope: Scope, value: Expr, name: str, make: Callable[[Expr], Expr]) -> Expr:
+    """An attribute of a union, which raises on a member that lacks it."""
+
+    def has(t: Type) -> bool:
+        return isinstance(t, ty.StructureType) and (
+            hasattr(t.cls, name) or name in fields_of(t.cls)
+        )
+
+    members = [t for t in ty.parts(value.type) if has(t)]
+    if not members:
+        raise UnsupportedError(f"{ty.describe(value.type)} has no .{name}; test its class first")
+    possible = rules.alternatives(
+        scope.narrowed.get(value, value.type) if isinstance(value, ir.Local) else value.type
+    )
+    found = [(t, make(ir.Convert(t, value))) for t in members if t in possible]
+    whole = found.pop()[1] if set(possible) <= set(members) else None
+    if whole is None:
+        t = co.shared_type([co.as_data(x).type for _, x in found])
+        whole = co.present(ir.Literal(ty.OptionType(t), None), "attributeError")
+    for member, own in reversed(found):
+        whole = co.choice(ir.IsMember(ty.PROPOSITION, value, member), own, whole)
+    return whole
+
+
 def _field(scope: Scope, value: Expr, name: str) -> Expr | None:
     if not isinstance(t := value.type, ty.StructureType):
         return None
@@ -293,7 +399,7 @@ def _field(scope: Scope, value: Expr, name: str) -> Expr | None:
 
 
 def _class_of(t: Type) -> Any:
-    if isinstance(t, ty.DimType | ty.StructureType):
+    if isinstance(t, ty.DimType | ty.StructureType | ty.EnumType):
         return t.cls
     return (
         FloatFormat if rules.format_of(t) else Dim if ty.is_dimension(t) else _CLASSES.get(type(t))
@@ -307,7 +413,7 @@ def _member(t: Type, name: str) -> tuple[type, Any]:
     for home in homes:
         if isinstance(mark_of(vars(home)[name]), PrimitiveMark):
             return home, vars(home)[name]
-    if homes and isinstance(t, ty.StructureType):
+    if homes and isinstance(t, ty.StructureType | ty.EnumType) and homes[0].__module__ != "enum":
         member = vars(homes[0])[name]
         if isinstance(mark_of(member), PythonOnlyMark):
             raise UnsupportedError(f"{cls.__name__}.{name} is marked python_only")
@@ -315,6 +421,8 @@ def _member(t: Type, name: str) -> tuple[type, Any]:
             raise UnsupportedError(f"{name} is a class method; make it a @staticmethod")
         if isinstance(member, cached_property):
             return cls, property(member.func)
-        if all(field.name != name for field in dataclasses.fields(cls)):
+        if name not in getattr(cls, "__dataclass_fields__", ()) or name not in [
+            x.name for x in dataclasses.fields(cls)
+        ]:
             return cls, member
     raise UnsupportedError(f".{name} of {ty.describe(t)} is not in the exportable subset")

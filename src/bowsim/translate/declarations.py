@@ -2,7 +2,11 @@
 
 import dataclasses
 import inspect
+import sys
+import typing
+from collections import defaultdict
 from collections.abc import Mapping
+from types import UnionType
 from typing import Any
 
 from bowsim.core import types as ty
@@ -15,12 +19,13 @@ from bowsim.core.subclasses import has_own_new
 from bowsim.core.types import BOOL, REFUSED, STATEMENT, Kind, Listing, Type
 from bowsim.ir import typerules as rules
 from bowsim.ir.refusals import UnsupportedError
-from bowsim.ir.tree import Declaration, Function, Primitive, Role, Structure
+from bowsim.ir.tree import Declaration, Function, Origin, Primitive, Role, Structure, Variant
 from bowsim.translate.source import origin_of
 
 _HINTS: dict[object, str] = {
     float: "use Fraction, a scalar variable, or Float",
     tuple: "give its items, as in tuple[int, int] or tuple[int, ...]",
+    object: "say which types it may be",
 }
 
 
@@ -28,7 +33,9 @@ class Declarations:
     """Declares each function and dataclass once. ``pending`` are those that lack their bodies."""
 
     def __init__(self) -> None:
-        self.structures: dict[type, Structure] = {}
+        self.types: dict[object, Structure | Variant] = {}
+        self.callers: defaultdict[Function, set[Function]] = defaultdict(set)
+        self.reading: Origin | None = None
         self.functions: dict[tuple[object, object], Function] = {}
         self.pending: list[Function] = []
 
@@ -43,7 +50,10 @@ class Declarations:
             role = Role.VALIDATOR
         signature = signature_of(target, owner)
         function = self._add((target, owner), Function(origin_of(target), role, {}, REFUSED))
-        function.owner = self.structure(owner) if owner else None
+        self.reading = function.origin
+        function.owner = (
+            self.structure(owner) if owner and dataclasses.is_dataclass(owner) else None
+        )
         function.parameters = self._members(function, signature.parameters)
         try:
             function.result = self._result(function, signature.result)
@@ -53,9 +63,9 @@ class Declarations:
 
     def structure(self, cls: type) -> Structure:
         """A dataclass."""
-        if cls in self.structures:
-            return self.structures[cls]
-        self.structures[cls] = structure = Structure(origin_of(cls), own_type(cls))
+        if isinstance(known := self.types.get(cls), Structure):
+            return known
+        self.types[cls] = structure = Structure(origin_of(cls), own_type(cls))
         if any(dataclasses.is_dataclass(base) for base in cls.__mro__[1:]):
             structure.refuse("only an abstract structure can be subclassed; hold it as a field")
         structure.fields = self._fields(structure, cls)
@@ -63,11 +73,21 @@ class Declarations:
             signature = signature_of(getattr(cls, name), cls)
             method = ty.FunctionType((*signature.parameters.values(),)[1:], signature.result)
             structure.fields |= self._members(structure, {name: method})
-        if any(structure.type in rules.stored_within(t) for t in structure.fields.values()):
-            structure.refuse("recursion is not in the subset")
-        held = [self.structures[t.cls] for t in _structures_in(*structure.fields.values())]
-        has_sizes = any(map(ty.is_dimension, structure.type.arguments))
-        if has_sizes or own_contracts(cls) or any(part.contracts for part in held):
+        stored = (part for t in structure.fields.values() for part in rules.stored_within(t))
+        held = [t for t in stored if isinstance(t, ty.StructureType)]
+        if own_contracts(cls):
+            checker = Function(
+                structure.origin, Role.CHECKER, {"self": structure.type}, structure.type
+            )
+            checker.owner, structure.checker = structure, self._add((cls, Role.CHECKER), checker)
+        if any(
+            own_contracts(t.cls) or any(map(ty.is_dimension, ty.parameters_of(t.cls)))
+            for t in (structure.type, *held)
+        ):
+            if any(t.cls is cls for t in held):
+                structure.refuse(
+                    "a recursive dataclass cannot have contracts or sizes; state them as a function"
+                )
             whole = Function(structure.origin, Role.CONTRACTS, {"self": structure.type}, STATEMENT)
             whole.owner, structure.contracts = structure, self._add((cls, Role.CONTRACTS), whole)
         return structure
@@ -100,16 +120,11 @@ class Declarations:
     def type(self, t: Type) -> Type:
         """An annotation's type as the tree has it, with its structures declared; or a refusal."""
         if t == ty.ANYTHING:
-            raise UnsupportedError("a type is missing, or is Any; annotate it in full")
-        is_new = isinstance(
-            t, ty.SetType | ty.DictType | ty.OptionType | ty.EnumType | ty.UnionType
-        )
-        if is_new or (
-            isinstance(t, ty.ListType) and t.listing not in (Listing.TUPLE, Listing.ITERABLE)
-        ):
             raise UnsupportedError(
-                f"{ty.describe(t)} is no exportable type; use tuple[T, ...] or Vec"
+                "a type is missing, or is Any; annotate it in full, as in list[int]"
             )
+        if isinstance(t, ty.UnionType | ty.EnumType) and t not in self.types:
+            self._variant(t)
         if isinstance(t, ty.Foreign):
             cls = getattr(t.annotation, "__origin__", t.annotation)
             hint = _HINTS.get(cls) if isinstance(cls, type) else None
@@ -126,6 +141,36 @@ class Declarations:
             self.structure(t.cls)
         return t
 
+    def _variant(self, t: ty.UnionType | ty.EnumType) -> None:
+        """A union is named as its members' module names it, and else after its members."""
+        if isinstance(t, ty.EnumType):
+            self.types[t] = Variant(origin_of(t.cls), t, {member.name: None for member in t.cls})
+            return
+        if (
+            any(ty.variables_in(t))
+            or STATEMENT in t.members
+            or any(map(rules.holds_functions, t.members))
+        ):
+            raise UnsupportedError(
+                f"{ty.describe(t)}: a union is of plain types and dataclasses that are not generic"
+            )
+        words = [ty.describe(member) for member in t.members]
+        homes = [origin_of(member.cls) for member in _structures_in(t)]
+        home = homes[-1] if homes else self.reading
+        assert home
+        aliases = vars(sys.modules[home.module]).items() if home.module in sys.modules else ()
+        name = next(
+            (x for x, alias in aliases if _is_union(alias) and ty.type_of(alias) == t), None
+        )
+        name = name or "Or".join(word[:1].upper() + word[1:] for word in words)
+        for part in (x for x in rules.stored_within(t) if isinstance(x, ty.StructureType)):
+            self.types.setdefault(t, Variant(home, t, {}))  # A member may hold the union again.
+            self.structure(part.cls).has_default = True
+        origin = Origin(t, home.module, name, "", home.file, home.line)
+        self.types[t] = Variant(
+            origin, t, {x[:1].lower() + x[1:]: own for x, own in zip(words, t.members, strict=True)}
+        )
+
     def _add(self, key: tuple[object, object], function: Function) -> Function:
         self.functions[key] = function
         self.pending.append(function)
@@ -140,6 +185,8 @@ class Declarations:
                     if parent := rules.abstract_parent(part.cls):
                         own, known = part.cls.__name__, parent.__name__
                         raise UnsupportedError(f"Lean knows {own} only as a {known}")
+                if rules.is_listed(written, Listing.ITERABLE) and isinstance(declaration, Function):
+                    written = ty.ListType(written.item, Listing.SEQUENCE)  # which can be read twice
                 t = storable(self.type(written))
                 _refuse_held_types(t, typed)
                 is_transient = isinstance(t, ty.DomainType) or rules.is_listed(t, Listing.ITERABLE)
@@ -205,7 +252,9 @@ def own_contracts(cls: type) -> list[Any]:
 def storable(t: Type) -> Type:
     """t, unless it is a container of what Lean passes as a type or with an instance."""
     shape = rules.vector_shape(t)
-    is_container = isinstance(t, ty.TupleType | ty.ListType | ty.FunctionType)
+    is_container = isinstance(
+        t, ty.TupleType | ty.ListType | ty.FunctionType | ty.SetType | ty.DictType | ty.OptionType
+    )
     for part in shape[1:] if shape else ty.parts(t) * is_container:
         is_result = isinstance(t, ty.FunctionType) and part not in t.inputs
         unfit = rules.is_predicate(part) or rules.held_types(part) or rules.is_static(part)
@@ -216,7 +265,13 @@ def storable(t: Type) -> Type:
         ):
             raise UnsupportedError(f"{ty.describe(part)} cannot stand inside {ty.describe(t)}")
         storable(part)
+    if isinstance(t, ty.SetType | ty.DictType) and rules.is_unordered(ty.parts(t)[0]):
+        raise UnsupportedError("a set cannot be a key or an item of a set; use a sorted tuple")
     return t
+
+
+def _is_union(alias: object) -> bool:
+    return typing.get_origin(ty.spelled_out(alias)) in (typing.Union, UnionType)
 
 
 def _structures_in(*types: Type) -> list[ty.StructureType]:

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -20,6 +20,7 @@ class Variable:
     version: int
     type: Type = NEVER
     may_be_unbound: bool = False
+    is_nonlocal: bool = False  # a call may assign it
 
 
 class Flow:
@@ -28,14 +29,20 @@ class Flow:
     def __init__(self, function: ast.FunctionDef) -> None:
         self._parent: dict[ast.AST, ast.AST] = {}
         self._names: dict[ast.AST, str] = {}
+        self._jumps: list[tuple[ast.stmt, _State]] = []
+        self._reached: list[_State] = []
+        self._nonlocal: dict[str, ast.AST] = {}
         self.unbound: set[ast.AST] = set()
         """The uses that may find no value."""
         self._function(function, {})
         versions, variables = Counter[str](), dict[ast.AST, Variable]()
+        shared = {
+            name for x in ast.walk(function) if isinstance(x, ast.Nonlocal) for name in x.names
+        }
         for node, name in self._names.items():
             if (root := self._root(node)) not in variables:
                 versions[name] += 1
-                variables[root] = Variable(name, versions[name])
+                variables[root] = Variable(name, versions[name], is_nonlocal=name in shared)
             variables[root].may_be_unbound |= node in self.unbound
         self.variables = {node: variables[self._root(node)] for node in self._names}
 
@@ -48,23 +55,68 @@ class Flow:
         state = outer | dict.fromkeys(assigned_names(node.body), frozenset({None}))
         for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
             self._assign(parameter, parameter.arg, state)
+        around = self._nonlocal
+        declared = (
+            name for x in own_nodes(node.body) if isinstance(x, ast.Nonlocal) for name in x.names
+        )
+        self._nonlocal = {name: x for name in declared for x in state[name] if x}
         self._block(node.body, state)
+        self._nonlocal = around
 
     def _assign(self, node: ast.AST, name: str, state: _State) -> None:
         self._names[node], state[name] = name, frozenset({node})
+        if name in self._nonlocal:
+            self._parent[self._root(node)] = self._root(self._nonlocal[name])
+
+    def _loop(self, node: ast.For | ast.While, state: _State) -> _State | None:
+        outer = self._jumps
+        while True:
+            self._jumps, inner = [], dict(state)
+            self._visit(node.test if isinstance(node, ast.While) else ast.Pass(), inner)
+            ended = None if is_endless(node) else dict(inner)
+            self._visit(node.target if isinstance(node, ast.For) else ast.Pass(), inner)
+            again = [self._block(node.body, inner)]
+            again += (x for jump, x in self._jumps if isinstance(jump, ast.Continue))
+            if (head := _joined([state, *again]) or state) == state:
+                breaks = [x for jump, x in self._jumps if isinstance(jump, ast.Break)]
+                self._jumps = outer
+                return _joined([ended, *breaks])
+            state = head
 
     def _block(self, statements: Sequence[ast.stmt], state: _State | None) -> _State | None:
         """The state after some statements, or None if they never run out."""
         for statement in statements:
             if state is not None:
+                self._reached.append(dict(state))
                 state = self._statement(statement, state)
         return state
 
     def _statement(self, node: ast.stmt, state: _State) -> _State | None:
         match node:
             case ast.If(test, body, orelse):
+                failed = dict(state)
+                self._visit(test, failed)
+                if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+                    test = ast.Tuple(test.values)  # If it holds, all of them were evaluated.
                 self._visit(test, state)
-                return _joined(self._block(arm, dict(state)) for arm in (body, orelse))
+                return _joined([self._block(body, state), self._block(orelse, failed)])
+            case ast.For() | ast.While():
+                self._visit(node.iter if isinstance(node, ast.For) else ast.Pass(), state)
+                return self._loop(node, state)
+            case ast.Break() | ast.Continue():
+                self._jumps.append((node, state))
+                return None
+            case ast.Try(body, handlers):
+                start = len(self._reached)
+                end = self._block(body, state)
+                within = _joined(self._reached[start:]) or state
+                return _joined([end, *(self._block(x.body, dict(within)) for x in handlers)])
+            case ast.AugAssign(target, _, value):
+                self._visit(ast.Tuple([reading(node), value, target]), state)
+                if isinstance(target, ast.Name) and reading(node) in self._names:
+                    self._parent[self._root(target)] = self._root(reading(node))
+            case Lifted():
+                self._function(node, {})
             case ast.FunctionDef(name):
                 self._function(node, state)
                 self._assign(node, name, state)
@@ -87,18 +139,63 @@ class Flow:
                         self.unbound.add(node)
                     else:
                         self._parent[self._root(node)] = self._root(seen)
+            case ast.NamedExpr(target, value):
+                self._visit(ast.Tuple([value, target]), state)
+            case ast.BoolOp(_, [first, *rest]):
+                self._visit(first, state)
+                self._perhaps(rest, state)
+            case ast.IfExp(test, then, otherwise):
+                self._visit(test, state)
+                self._perhaps([then], state)
+                self._perhaps([otherwise], state)
             case ast.Lambda(parameters, body):
                 self._visit(body, _without(state, names_in(parameters)))
             case ast.GeneratorExp() | ast.ListComp() | ast.SetComp() | ast.DictComp():
                 self._visit(node.generators[0].iter, state)
                 inner = _without(state, names_in(*(clause.target for clause in node.generators)))
                 parts = [x for clause in node.generators for x in (clause.iter, *clause.ifs)][1:]
-                for part in [*parts, *ast.iter_child_nodes(node)]:
-                    if not isinstance(part, ast.comprehension):
-                        self._visit(part, inner)
+                results = (
+                    x for x in ast.iter_child_nodes(node) if not isinstance(x, ast.comprehension)
+                )
+                self._perhaps([*parts, *results], inner)
+                state.update(inner)
             case _:
                 for child in ast.iter_child_nodes(node):
                     self._visit(child, state)
+
+    def _perhaps(self, nodes: Sequence[ast.AST], state: _State) -> None:
+        """Visit expressions that are evaluated in order, as far as is needed."""
+        inner = dict(state)
+        for node in nodes:
+            self._visit(node, inner)
+            state.update(_joined([state, inner]) or {})
+
+
+class Lifted(ast.FunctionDef):
+    """An inner function that takes all that it sees of the outer one as further parameters."""
+
+
+def reading(node: ast.AugAssign) -> ast.expr:
+    """The target of ``x += y``, as the expression that is read first."""
+    found: ast.expr = getattr(node, "reading", node.target)
+    return found
+
+
+def is_endless(node: ast.stmt) -> bool:
+    """Whether this is ``while True``."""
+    return (
+        isinstance(node, ast.While)
+        and isinstance(node.test, ast.Constant)
+        and bool(node.test.value)
+    )
+
+
+def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Every node in ``nodes``, but for what is inside an inner function."""
+    for node in nodes:
+        yield node
+        if not isinstance(node, ast.FunctionDef | ast.Lambda):
+            yield from own_nodes(ast.iter_child_nodes(node))
 
 
 def names_in(*nodes: ast.AST) -> set[str]:
@@ -113,12 +210,14 @@ def assigned_names(nodes: Iterable[ast.AST]) -> set[str]:
     names: set[str] = set()
     for node in nodes:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.add(node.name)
+            names |= set() if isinstance(node, Lifted) else {node.name}
         elif isinstance(node, ast.alias):
             names.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
-        elif not isinstance(node, ast.comprehension | ast.Lambda):
+        elif isinstance(node, ast.comprehension):
+            names |= assigned_names([node.iter, *node.ifs])
+        elif not isinstance(node, ast.Lambda):
             names |= assigned_names(ast.iter_child_nodes(node))
     return names
 

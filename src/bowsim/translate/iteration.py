@@ -8,11 +8,11 @@ from bowsim.core import types as ty
 from bowsim.core.types import Listing, Type
 from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
-from bowsim.ir.builtins import op
+from bowsim.ir.builtins import op, rows_for
 from bowsim.ir.builtins.row import iterable
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Clause, Expr
-from bowsim.ir.typerules import vector_shape
+from bowsim.ir.typerules import is_listed, is_mutable, vector_shape
 from bowsim.translate.scope import Scope
 
 
@@ -22,6 +22,14 @@ class Generated:
 
     clauses: tuple[Clause, ...]
     element: Expr
+    eager: bool = False  # all of it is computed before any is consumed
+
+    @property
+    def listing(self) -> Listing:
+        """What the list of the elements is."""
+        if any(is_listed(clause.source.type, Listing.UNORDERED) for clause in self.clauses):
+            return Listing.UNORDERED
+        return Listing.LIST if self.eager else Listing.ITERABLE
 
     @property
     def dimension(self) -> Type | None:
@@ -36,12 +44,16 @@ class Generated:
         first = self.clauses[0]
         if self.clauses == (Clause(first.variable, first.source),) and element == first.variable:
             return as_list(first.source)
-        return ir.Comprehension(iterable(element.type), self.clauses, element)
+        return ir.Comprehension(ty.ListType(element.type, self.listing), self.clauses, element)
 
     def collected(self, listing: Listing) -> Expr:
         """The elements in a tuple of any length, or in a list."""
         listed = self.as_list()
         t = ty.ListType(item_type(listed), listing)
+        if self.listing is Listing.UNORDERED:
+            return listed
+        if listed.type == t and is_mutable(t) and not isinstance(listed, ir.Comprehension):
+            return ir.Operation(t, op.COPY, (listed,))
         return listed if listed.type == t else ir.Convert(t, listed)
 
 
@@ -49,6 +61,8 @@ class Argument:
     """An argument that is a tree already."""
 
     syntax: ast.expr | None = None
+    is_starred = False
+    is_function = False  # it is a lambda or a global function, which has no type of its own
 
     def __init__(self, scope: Scope, value: Expr | None) -> None:
         self.scope, self._value = scope, value
@@ -63,8 +77,8 @@ class Argument:
         return generated_from(self.scope, self.value())
 
     def listed(self) -> Expr:
-        """The argument's items, as a list."""
-        return self.items().as_list() if self.syntax else as_list(self.value())
+        """The argument's items, in order."""
+        return co.ordered(self.items().as_list() if self.syntax else as_list(self.value()))
 
     def function(self, inputs: Sequence[Type]) -> tuple[tuple[ir.Local, ...], Expr] | None:
         """The parameters and the body of a lambda or a global function, at these types."""
@@ -84,6 +98,8 @@ class Arguments:
         """The positional arguments, and then those of ``keywords`` that are given."""
         if other := [word for word in self.keywords if word not in keywords]:
             raise UnsupportedError(f"{self.name} is not exported with {other[0]}=")
+        if any(argument.is_starred for argument in self.positional):
+            raise UnsupportedError(f"{self.name} is not exported with *")
         if not least <= (count := len(self.positional)) <= most:
             raise UnsupportedError(f"{self.name} is not exported with {count} arguments")
         return [*self.positional, *self.keywords.values()]
@@ -113,7 +129,12 @@ def clause_over(scope: Scope, source: Expr, name: str | None) -> tuple[Clause, E
 
 def as_list(source: Expr) -> Expr:
     """What iterating over ``source`` gives, as a list."""
-    t = source.type
+    t = (source := co.present(source)).type
+    if isinstance(t, ty.SetType | ty.DictType) or t == ty.TEXT:
+        row = next(row for row in rows_for(iter) if type(row.parameters[0]) is type(t))
+        return ir.Operation(
+            ty.map_parts(row.result, lambda _: (*ty.parts(t), t)[0]), row, (source,)
+        )
     if ty.is_dimension(t):
         return ir.Operation(iterable(ty.IndexType(t)), op.INDICES, (source,))
     if shape := vector_shape(t):
@@ -122,7 +143,7 @@ def as_list(source: Expr) -> Expr:
         return co.coerce(source, ty.ListType(co.shared_type(t.items), Listing.TUPLE))
     if isinstance(t, ty.ListType):
         return source
-    raise UnsupportedError(f"{ty.describe(t)} cannot be iterated over in Lean")
+    raise UnsupportedError(f"{ty.describe(t)} cannot be iterated over")
 
 
 def item_type(listed: Expr) -> Type:

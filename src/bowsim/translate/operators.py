@@ -2,7 +2,6 @@
 
 import ast
 import dataclasses
-from collections.abc import Sequence
 
 from bowsim.core import types as ty
 from bowsim.core.types import EXACT, INT, PROPOSITION, RATIONAL, STATEMENT, TEXT, Listing, Type
@@ -10,15 +9,19 @@ from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
 from bowsim.ir import typerules as rules
 from bowsim.ir.builtins import op
+from bowsim.ir.builtins.needs import meets
 from bowsim.ir.builtins.row import Builtin
 from bowsim.ir.coercions import as_number, coerce, promote
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Expr, Literal, Operation
 from bowsim.ir.typerules import is_exact, is_integer, is_listed, is_logical, is_scalar
+from bowsim.ir.values import plain_constant
+from bowsim.passes.purify import total
 from bowsim.translate.calls import attribute, special_method
+from bowsim.translate.conditions import is_instance, negated, truth
 from bowsim.translate.iteration import as_list, generated_from, item_type
 from bowsim.translate.scope import Scope
-from bowsim.translate.table import look_up
+from bowsim.translate.table import operate
 
 _BINARY: dict[type, tuple[str, str]] = {
     ast.Add: ("+", "add"),
@@ -35,6 +38,7 @@ _BINARY: dict[type, tuple[str, str]] = {
     ast.LShift: ("<<", "lshift"),
     ast.RShift: (">>", "rshift"),
 }
+_ONE = Literal(INT, 1)
 _UNARY: dict[type, str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
 _ARITHMETIC = {
     row.python: row
@@ -62,25 +66,36 @@ def binary(scope: Scope, operator: ast.operator, left: Expr, right: Expr, checke
     own = special_method(scope, left, f"__{word}__", right)
     if own := own or special_method(scope, right, f"__r{word}__", left):
         return own
+    left, right = co.present(left), co.present(right)
     if symbol in "&|^" and is_logical(left.type) and is_logical(right.type):
         return _connective(symbol, left, right)
     if symbol == "+" and left.type == right.type == TEXT:
         return Operation(TEXT, op.APPEND, (left, right))
     if symbol == "+" and _is_sequence(left.type) and _is_sequence(right.type):
         return concatenation(left, right)
+    left, right = as_number(left), as_number(right)
     for listed, count in ((left, right), (right, left)):
         if symbol == "*" and _is_sequence(listed.type) and is_integer(count.type):
             listed = as_list(listed)
             return Operation(listed.type, op.REPEAT, (listed, coerce(count, INT)))
-    left, right = as_number(left), as_number(right)
+    if symbol == "%" and left.type == TEXT:
+        raise UnsupportedError("% on a string is not in the subset; use an f-string")
+    if left.type == TEXT or right.type == TEXT or isinstance(left.type, ty.SetType | ty.DictType):
+        return operate(scope, f"a {symbol} b", left, right)
     if symbol == "**":
         return power(scope, left, right, checked)
     if row := _ARITHMETIC.get(f"a {symbol} b"):
         return arithmetic(row, left, right, checked)
     if symbol in ("<<", ">>") and is_integer(left.type) and is_integer(right.type):
-        scale = Operation(INT, op.POWER, (Literal(INT, 2), coerce(right, INT)))
-        return arithmetic(op.MULTIPLY if symbol == "<<" else op.FLOOR_DIVIDE, left, scale)
-    return look_up(f"a {symbol} b", symbol, left, right)
+        operands = coerce(left, INT), coerce(right, INT)
+        shift = Operation(INT, op.SHIFT_LEFT if symbol == "<<" else op.SHIFT_RIGHT, operands)
+        return total(shift) if scope.signs.is_natural(operands[1]) else shift
+    return operate(scope, f"a {symbol} b", left, right)
+
+
+def form_of(word: str) -> ast.operator | None:
+    """The operator that a function of the module ``operator`` stands for."""
+    return next((form() for form, (_, own) in _BINARY.items() if own == word.rstrip("_")), None)
 
 
 def arithmetic(row: Builtin, left: Expr, right: Expr, checked: bool = False) -> Expr:
@@ -113,22 +128,28 @@ def power(scope: Scope, base: Expr, exponent: Expr, checked: bool) -> Expr:
         hint = "; on scalars use x * x, or product(…)" if is_scalar(base.type) else ""
         raise UnsupportedError(f"** is exported for an int or a Fraction to an int power{hint}")
     t, exponent = arithmetic_type(base.type, INT), coerce(exponent, INT)
-    if t != RATIONAL and not checked and not scope.signs.is_natural(exponent):
+    if scope.signs.is_natural(exponent):
+        return Operation(t, op.POWER, (promote(base, t), exponent))
+    if t == EXACT and not checked:
         raise UnsupportedError(
             "an int to a negative power is a host float, and this exponent may be negative; "
             "rule that out first, as in premise(k >= 0), or write Fraction(a) ** k"
         )
-    return Operation(t, op.POWER, (promote(base, t), exponent))
+    row = op.RATIONAL_POWER if t != INT else op.CHECKED_POWER if checked else op.INT_POWER
+    return Operation(t, row, (promote(base, t), exponent))
 
 
 def concatenation(left: Expr, right: Expr) -> Expr:
     """Two tuples, or two lists, end to end."""
     if isinstance(left.type, ty.TupleType) and isinstance(right.type, ty.TupleType):
         return co.tuple_of([*co.items(left), *co.items(right)])
-    if co.is_tuple(left.type) != co.is_tuple(right.type):
-        raise UnsupportedError("a list and a tuple cannot be joined; convert one with tuple(…)")
+    listing, other = (getattr(x.type, "listing", Listing.TUPLE) for x in (left, right))
+    if listing is not other:
+        raise UnsupportedError(
+            f"a {listing.value} and a {other.value} cannot be joined; convert one"
+        )
     item = co.shared_type([*ty.parts(left.type), *ty.parts(right.type)])
-    t = ty.ListType(item, Listing.TUPLE if co.is_tuple(left.type) else Listing.LIST)
+    t = ty.ListType(item, listing)
     return Operation(t, op.APPEND, (coerce(left, t), coerce(right, t)))
 
 
@@ -136,7 +157,9 @@ def unary(scope: Scope, operator: ast.unaryop, value: Expr) -> Expr:
     """``-x``, ``+x`` or ``~x``."""
     if own := special_method(scope, value, _UNARY[type(operator)]):
         return own
-    value = as_number(value)
+    value = as_number(co.present(value))
+    if isinstance(value.type, ty.DictType):
+        return operate(scope, "+a" if isinstance(operator, ast.UAdd) else "-a", value)
     value = promote(value, arithmetic_type(value.type, value.type))
     if isinstance(operator, ast.UAdd):
         return value
@@ -147,37 +170,20 @@ def unary(scope: Scope, operator: ast.unaryop, value: Expr) -> Expr:
     return Operation(value.type, op.NEGATE, (value,))
 
 
-def truth(value: Expr, wanted: Type = PROPOSITION) -> Expr:
-    """A value in the place of a condition."""
-    if value.type == STATEMENT and wanted != STATEMENT:
-        raise UnsupportedError(
-            "a statement over an infinite domain cannot be decided: put it last, or use &"
-        )
-    if not is_logical(value.type) and value.type != ty.REFUSED:
-        found = ty.describe(value.type)
-        raise UnsupportedError(f"the truthiness of {found} has no meaning in Lean; compare it")
-    return coerce(value, wanted)
-
-
-def logical(is_and: bool, conditions: Sequence[Expr]) -> Expr:
-    """``p and q`` or ``p or q``. ``not p or q`` is an implication."""
-    *earlier, result = conditions
-    t = STATEMENT if result.type == STATEMENT else PROPOSITION
-    for value in reversed(earlier):
-        if not is_and and isinstance(value, Operation) and value.builtin is op.NOT:
-            result = Operation(t, op.IMPLIES, (value.operands[0], result))
-        else:
-            result = Operation(t, op.AND if is_and else op.OR, (value, result))
-    return result
-
-
 def comparison(scope: Scope, operator: ast.cmpop, left: Expr, right: Expr) -> Expr:
     """One link of a chain of comparisons."""
     if isinstance(operator, ast.In | ast.NotIn):
         test = _membership(scope, co.as_data(left), right)
         return test if isinstance(operator, ast.In) else co.negation(test)
-    if type(operator) not in _COMPARISONS:
-        raise UnsupportedError("`is` compares objects, which Lean does not have; use ==")
+    if isinstance(operator, ast.Is | ast.IsNot):
+        operands = [rules.alternatives(x.type) for x in (left, right)]
+        is_single = [
+            all(t in (ty.NONE, ty.BOOL, PROPOSITION) or isinstance(t, ty.EnumType) for t in x)
+            for x in operands
+        ]
+        if not (all(is_single) or [ty.NONE] in operands):
+            raise UnsupportedError("`is` compares objects, which Lean does not have; use ==")
+        operator = ast.Eq() if isinstance(operator, ast.Is) else ast.NotEq()
     return compare(scope, _COMPARISONS[type(operator)], left, right)
 
 
@@ -186,61 +192,77 @@ def compare(scope: Scope, row: Builtin, left: Expr, right: Expr) -> Expr:
     if isinstance(left.type, ty.IndexType) and left.type == right.type:
         return Operation(PROPOSITION, row, (left, right))
     if is_logical(left.type) and is_logical(right.type) and row not in _ORDERS:
-        same = Operation(PROPOSITION, op.IFF, (truth(left), truth(right)))
+        same = Operation(PROPOSITION, op.IFF, (truth(scope, left), truth(scope, right)))
         return same if row is op.EQUAL else co.negation(same)
-    left, right = as_number(left), as_number(right)
-    if rules.is_number(left.type):
+    if row in _ORDERS:
+        left, right = co.present(left), co.present(right)
+    if all(rules.is_number(as_number(x).type) for x in (left, right)):
+        left, right = as_number(left), as_number(right)
         t = arithmetic_type(left.type, right.type)
         for value in (left, right):
             _refuse_rounded_comparison(value, t)
         return Operation(PROPOSITION, row, (promote(left, t), promote(right, t)))
-    if row in _ORDERS:
-        return _order(scope, row, left, right)
-    t = _comparable(co.common_type(left.type, right.type))
-    return Operation(PROPOSITION, row, (coerce(left, t), coerce(right, t)))
+    return (_order if row in _ORDERS else _equal)(scope, row, left, right)
 
 
 def subscript(scope: Scope, value: Expr, index: Expr) -> Expr:
     """``value[index]``."""
+    value = co.present(value)
     if own := special_method(scope, value, "__getitem__", index):
         return own
     t, shape = value.type, rules.vector_shape(value.type)
+    if isinstance(t, ty.DictType) and t.default is not None:
+        return operate(scope, "a.setdefault", value, index, plain_constant(t.default))
     if not (shape or isinstance(t, ty.TupleType | ty.ListType)):
-        raise UnsupportedError(f"{ty.describe(t)} cannot be indexed in Lean")
-    if not is_integer(index.type):
-        raise UnsupportedError(f"an index is an int, not {ty.describe(index.type)}")
-    if isinstance(index, Literal) and int(index.value) < 0:
-        raise UnsupportedError("a negative index is not in the subset; write xs[len(xs) - 1]")
+        return operate(scope, "a[b]", value, index)
+    index = as_number(co.present(index))
+    if not is_integer(index.type) or is_listed(co.ordered(value).type, Listing.ITERABLE):
+        raise UnsupportedError(f"{ty.describe(t)} cannot be indexed by {ty.describe(index.type)}")
     if shape:  # A vector refuses an index that is out of range, so Lean may do as it likes.
+        if isinstance(index, Literal) and index.value < 0:
+            raise UnsupportedError("a vector has no negative index; write v[len(v) - 1]")
         own_index = ty.IndexType(shape[0])
         place = index if index.type == own_index else promote(coerce(index, INT), own_index)
         return ir.Apply(shape[1], value, (place,))
     if not (isinstance(t, ty.TupleType) and isinstance(index, Literal)):
         listed = as_list(value)
         return Operation(item_type(listed), op.ITEM, (listed, coerce(index, INT)))
-    if int(index.value) >= len(t.items):
+    if not -len(t.items) <= index.value < len(t.items):
         raise UnsupportedError(f"{ty.describe(t)} has no item {index.value}")
-    return _selected(scope, value, slice(int(index.value), int(index.value) + 1))[0]
+    return scope.view(_selected(scope, value, slice(index.value, index.value + 1 or None))[0])
 
 
 def sliced(scope: Scope, value: Expr, *bounds: Expr | None) -> Expr:
     """``value[start:stop:step]``."""
-    start, stop, step = bounds = tuple(x and coerce(x, INT) for x in bounds)
-    if not _is_sequence(value.type):
-        hint = "; build the part with vec(…)" if rules.vector_shape(value.type) else ""
-        raise UnsupportedError(f"{ty.describe(value.type)} cannot be sliced in Lean{hint}")
-    if isinstance(value.type, ty.TupleType) and all(isinstance(x, Literal | None) for x in bounds):
-        fixed = slice(*(int(x.value) if isinstance(x, Literal) else None for x in bounds))
+    start, stop, step = bounds = slice_bounds(*bounds)
+    t = (value := co.ordered(co.present(value))).type
+    if not (_is_sequence(t) or t == TEXT or is_listed(t, Listing.RANGE, Listing.SEQUENCE)):
+        hint = "; build the part with vec(…)" if rules.vector_shape(t) else ""
+        raise UnsupportedError(f"{ty.describe(t)} cannot be sliced{hint}")
+    if isinstance(t, ty.TupleType) and all(isinstance(x, Literal | None) for x in bounds):
+        fixed = slice(*(x.value if isinstance(x, Literal) else None for x in bounds))
         if fixed.step != 0:
             return co.tuple_of(_selected(scope, value, fixed))
-    listed = as_list(value)
+    listed = value if t == TEXT else as_list(value)
     if step == Literal(INT, -1) and not (start or stop):
-        return Operation(listed.type, op.REVERSE, (listed,))
-    if step:
-        raise UnsupportedError("the one slice with a step is [::-1]; index by a range(…) instead")
-    if stop:
-        return Operation(listed.type, op.SLICE, (listed, start or Literal(INT, 0), stop))
-    return Operation(listed.type, op.FROM, (listed, start)) if start else listed
+        key, row, operands = "a[::-1]", op.REVERSE, list[Expr]()
+    elif step or any(x and x.type != INT for x in bounds):
+        return operate(scope, "a[b:c:d]", listed, start or co.NONE, stop or co.NONE, step or _ONE)
+    elif stop:
+        key, row, operands = "a[b:c]", op.SLICE, [start or Literal(INT, 0), stop]
+    elif start:
+        key, row, operands = "a[b:]", op.FROM, [start]
+    else:
+        return Operation(listed.type, op.COPY, (listed,)) if rules.is_mutable(t) else listed
+    if t == TEXT:
+        return operate(scope, key, listed, *operands)
+    return Operation(listed.type, row, (listed, *operands))
+
+
+def slice_bounds(*bounds: Expr | None) -> tuple[Expr | None, ...]:
+    """The parts of a slice, each an int, an optional int, or absent."""
+    given = (None if x is None or x == co.NONE else as_number(x) for x in bounds)
+    return tuple(x and (x if x.type == ty.OptionType(INT) else coerce(x, INT)) for x in given)
 
 
 def arithmetic_type(left: Type, right: Type) -> Type:
@@ -264,7 +286,7 @@ def _selected(scope: Scope, value: Expr, part: slice) -> tuple[Expr, ...]:
 
 
 def _is_sequence(t: Type) -> bool:
-    return co.is_tuple(t) or is_listed(t, Listing.LIST)
+    return co.is_tuple(t) or is_listed(t, Listing.LIST, Listing.BYTES)
 
 
 def _connective(symbol: str, left: Expr, right: Expr) -> Expr:
@@ -274,7 +296,7 @@ def _connective(symbol: str, left: Expr, right: Expr) -> Expr:
         raise UnsupportedError("statements over an infinite domain are joined with & only")
     if symbol == "^":
         return co.negation(Operation(t, op.IFF, operands))
-    return Operation(t, op.AND if symbol == "&" else op.OR, operands)
+    return Operation(t, op.AND if symbol == "&" else op.OR, operands, is_strict=True)
 
 
 def _is_mean(left: Expr, right: Expr) -> bool:
@@ -287,20 +309,60 @@ def _is_mean(left: Expr, right: Expr) -> bool:
     return False
 
 
+def _equal(scope: Scope, row: Builtin, left: Expr, right: Expr) -> Expr:
+    """``==`` or ``!=`` of anything but two numbers."""
+    same = special_method(scope, left, "__eq__", right) if left.type == right.type else None
+    for value, other in ((left, right), (right, left)):
+        if other == co.NONE and not same:
+            same = is_instance(scope, value, None)
+    if not same and rules.is_unordered(left.type):
+        are_counters = all(
+            getattr(x.type, "lookup", None) is ty.Lookup.COUNTER for x in (left, right)
+        )
+        plain = (x if are_counters else _as_plain(x) for x in (left, right))
+        same = operate(scope, "a == b", *plain)
+    if same:
+        return truth(scope, same) if row is op.EQUAL else negated(truth(scope, same))
+    t = _comparable(co.common_type(left.type, right.type))
+    return Operation(PROPOSITION, row, (coerce(left, t), coerce(right, t)))
+
+
+def _as_plain(value: Expr) -> Expr:
+    """A frozenset as a set, and any dict as a plain one. Their ``==`` does not tell them apart."""
+    match t := value.type:
+        case ty.SetType(item, True):
+            return ir.Convert(ty.SetType(item, frozen=False), value)
+        case ty.DictType(key, held) if t != (plain := ty.DictType(key, held, ty.Lookup.DICT)):
+            return ir.Convert(plain, value)
+    return value
+
+
 def _comparable(t: Type) -> Type:
-    if not rules.has_value_equality(t):
-        raise UnsupportedError(f"== on {ty.describe(t)} is not equality of values")
+    if is_listed(t, Listing.UNORDERED, Listing.SEQUENCE, Listing.ITERABLE, Listing.RANGE):
+        raise UnsupportedError(
+            f"== on {ty.describe(t)} is not exported; compare sorted(…) or list(…) of each"
+        )
+    if not rules.has_value_equality(t) or rules.is_unordered(t):
+        raise UnsupportedError(
+            f"== on {ty.describe(t)} is not equality of values; compare its parts"
+        )
     return t
 
 
 def _membership(scope: Scope, value: Expr, holder: Expr) -> Expr:
+    holder = co.present(holder)
     if own := special_method(scope, holder, "__contains__", value):
-        return truth(own)
+        return truth(scope, own)
+    if holder.type == TEXT or isinstance(holder.type, ty.SetType | ty.DictType):
+        return operate(scope, "a in b", value, holder)
     if holder.type == ty.TupleType(()):
         scope.discard([value])
         return co.FALSE
     t = item_type(members := as_list(holder))
-    if value.type != t and (rules.is_number(t) or t == ty.BOOL):
+    if rules.is_unknown(t) or rules.is_unknown(value.type):
+        t = co.common_type(t, value.type)
+        members = co.retyped(members, ty.map_parts(members.type, lambda _: t))
+    if (value.type != t or rules.is_unordered(t)) and not isinstance(value.type, ty.TupleType):
         each = generated_from(scope, members)
         same = compare(scope, op.EQUAL, value, each.element)
         return ir.Quantifier(PROPOSITION, False, each.clauses, same)
@@ -308,8 +370,10 @@ def _membership(scope: Scope, value: Expr, holder: Expr) -> Expr:
 
 
 def _order(scope: Scope, row: Builtin, left: Expr, right: Expr) -> Expr:
-    """The order of dataclasses, and the lexicographic order of strings and of exact numbers."""
+    """The order of dataclasses and of sets, and the lexicographic order of all else."""
     (method, reflected), t = _ORDERS[row], left.type
+    if isinstance(t, ty.SetType | ty.DictType):
+        return operate(scope, row.python, left, right)
     if (
         isinstance(t, ty.StructureType)
         and t == right.type
@@ -320,11 +384,12 @@ def _order(scope: Scope, row: Builtin, left: Expr, right: Expr) -> Expr:
         return _order(scope, row, *fields)
     own = special_method(scope, left, method, right)
     if own := own or special_method(scope, right, reflected, left):
-        return truth(own)
+        return truth(scope, own)
     t = co.common_type(left.type, right.type)
     if isinstance(t, ty.TupleType) and all(map(is_exact, t.items)):
         t = ty.ListType(co.shared_type(t.items or [EXACT]), Listing.TUPLE)
-    if t != TEXT and not (is_listed(t, Listing.TUPLE, Listing.LIST) and is_exact(t.item)):
+    is_plain = isinstance(t, ty.ListType) and is_exact(t.item) and rules.has_value_equality(t)
+    if not is_plain and (not meets("Py.Ord", t) or any(map(is_scalar, ty.within(t)))):
         raise UnsupportedError(f"{ty.describe(left.type)} has no order in Lean")
     return Operation(PROPOSITION, row, (coerce(left, t), coerce(right, t)))
 

@@ -1,24 +1,26 @@
 """Whole modules, or chosen definitions and claims, through every stage up to the printers."""
 
+import dataclasses
 import inspect
 from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
 from bowsim.core.claim import ClaimMark
+from bowsim.core.conditions import has_contract
 from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import DefinitionMark, mark_of
 from bowsim.core.signatures import signature_of
 from bowsim.core.structures import is_exported
-from bowsim.core.types import FORMAT, TypeType, variables_in
+from bowsim.core.types import FORMAT, DictType, TypeType, variables_in
 from bowsim.ir.refusals import Refusal, TranslationError, UnsupportedError
-from bowsim.ir.tree import Declaration, Function, Program, Role
+from bowsim.ir.tree import Declaration, Function, Program
 from bowsim.ir.typerules import abstract_parent, is_static
 from bowsim.passes.linking import find_needs, link
-from bowsim.passes.purify import purify
+from bowsim.passes.stages import transform
 from bowsim.translate.bodies import read_body
 from bowsim.translate.declarations import Declarations
-from bowsim.translate.source import origin_of, without_cache
+from bowsim.translate.source import is_users_function, origin_of, without_cache
 
 
 def exportable(module: ModuleType) -> Iterator[Any]:
@@ -36,23 +38,20 @@ def translate(targets: Iterable[Any]) -> Program:
     declarations, roots, refusals = Declarations(), list[Declaration](), list[Refusal]()
     for given in targets:
         for target in exportable(given) if inspect.ismodule(given) else [without_cache(given)]:
-            if not _is_exported(target):
-                raise ArgumentError(f"{target!r:.80} is no module, @definition or exported @claim")
+            is_plain = is_users_function(target) or dataclasses.is_dataclass(target)
+            if not _is_exported(target) and not (is_plain and not mark_of(target)):
+                raise ArgumentError(
+                    f"{target!r:.80} is no module, function, dataclass or exported claim"
+                )
             try:
                 roots += _declared(declarations, target)
             except (UnsupportedError, ArgumentError) as error:
                 origin = origin_of(target)
                 refusals.append(Refusal(origin.file, origin.line, f"{origin.name}: {error}"))
     _read_bodies(declarations)
-    for function in declarations.functions.values():
-        try:
-            if not function.refusals and function.role is not Role.OPAQUE:
-                function.body = purify(function)
-        except UnsupportedError as error:
-            function.refuse(str(error))
-    program = Program(tuple(link(roots, declarations.structures)))
-    for function in program.functions:
-        find_needs(function, declarations.structures)
+    transform(list(declarations.functions.values()))
+    program = Program(tuple(link(roots, declarations.types)))
+    find_needs(program.functions, declarations.types)
     if refusals := refusals + [x for d in program.declarations for x in d.refusals]:
         raise TranslationError(refusals)
     return program
@@ -63,8 +62,12 @@ def _read_bodies(declarations: Declarations) -> None:
     pending = declarations.pending
     while pending:
         function = pending.pop()
-        refusals = list(function.refusals)
+        refusals, result = list(function.refusals), function.result
         read_body(declarations, function)
+        if function.result != result and isinstance(result, DictType):  # It is a Counter, say.
+            for caller in declarations.callers[function] - {*pending}:
+                caller.refusals, caller.unread, caller.discarded = [], [], ()
+                pending.append(caller)
         if function.refusals != refusals and (first := list(filter(_has_open_format, pending))):
             function.refusals = refusals
             pending[:] = [*(other for other in pending if other not in first), function, *first]
@@ -76,6 +79,8 @@ def _has_open_format(function: Function) -> bool:
 
 def _is_exported(value: object) -> bool:
     mark = mark_of(value) if inspect.isfunction(value) or isinstance(value, type) else None
+    if mark is None:
+        return is_users_function(value) and has_contract(value)
     return isinstance(mark, DefinitionMark) or (isinstance(mark, ClaimMark) and mark.export)
 
 

@@ -4,21 +4,56 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 from bowsim.core.errors import ArgumentError
-from bowsim.core.types import REFUSED, Type, Var
+from bowsim.core.types import (
+    BOOL,
+    NEVER,
+    PROPOSITION,
+    REFUSED,
+    OptionType,
+    Type,
+    UnionType,
+    Var,
+    describe,
+    parts,
+    union_of,
+)
+from bowsim.ir.builtins import op
+from bowsim.ir.coercions import common_type
 from bowsim.ir.refusals import Refusal, UnsupportedError
-from bowsim.ir.tree import Expr, Function, Hole, Local, mentions
-from bowsim.ir.typerules import held_types
+from bowsim.ir.tree import (
+    Convert,
+    Expr,
+    Function,
+    Hole,
+    IsMember,
+    Item,
+    Local,
+    Operation,
+    Project,
+    Walrus,
+    mentions,
+    walk,
+)
+from bowsim.ir.typerules import alternatives, held_types
 from bowsim.translate.declarations import Declarations
 from bowsim.translate.flow import Variable
 from bowsim.translate.signs import Signs
 
 MISSING: Any = object()
+
+
+@dataclass
+class Inner:
+    """A lifted inner function, and the variable that stands for its result."""
+
+    function: Function
+    result: Variable
 
 
 @dataclass
@@ -29,15 +64,37 @@ class Body:
     function: Function
     file: str
     outer: Mapping[str, Any] = field(default_factory=dict)
+    syntax: ast.AST = field(default_factory=ast.Pass)
     variables: Mapping[ast.AST, Variable] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
     locals: dict[Variable, Local] = field(default_factory=dict)
+    unbound: Set[ast.AST] = frozenset()
+    inner: dict[ast.AST, Inner] = field(default_factory=dict)
     refusals: list[Refusal] = field(default_factory=list)
+    unread: list[Refusal] = field(default_factory=list)
+    waiting: list[Refusal] = field(default_factory=list)  # for a type that is still to be inferred
     discarded: list[Expr] = field(default_factory=list)
+    shared: Set[str] = frozenset()  # the names that are nonlocal, of which nothing stays known
+    result: Type | None = None  # what is returned, if that is narrower than what is declared
     holes: int = 0
     is_stale: bool = False  # a variable's type has widened since it was used
     result_checked: set[ast.expr] = field(default_factory=set)  # a host float here would raise
     inferred: dict[Var, Type] = field(default_factory=dict)  # a format that only the result has
+
+    def widen(self, variable: Variable, t: Type) -> None:
+        """Let a variable hold values of type t too."""
+        try:
+            wider = common_type(variable.type, BOOL if t == PROPOSITION else t)
+        except UnsupportedError:
+            both = f"{describe(variable.type)} and {describe(t)}"
+            raise UnsupportedError(
+                f"{variable.name} holds both {both}; "
+                "give each a name of its own, or annotate it with both"
+            ) from None
+        wider = BOOL if wider == PROPOSITION else wider
+        if wider not in (REFUSED, variable.type):
+            self.is_stale |= variable in self.locals
+            variable.type = wider
 
 
 @dataclass(frozen=True)
@@ -45,14 +102,14 @@ class Scope:
     """What is known at one place.
 
     ``values`` are the names that lambdas and comprehensions bind, and ``looping`` the latter.
-    ``narrowed`` has the variables whose value here is of a narrower type than their own.
+    ``narrowed`` has the variables and fields whose value here is of a narrower type than their own.
     ``raising`` says that this only decides whether to raise, and is no part of the value.
     """
 
     body: Body
     values: Mapping[str, Expr] = field(default_factory=dict)
     looping: frozenset[str] = frozenset()
-    narrowed: Mapping[Local, Type] = field(default_factory=dict)
+    narrowed: Mapping[Expr, Type] = field(default_factory=dict)
     signs: Signs = field(default_factory=Signs)
     raising: bool = False
 
@@ -69,10 +126,47 @@ class Scope:
     def refuse(self, reason: str, node: ast.AST) -> Hole:
         """Record a refusal."""
         line = getattr(node, "lineno", self.body.function.origin.line)
-        if not self.raising:
-            self.body.refusals.append(Refusal(self.body.file, line, reason))
+        refusals = self.body.unread if self.raising else self.body.refusals
+        refusals.append(Refusal(self.body.file, line, reason))
         self.body.holes += 1
         return Hole(REFUSED)
+
+    def wait(self, node: ast.expr) -> Hole:
+        """Pass over an expression whose type a later statement may yet tell."""
+        reason = f"nothing says what `{ast.unparse(node)}` is; annotate the variable that holds it"
+        self.body.waiting.append(Refusal(self.body.file, node.lineno, reason))
+        self.body.holes += 1
+        return Hole(REFUSED)
+
+    def local(self, variable: Variable) -> Local:
+        """A variable as the tree has it. One that may have no value is an optional there."""
+        known = self.body.locals.get(variable) or self.variable(variable.type, variable.name)
+        t = OptionType(variable.type) if variable.may_be_unbound else variable.type
+        self.body.locals[variable] = Local(t, known.name, variable.version)
+        return self.body.locals[variable]
+
+    def temporary(self, t: Type, stem: str) -> Local:
+        """A new variable that statements may assign."""
+        return replace(self.fresh(t, stem), version=1)
+
+    def view(self, value: Expr) -> Expr:
+        """A variable or a field, as the narrowest type that it is known to have here."""
+        while _is_path(value) and (t := self.narrowed.get(value)):
+            if isinstance(value.type, UnionType) and isinstance(t, UnionType):
+                break
+            value = Convert(t, value)
+        return value
+
+    def forgetting(self, names: Container[str]) -> Scope:
+        """This scope, once the variables of these names may have changed."""
+        if not names:
+            return self
+        narrowed = {
+            path: t
+            for path, t in self.narrowed.items()
+            if not any(isinstance(x, Local) and x.name in names for x in walk(path))
+        }
+        return replace(self, narrowed=narrowed, signs=self.signs.without(names))
 
     def discard(self, values: Iterable[Expr]) -> None:
         """Record what Python evaluates here, and the tree leaves out."""
@@ -80,7 +174,10 @@ class Scope:
 
     def given(self, condition: Expr, truth: bool = True) -> Scope:
         """The scope in which ``condition`` is known to have this truth value."""
-        return replace(self, signs=self.signs.given(condition, truth))
+        narrowed = dict(self.narrowed)
+        _narrow(condition, truth, narrowed)
+        known = replace(self, narrowed=narrowed, signs=self.signs.given(condition, truth))
+        return known.forgetting(self.body.shared)
 
     def joined(self, other: Scope) -> Scope:
         """The scope where two ways meet."""
@@ -92,9 +189,8 @@ class Scope:
     def bind(self, name: str, value: Expr, *, loop: bool = False) -> Scope:
         """This scope with one more name. What was known of a variable that it hides is lost."""
         return replace(
-            self,
+            self.forgetting([value.name] if isinstance(value, Local) else []),
             values={**self.values, name: value},
-            signs=self.signs.without(value) if isinstance(value, Local) else self.signs,
             looping=self.looping | {name} if loop else self.looping - {name},
         )
 
@@ -115,14 +211,43 @@ class Scope:
 
     def constant(self, node: ast.expr) -> Any:
         """The Python value of a global name or a module's attribute, or ``MISSING``."""
+        if isinstance(node, ast.Constant) and callable(held := cast(object, node.value)):
+            return held  # A ``match`` puts its builtins there.
         if isinstance(node, ast.Name):
-            is_local = node in self.body.variables or node.id in self.values
+            is_local = (
+                hasattr(node, "lifted") or node in self.body.variables or node.id in self.values
+            )
             return MISSING if is_local else self.body.outer.get(node.id, MISSING)
         if isinstance(node, ast.Attribute):
             holder = self.constant(node.value)
             if inspect.ismodule(holder) or isinstance(holder, type):
                 return getattr(holder, node.attr, MISSING)
         return MISSING
+
+
+def _is_path(value: Expr) -> bool:
+    return isinstance(value, Local) or (
+        isinstance(value, Project | Item | Convert) and _is_path(value.value)
+    )
+
+
+def _narrow(condition: Expr, truth: bool, narrowed: dict[Expr, Type]) -> None:
+    """Add what a test of a value's class says, when it has this truth value."""
+    match condition:
+        case Operation(_, op.NOT, (inner,)):
+            _narrow(inner, not truth, narrowed)
+        case Operation(_, op.AND | op.OR | op.IMPLIES as row, (first, second)):
+            if truth == (row is op.AND):
+                _narrow(first, truth or row is op.IMPLIES, narrowed)
+                _narrow(second, truth, narrowed)
+        case Operation(_, op.IS_NONE | op.IS_SOME as row, (value,)):
+            value = value.variable if isinstance(value, Walrus) else value
+            if truth == (row is op.IS_SOME) and _is_path(value):
+                narrowed[value] = parts(value.type)[0]
+        case IsMember(_, value, member) if _is_path(value):
+            others = (t for t in alternatives(narrowed.get(value, value.type)) if t != member)
+            if (left := member if truth else union_of(others)) and left != NEVER:
+                narrowed[value] = left
 
 
 @dataclass

@@ -4,6 +4,7 @@ Facts are integers that are known not to be negative. They come from the conditi
 ranges that lead to a place, and are combined linearly.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -53,6 +54,8 @@ class Signs:
     def at_most(self, low: Expr, high: Expr) -> "Signs":
         """These facts, and that low ≤ high."""
         fact = Operation(INT, op.SUBTRACT, (high, low))
+        if not all(map(_is_steady, ir.walk(fact))):
+            return self
         return Signs(tuple((*facts, fact)[-_KEPT:] for facts in self.paths))
 
     def below(self, low: Expr, high: Expr) -> "Signs":
@@ -71,13 +74,21 @@ class Signs:
                 return self.at_most(start, item).below(item, stop) if is_rising else self
             case Operation(_, op.REVERSE, (inner,)):
                 return self.among(item, inner)
-            case Operation(_, op.ZIP, (left, right)):
+            case Operation(_, op.ENUMERATE, (listed, start)):
+                place = ir.Item(INT, item, 0)
+                stop = Operation(INT, op.ADD, (start, Operation(INT, op.LENGTH, (listed,))))
+                return self.at_most(start, place).below(place, stop)
+            case Operation(_, op.ZIP | op.STRICT_ZIP, (left, right)):
                 return self.among(ir.Item(INT, item, 0), left).among(ir.Item(INT, item, 1), right)
         return self
 
-    def without(self, variable: ir.Local) -> "Signs":
-        """What stays known when a variable changes."""
-        return Signs(tuple(tuple(x for x in p if not ir.mentions(x, variable)) for p in self.paths))
+    def without(self, names: Container[str]) -> "Signs":
+        """What stays known when the variables of these names change."""
+
+        def stays(fact: Expr) -> bool:
+            return not any(isinstance(x, ir.Local) and x.name in names for x in ir.walk(fact))
+
+        return Signs(tuple(tuple(filter(stays, facts)) for facts in self.paths))
 
     def joined(self, other: "Signs") -> "Signs":
         """What is known where two ways meet."""
@@ -89,6 +100,19 @@ class Signs:
     def is_natural(self, value: Expr) -> bool:
         """Whether an integer is, on each path, a sum of facts and of plainly natural terms."""
         return all(self._follows(value, facts) for facts in self.paths)
+
+    def is_quickly_natural(self, value: Expr) -> bool:
+        """The same, from the few facts that share a variable with it."""
+        names = {x.name for x in ir.walk(value) if isinstance(x, ir.Local)}
+
+        def near(facts: tuple[Expr, ...]) -> tuple[Expr, ...]:
+            return tuple(
+                x
+                for x in facts
+                if any(isinstance(y, ir.Local) and y.name in names for y in ir.walk(x))
+            )[-6:]
+
+        return all(self._follows(value, near(facts)) for facts in self.paths)
 
     def _follows(self, value: Expr, known: tuple[Expr, ...]) -> bool:
         for facts in (chosen for count in range(4) for chosen in combinations(known, count)):
@@ -108,13 +132,21 @@ class Signs:
             case ir.Choice(_, test, then, otherwise):
                 arms = ((True, then), (False, otherwise))
                 return all(self.given(test, truth).is_natural(arm) for truth, arm in arms)
-            case Operation(_, op.POWER, (sign, _)) | Operation(_, op.MODULO, (_, sign)):
+            case Operation(
+                _, op.POWER | op.CHECKED_POWER | op.SHIFT_LEFT | op.SHIFT_RIGHT, (sign, _)
+            ) | Operation(_, op.MODULO, (_, sign)):
                 return self.is_natural(sign)
             case Operation(_, op.MAX | op.MIN | op.MULTIPLY | op.FLOOR_DIVIDE as row, operands):
                 return (any if row is op.MAX else all)(map(self.is_natural, operands))
             case Operation(_, row):
                 return row.name in _NEVER_NEGATIVE
         return value == _ONE or isinstance(value.type, IndexType)
+
+
+def _is_steady(node: ir.Node) -> bool:
+    """Whether a part of a fact has one value, as long as no variable in it is changed."""
+    updates = isinstance(node, Operation) and node.builtin.updates
+    return not updates and not isinstance(node, ir.Walrus)
 
 
 def _linear(pending: list[tuple[int, Expr]]) -> list[tuple[int, Expr]]:

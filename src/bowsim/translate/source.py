@@ -29,6 +29,14 @@ def without_cache(target: Any) -> Any:
     return target.__wrapped__ if isinstance(target, _CACHING) else target
 
 
+def is_cached(target: Any) -> bool:
+    """Whether a function's module knows it only inside ``functools.cache``."""
+    known = (
+        vars(sys.modules[target.__module__]).values() if target.__module__ in sys.modules else ()
+    )
+    return any(x is not target and without_cache(x) is target for x in known)
+
+
 def is_users_function(target: Any) -> bool:
     """Whether this is a function of neither bowsim nor the standard library."""
     if not inspect.isfunction(target) or not isinstance(target.__module__, str):

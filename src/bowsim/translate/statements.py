@@ -1,277 +1,320 @@
 """The statements of a function body."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+import functools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
+from bowsim.core import conditions
 from bowsim.core import types as ty
 from bowsim.core.claim import premise
-from bowsim.core.types import INT, PROPOSITION, REFUSED, Listing, Type
+from bowsim.core.types import INT, PROPOSITION, REFUSED, Type
 from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
 from bowsim.ir import typerules as rules
 from bowsim.ir.refusals import UnsupportedError
-from bowsim.ir.tree import Expr, Local, Role, Statement, Statements
-from bowsim.translate.calls import function_value
-from bowsim.translate.declarations import storable
+from bowsim.ir.tree import Expr, Local, Promise, Role, Statement, Statements
+from bowsim.translate.assignments import (
+    annotated,
+    annotation,
+    assign,
+    augment,
+    change_item,
+    declared,
+    target_of,
+)
+from bowsim.translate.conditions import classes_in, settled, truth
+from bowsim.translate.desugar import Refused
 from bowsim.translate.expressions import Written, condition, infer, plain_parameters
-from bowsim.translate.flow import assigned_names, names_in
+from bowsim.translate.flow import Lifted, Variable, assigned_names, is_endless, names_in, own_nodes
+from bowsim.translate.inner import inner_of, parameters_of
+from bowsim.translate.loops import loop_over
+from bowsim.translate.outline import (
+    always_raises,
+    carried_to_result,
+    changed_by,
+    changed_in_passing,
+    heading,
+    is_message,
+    refuse_changing_closures,
+    refuse_stale_cache,
+)
 from bowsim.translate.scope import Scope
 
-_LOOP = "a loop changes variables; use a comprehension, or fold(step, start, items)"
 _REASONS: dict[type, str] = {
-    ast.For: _LOOP,
-    ast.While: _LOOP,
-    ast.AugAssign: "this changes a variable in place; name the new value, as in y = x + 1",
-    ast.Expr: "this line's value is not used, so it could only have a side effect",
-    ast.Try: "try is not in the subset, as Lean's functions are total",
-    ast.Match: "match is not in the subset; use if and elif",
-    ast.Return: "this returns no value",
     ast.ClassDef: "a class is defined outside the functions that use it",
+    ast.Global: "a module's variable never changes; pass it in, and return the new value",
+    ast.With: "with is not in the subset, as it stands for a side effect",
     **dict.fromkeys((ast.Import, ast.ImportFrom), "an import stands at the top of the module"),
 }
+_PROMISES = {getattr(conditions, promise.value): promise for promise in Promise}
+_Out = list[Statement]
+_ENTRY = 1 << 30  # the version of a parameter whose variable is of a wider type
 
 
 @dataclass
 class Reader:
-    """Reads the statements of one ``def``. ``checked`` says that Python checks what it returns."""
+    """Reads the statements of one ``def``.
+
+    ``checked`` says that Python checks what it returns. ``inferred`` stands for its result's type,
+    if that is not declared.
+    """
 
     syntax: ast.FunctionDef
     result: Type
     role: Role = Role.DEFINITION
     checked: bool = False
+    inferred: Variable | None = None
 
     def function(
         self, scope: Scope, types: Mapping[str, Type]
     ) -> tuple[tuple[Local, ...], Statements]:
         """The variables of the parameters that have these types, and the body."""
-        arguments = self.syntax.args
-        if arguments.vararg or arguments.kwarg:
-            raise UnsupportedError("* and ** parameters are not in the subset")
-        nodes = {x.arg: x for x in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)}
-        parameters, statements = [], list[Statement]()
+        nodes = {x.arg: x for x in parameters_of(self.syntax)}
+        parameters, out = [], _Out()
         for name, t in types.items():
-            variable = self._variable(scope, nodes[name], t)
-            parameters.append(replace(variable, type=t))
-            if variable.type != t:
-                statements.append(ir.Assign(variable, parameters[-1]))
+            variable = target_of(scope, nodes[name], ir.Hole(t))
+            assert isinstance(variable, Local)
+            is_wider = variable.type != t != REFUSED and not rules.is_static(t)
+            parameters.append(
+                Local(t, variable.name, _ENTRY) if is_wider else replace(variable, type=t)
+            )
+            out += [ir.Assign(variable, parameters[-1])] * is_wider
             if rules.held_types(t):  # No other variable may hide it.
                 scope = scope.bind(name, variable)
-        if self._block(scope, self.syntax.body, statements) and self.role is not Role.VALIDATOR:
-            scope.refuse("a path through this function returns nothing", self.syntax)
-        return tuple(parameters), tuple(statements)
+        own = dict.fromkeys(
+            scope.body.variables.get(x)
+            for x in own_nodes(self.syntax.body)
+            if x in scope.body.unbound
+        )
+        out += (ir.Assign(scope.local(x), co.NONE) for x in own if x)
+        if self._block(scope, self.syntax.body, out) and self.role is not Role.VALIDATOR:
+            last = ast.copy_location(ast.Return(None), self.syntax.body[-1])
+            self._block(scope, [last], out)
+        return tuple(parameters), tuple(out)
 
     def _block(
-        self, scope: Scope, nodes: Sequence[ast.stmt], out: list[Statement], raises: bool = False
+        self, scope: Scope, nodes: Sequence[ast.stmt], out: _Out, raises: bool = False
     ) -> Scope | None:
         """Add statements to ``out``, and give the scope after them if they may run out.
 
         ``raises`` says that what follows them always raises.
         """
         for place, node in enumerate(nodes):
-            span, start = ir.Span(node.lineno, node.col_offset), len(out)
+            if is_message(node, nodes[place + 1 : place + 2]):
+                continue
+            changed = changed_in_passing(scope, node)
+            scope, start = scope.forgetting(changed), len(out)
             after: Scope | None = scope
             with scope.recovering(node):
                 if isinstance(node, ast.If):
-                    after = self._if(scope, node, out, _always_raises(nodes[place + 1 :], raises))
+                    after = self._if(scope, node, out, always_raises(nodes[place + 1 :], raises))
                 else:
                     after = self._statement(scope, node, out)
-            out[start:] = (replace(statement, span=span) for statement in out[start:])
+            span = ir.Span(node.lineno, node.col_offset, heading(node))
+            out[start:] = (x if x.span.line else replace(x, span=span) for x in out[start:])
             if after is None or isinstance(node, ast.Return | ast.Raise):
                 return None
             scope = after
-            for part in _stores(node):
-                scope.body.locals.setdefault(scope.body.variables[part], Local(REFUSED, "_"))
         return scope
 
-    def _statement(self, scope: Scope, node: ast.stmt, out: list[Statement]) -> Scope:
+    def _statement(self, scope: Scope, node: ast.stmt, out: _Out) -> Scope | None:
         match node:
-            case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
+            case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None) | ast.Nonlocal():
                 pass
-            case ast.Raise() | ast.Assert() if self.role is Role.CLAIM:
-                raise UnsupportedError("a claim states premises with premise(…), and returns")
             case ast.Assert(test):
-                out.append(ir.Assert(holds := self._guard(scope, test)))
+                if settled(holds := self._guard(scope, test)) is not True:
+                    out.append(ir.Assert(holds))
                 return scope.given(holds)
-            case ast.Raise(error):
-                cls = error and scope.constant(error.func if isinstance(error, ast.Call) else error)
-                out.append(ir.Raise(cls if isinstance(cls, type) else Exception))
-            case ast.Return() if self.role is Role.VALIDATOR:
-                out.append(ir.Return(co.TRUE))
-            case ast.Return(ast.expr() as value):
-                if self.checked and self.result not in (PROPOSITION, ty.STATEMENT):
-                    scope.body.result_checked.update(_carried_to_result(scope, value))
-                returned = scope.attempt(
-                    value, lambda: _declared(scope, value, self.result, self.checked)
-                )
-                out.append(ir.Return(returned))
+            case ast.Raise():
+                out.append(ir.Raise(_raised(replace(scope, raising=True), node)))
+            case ast.Return():
+                out.append(self._return(scope, node))
+            case ast.Break() | ast.Continue():
+                out.append(ir.Jump(leaves=isinstance(node, ast.Break)))
+                return None
             case ast.Assign([target], value):
-                return self._assign(scope, target, infer(scope, value), out)
+                refuse_changing_closures(scope, self.syntax, target)
+                return assign(scope, target, infer(scope, value), out)
             case ast.AnnAssign(target, written, ast.expr() as value):
-                return self._assign(
-                    scope, target, _declared(scope, value, _type(scope, written)), out
-                )
-            case ast.FunctionDef():
-                return self._assign(scope, node, _inner_function(scope, node), out)
-            case ast.Expr(ast.Call(name, values, words)) if scope.constant(name) is premise:
-                given = [*values, *(word.value for word in words)]
-                if self.role is not Role.CLAIM or len(given) != 1:
-                    raise UnsupportedError("premise(…) takes one condition, in a claim's own body")
-                out.append(ir.Assume(holds := condition(scope, given[0])))
-                return scope.given(holds)
-            case ast.Expr() if self.role is Role.VALIDATOR:
+                refuse_changing_closures(scope, self.syntax, target)
+                return assign(scope, target, annotated(scope, value, written), out)
+            case ast.AugAssign(target):
+                refuse_changing_closures(scope, self.syntax, target)
+                return augment(scope, node, out)
+            case ast.Delete(targets) if all(isinstance(x, ast.Subscript) for x in targets):
+                items = (x for x in targets if isinstance(x, ast.Subscript))
+                out += (ir.Evaluate(change_item(scope, x, None)) for x in items)
+            case ast.For():
+                return self._for(scope, node, out)
+            case ast.While(test, body):
+                scope = scope.forgetting(changed_by(scope, node))
+                holds = co.TRUE if is_endless(node) else condition(scope, test)
+                out.append(ir.While(holds, self._statements(scope.given(holds), body)[0]))
+                breaks = _breaks(out[-1:])
+                return scope if breaks else None if is_endless(node) else scope.given(holds, False)
+            case ast.Try(finalbody=[]):
+                return self._try(scope, node, out)
+            case ast.Try():
                 raise UnsupportedError(
-                    "__post_init__ may only check its fields, with assert or if … raise"
+                    "finally is not in the subset; repeat its lines where they run"
                 )
+            case Lifted():
+                _lifted_function(scope, node)
+            case ast.FunctionDef():
+                return assign(scope, node, _inner_function(scope, node), out)
+            case ast.Expr(ast.Call(name) as call) if callable(target := scope.constant(name)) and (
+                target is premise or any(target is x for x in _PROMISES)
+            ):
+                return self._promise(scope, _PROMISES.get(target), call, out)
+            case ast.Expr(value):
+                out.append(ir.Evaluate(infer(scope, value)))
+            case Refused():
+                raise UnsupportedError(node.reason)
             case _:
                 word = ast.unparse(node).split()[0]
-                raise UnsupportedError(_REASONS.get(type(node), f"{word} is not in the subset"))
+                raise UnsupportedError(
+                    _REASONS.get(type(node), f"this {word} is not in the subset")
+                )
         return scope
 
-    def _if(self, scope: Scope, node: ast.If, out: list[Statement], raises: bool) -> Scope | None:
+    def _statements(
+        self, scope: Scope, nodes: Sequence[ast.stmt], raises: bool = False
+    ) -> tuple[Statements, Scope | None]:
+        after = self._block(scope, nodes, out := _Out(), raises)
+        return tuple(out), after
+
+    def _return(self, scope: Scope, node: ast.Return) -> Statement:
+        value = node.value or ast.copy_location(ast.Constant(None), node)
+        if self.role is Role.VALIDATOR:
+            return ir.Return(co.TRUE)
+        if self.inferred:
+            result = co.as_data(infer(scope, value))
+            scope.body.widen(self.inferred, result.type)
+            return ir.Return(co.coerce(result, rules.as_result(self.inferred.type)))
+        if (
+            isinstance(value, ast.Constant)
+            and value.value is None
+            and not isinstance(self.result, ty.OptionType)
+        ):
+            return ir.Raise(ir.Unmodelled)  # Python returns None, whatever the annotation says.
+        if self.checked and self.result not in (PROPOSITION, ty.STATEMENT):
+            scope.body.result_checked.update(carried_to_result(scope, value))
+        if isinstance(self.result, ty.DictType) and self.syntax is scope.body.syntax:
+            found = (result := infer(scope, value)).type  # A Counter stays one, for the callers.
+            if isinstance(found, ty.DictType) and found.lookup is not ty.Lookup.DICT:
+                scope.body.result = replace(found, key=self.result.key, value=self.result.value)
+            return ir.Return(co.coerce(result, scope.body.result or self.result))
+        return ir.Return(
+            scope.attempt(value, lambda: declared(scope, value, self.result, self.checked))
+        )
+
+    def _if(self, scope: Scope, node: ast.If, out: _Out, raises: bool) -> Scope | None:
         arms = {True: node.body, False: node.orelse}
         may_drop = self.role not in (Role.VALIDATOR, Role.CLAIM)
-        raising = {truth: may_drop and _always_raises(arm, raises) for truth, arm in arms.items()}
+        raising = {holds: may_drop and always_raises(arm, raises) for holds, arm in arms.items()}
         test = (self._guard if any(raising.values()) else condition)(scope, node.test)
-        blocks, ends = [], []
-        for truth, arm in arms.items():
-            inner = replace(scope.given(test, truth), raising=scope.raising or raising[truth])
-            ends.append(self._block(inner, arm, statements := list[Statement](), raises))
-            blocks.append(tuple(statements))
-        out.append(ir.If(test, *blocks))
-        if not (ends[0] and ends[1]):
-            return ends[0] or ends[1]
-        after = ends[0].joined(ends[1])  # A condition that the arms assign is now a stored bool.
-        kept = {
-            x: t for x, t in after.narrowed.items() if x.type != ty.BOOL or not _assigns(node, x)
-        }
-        return replace(after, narrowed=kept)
+        if (always := settled(test)) is not None:
+            return self._block(scope, arms[always], out, raises)
+        (then, first), (otherwise, second) = (
+            self._statements(
+                replace(scope.given(test, holds), raising=scope.raising or raising[holds]),
+                arm,
+                raises,
+            )
+            for holds, arm in arms.items()
+        )
+        out.append(ir.If(test, then, otherwise))
+        if not (first and second):
+            return first or second
+        after, assigned = first.joined(second), assigned_names([node])
+        # A condition that the arms assign is now a stored bool.
+        stored = [
+            x
+            for x in after.narrowed
+            if x.type == ty.BOOL and isinstance(x, Local) and x.name in assigned
+        ]
+        return replace(after, narrowed={x: t for x, t in after.narrowed.items() if x not in stored})
+
+    def _for(self, scope: Scope, node: ast.For, out: _Out) -> Scope:
+        after = inner = scope.forgetting(changed_by(scope, node))
+        loop: ir.For | ir.While = ir.For(ir.Hole(REFUSED), ir.Hole(REFUSED), ())
+        with scope.recovering(node):
+            loop, inner = loop_over(scope, inner, node, out)
+        body = self._statements(inner, node.body)[0]
+        is_while = isinstance(loop, ir.While)
+        contracts = tuple(x for x in body if is_while and isinstance(x, ir.Contract))
+        out.append(replace(loop, body=(*contracts, *loop.body, *body[len(contracts) :])))
+        return after
+
+    def _try(self, scope: Scope, node: ast.Try, out: _Out) -> Scope | None:
+        body, after = self._statements(scope, node.body)
+        within, handlers = scope.forgetting(changed_by(scope, *node.body)), []
+        for handler in node.handlers:
+            errors = classes_in(scope, handler.type) if handler.type else Exception
+            errors = errors if isinstance(errors, tuple) else (errors,)
+            if not all(isinstance(x, type) and issubclass(x, BaseException) for x in errors):
+                raise UnsupportedError("except names its classes outright")
+            for part in own_nodes(handler.body):  # To raise the error that was caught is `raise`.
+                if isinstance(part, ast.Raise) and getattr(part.exc, "id", "") == handler.name:
+                    part.exc = None
+            statements, end = self._statements(within, handler.body)
+            handlers.append(ir.Handler(errors, statements))
+            after = after.joined(end) if after and end else after or end
+        out.append(ir.Try(body, tuple(handlers)))
+        return after
+
+    def _promise(self, scope: Scope, promise: Promise | None, call: ast.Call, out: _Out) -> Scope:
+        """A premise, or a part of the function's contract."""
+        given = [*call.args, *(word.value for word in call.keywords)]
+        if len(given) != 1 or (promise is None and self.role is not Role.CLAIM):
+            raise UnsupportedError(
+                f"{ast.unparse(call.func)}(…) takes one condition"
+                + ", in a claim's own body" * (promise is None)
+            )
+        shown = given[0].body if isinstance(given[0], ast.Lambda) else given[0]
+        span = ir.Span(call.lineno, call.col_offset, ast.unparse(shown))
+        if promise is Promise.ENSURES:
+            t = ty.BOOL if self.result == PROPOSITION else self.result
+            if not (found := Written(scope, given[0]).function([t])):
+                raise UnsupportedError("ensures takes a lambda of the result")
+            value: Expr = ir.Lambda(
+                ty.FunctionType((t,), PROPOSITION), found[0], truth(scope, found[1])
+            )
+        elif promise is Promise.DECREASES:
+            value = co.coerce(co.as_number(infer(scope, given[0])), INT)
+        else:
+            value = condition(scope, given[0])
+        if promise is None or (promise is Promise.REQUIRES and self.role is Role.CLAIM):
+            out.append(ir.Assume(value, span=span))
+        else:
+            out.append(ir.Contract(promise, value, span=span))
+        return scope.given(value) if promise in (None, Promise.REQUIRES) else scope
 
     def _guard(self, scope: Scope, test: ast.expr) -> Expr:
         """A condition that only guards a ``raise``. Any Python will do, if it changes nothing."""
-        is_inert = self.role is not Role.VALIDATOR and not _may_change(scope, test)
+        is_inert = self.role not in (Role.VALIDATOR, Role.CLAIM)
+        is_inert &= not changed_in_passing(scope, test)
         names = set(scope.body.names)
         holds = condition(replace(scope, raising=scope.raising or is_inert), test)
         scope.body.names = names if is_inert else scope.body.names
         return holds
 
-    def _assign(self, scope: Scope, node: ast.AST, value: Expr, out: list[Statement]) -> Scope:
-        if isinstance(node, ast.Name) and rules.is_listed(value.type, Listing.ITERABLE):
-            raise UnsupportedError("an iterator is used up once; store it with tuple(…)")
-        self._refuse_changing_closures(scope, node)
-        target, signs, narrowed = (
-            self._target(scope, node, value),
-            scope.signs,
-            dict(scope.narrowed),
-        )
-        for variable, own in _assignments(target, value):
-            is_natural = (
-                own.type == INT
-                and isinstance(target, Local)
-                and ir.mentions(own, variable)
-                and signs.is_natural(own)
-            )
-            signs = signs.without(variable)
-            if is_natural or (own.type == INT and not ir.mentions(own, variable)):
-                signs = signs.at_most(ir.Literal(INT, 0) if is_natural else own, variable)
-            narrowed.pop(variable, None)
-            if own.type != variable.type and variable.type in (ty.BOOL, ty.EXACT):
-                narrowed[variable] = INT if rules.is_integer(own.type) else own.type
-        if not rules.is_static(value.type):
-            out.append(ir.Assign(target, value))
-        return replace(scope, signs=signs, narrowed=narrowed)
-
-    def _target(self, scope: Scope, node: ast.AST, value: Expr) -> Expr:
-        if isinstance(node, ast.Name | ast.FunctionDef):
-            return self._variable(scope, node, value.type)
-        if isinstance(node, ast.Starred):
-            raise UnsupportedError("* is not in the subset; take the rest with a slice")
-        if not isinstance(node, ast.Tuple | ast.List):
-            raise UnsupportedError("this changes a value; values in a definition never change")
-        pairs = zip(node.elts, co.unpacked(value, len(node.elts)), strict=True)
-        return co.tuple_of([self._target(scope, *pair) for pair in pairs])
-
-    def _variable(self, scope: Scope, node: ast.AST, t: Type) -> Local:
-        """The variable that ``node`` assigns, with its type widened to hold a value of type t."""
-        body, variable = scope.body, scope.body.variables[node]
-        wider = co.common_type(variable.type, t)
-        wider = ty.BOOL if wider == PROPOSITION else wider
-        if rules.is_static(t) and variable.type not in (ty.NEVER, t):
-            raise UnsupportedError("a dimension or a number system cannot be chosen by an if")
-        if wider != REFUSED and wider != variable.type:
-            body.is_stale |= variable in body.locals
-            variable.type = wider
-        name = body.locals.get(variable) or scope.variable(t, variable.name)
-        body.locals[variable] = Local(wider, name.name, variable.version)
-        return body.locals[variable]
-
-    def _refuse_changing_closures(self, scope: Scope, target: ast.AST) -> None:
-        """A Python closure sees a name's latest value, and a Lean one the value that it had."""
-        known = {variable.name: x.type for variable, x in scope.body.locals.items()}
-        again = {x.id for x in _stores(target) if isinstance(x, ast.Name)} & known.keys() - {"_"}
-        if again and any(rules.holds_functions(t) or t == ty.STATEMENT for t in known.values()):
-            parts = (x for statement in self.syntax.body for x in ast.walk(statement))
-            closures = [x for x in parts if isinstance(x, ast.Lambda | ast.FunctionDef)]
-            seen = (
-                scope.body.variables.get(x)
-                for c in closures
-                for x in ast.walk(c)
-                if c.lineno < getattr(target, "lineno", 0)
-            )
-            if names := sorted(again & {v.name for v in seen if v and v in scope.body.locals}):
-                raise UnsupportedError(
-                    f"an inner function may see {names[0]}, which is assigned again here; "
-                    "give the new value a new name"
-                )
-
-
-def _assignments(target: Expr, value: Expr) -> Iterator[tuple[Local, Expr]]:
-    if isinstance(target, Local):
-        yield target, value
-    elif isinstance(target, ir.Display):
-        for pair in zip(target.items, co.unpacked(value, len(target.items)), strict=True):
-            yield from _assignments(*pair)
-
-
-def _declared(scope: Scope, node: ast.expr, t: Type, checked: bool = False) -> Expr:
-    """The tree of an expression whose type is declared, and perhaps checked when it runs."""
-    if isinstance(t, ty.FunctionType):
-        return function_value(scope, Written(scope, node), t, {v: v for v in ty.variables_in(t)})
-    value, bindings = infer(scope, node), scope.body.inferred
-    if ty.FORMAT in ty.variables_in(t) and ty.FORMAT not in scope.body.function.variables:
-        rules.unify(t, value.type, bindings)
-    return co.coerce(co.as_checked(value, t) if checked else value, ty.substitute(t, bindings))
-
-
-def _type(scope: Scope, node: ast.expr | None) -> Type:
-    """The type of a local variable, or of a part of an inner function."""
-    if node is None:
-        raise UnsupportedError("a type is missing; annotate it in full")
-    try:
-        # The module's own annotation, evaluated as typing.get_type_hints would evaluate it.
-        text = node.value if isinstance(node, ast.Constant) else ast.unparse(node)
-        t = ty.type_of(eval(str(text), {}, scope.body.outer))
-    except (NameError, TypeError, AttributeError, SyntaxError) as error:
-        raise UnsupportedError(f"this annotation cannot be read: {error}") from error
-    t = storable(scope.body.declarations.type(t))
-    if rules.is_listed(t, Listing.ITERABLE):
-        raise UnsupportedError(f"{ty.describe(t)} may be used up; use tuple[T, ...]")
-    if unknown := [v.name for v in ty.variables_in(t) if v not in scope.body.function.variables]:
-        raise UnsupportedError(f"no parameter says what {unknown[0]} is")
-    return t
-
 
 def _inner_function(scope: Scope, node: ast.FunctionDef) -> Expr:
-    if node.decorator_list:
-        raise UnsupportedError("an inner function takes no decorator")
-    if node.name in names_in(*node.body):
-        raise UnsupportedError("recursion is not in the subset; use fold")
-    parameters = zip(
-        plain_parameters(node.args), (*node.args.posonlyargs, *node.args.args), strict=True
-    )
-    types = {name: _type(scope, parameter.annotation) for name, parameter in parameters}
-    result = rules.as_result(_type(scope, node.returns))
+    """An inner function that is a formula."""
+    written = [x.annotation for x in parameters_of(node)]
+    if (
+        node.decorator_list
+        or node.name in names_in(*node.body)
+        or not (node.returns and all(written))
+    ):
+        raise UnsupportedError(
+            f"{node.name} is assigned more than once; give each a name of its own"
+        )
+    pairs = zip(plain_parameters(node.args), filter(None, written), strict=True)
+    types = {name: annotation(scope, t) for name, t in pairs}
+    result = rules.as_result(annotation(scope, node.returns))
     if any(map(rules.is_static, [*types.values(), result])):
         raise UnsupportedError("an inner function takes and gives no dimension or number system")
     variables, statements = Reader(node, result).function(scope, types)
@@ -279,55 +322,48 @@ def _inner_function(scope: Scope, node: ast.FunctionDef) -> Expr:
     return ir.Lambda(t, variables, ir.Block(result, statements))
 
 
-def _stores(node: ast.AST) -> list[Any]:
-    """The places where a simple statement binds a name."""
-    if isinstance(node, ast.FunctionDef):
-        return [node]
-    parts = () if isinstance(node, ast.If) else ast.iter_child_nodes(node)
-    inner = [x for part in parts if not isinstance(part, ast.comprehension) for x in _stores(part)]
-    return [node] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) else inner
+def _lifted_function(scope: Scope, node: ast.FunctionDef) -> None:
+    for decorator in node.decorator_list:
+        target = scope.constant(getattr(decorator, "func", decorator))
+        if target not in (functools.cache, functools.lru_cache):
+            raise UnsupportedError("an inner function takes no decorator but functools.cache")
+    for parameter in parameters_of(node):
+        if parameter.annotation:
+            scope.body.widen(
+                scope.body.variables[parameter], annotation(scope, parameter.annotation)
+            )
+    result = inner_of(scope, node).result
+    if node.returns:
+        scope.body.widen(result, annotation(scope, node.returns))
+    function = inner_of(scope, node).function
+    if ty.NEVER in function.parameters.values() and not any(
+        getattr(x, "lifted", None) is node for x in ast.walk(scope.body.syntax)
+    ):
+        return  # Nothing calls it.
+    reader = Reader(node, function.result, inferred=None if node.returns else result)
+    function.entries, function.statements = reader.function(Scope(scope.body), function.parameters)
+    function.is_cached = bool(node.decorator_list)
+    if function.is_cached:
+        refuse_stale_cache(scope, node, function.parameters)
+    declarations = (x for x in own_nodes(node.body) if isinstance(x, ast.Nonlocal))
+    function.shared = frozenset(name for x in declarations for name in x.names)
 
 
-def _assigns(node: ast.stmt, variable: Local) -> bool:
-    return variable.name in assigned_names([node])
+def _raised(scope: Scope, node: ast.Raise) -> type[BaseException] | None:
+    if node.exc is None:
+        return None
+    cls = scope.constant(node.exc.func if isinstance(node.exc, ast.Call) else node.exc)
+    if isinstance(cls, type) and issubclass(cls, BaseException):
+        return cls
+    scope.refuse("raise names its class outright, as in raise ValueError(…)", node)
+    return Exception
 
 
-def _may_change(scope: Scope, test: ast.expr) -> bool:
-    """Whether a condition assigns, or calls something on a list."""
-    parts = list(ast.walk(test))
-    called = [x for x in parts if isinstance(x, ast.Call)]
-    held = [y for x in called for y in ast.walk(x) if y in scope.body.variables]
-    types = (part for y in held for part in ty.within(scope.body.variables[y].type))
-    has_list = any(rules.is_listed(t, Listing.LIST) for t in types)
-    return has_list or any(isinstance(x, ast.NamedExpr) for x in parts)
+def _breaks(statements: Sequence[Statement]) -> bool:
+    """Whether the loop that is the one statement here may be left by ``break``."""
 
+    def holds_break(node: ir.Node) -> bool:
+        inner = (x for x in ir.children(node) if not isinstance(x, ir.For | ir.While | ir.Typed))
+        return node.leaves if isinstance(node, ir.Jump) else any(map(holds_break, inner))
 
-def _always_raises(nodes: Sequence[ast.stmt], then_raises: bool = False) -> bool:
-    """Whether every path through some statements, and what follows them, comes to a ``raise``."""
-    for node in nodes:
-        arms = (node.body, node.orelse) if isinstance(node, ast.If) else ()
-        if isinstance(node, ast.Raise) or (arms and all(map(_always_raises, arms))):
-            return True
-        if _returns(node):
-            return False
-    return then_raises
-
-
-def _returns(node: ast.AST) -> bool:
-    inner = () if isinstance(node, ast.FunctionDef | ast.expr) else ast.iter_child_nodes(node)
-    return isinstance(node, ast.Return) or any(map(_returns, inner))
-
-
-def _carried_to_result(scope: Scope, node: ast.expr) -> Iterator[ast.expr]:
-    """The parts of an expression that, as host floats, would make the whole one, or raise."""
-    yield node
-    parts: list[ast.expr] = []
-    match node:
-        case ast.BinOp(first, _, second) | ast.IfExp(_, first, second):
-            parts = [first, second]
-        case ast.UnaryOp(ast.USub() | ast.UAdd(), operand):
-            parts = [operand]
-        case ast.Call(function, [ast.GeneratorExp(term)]) if scope.constant(function) is sum:
-            parts = [term]
-    for part in parts:
-        yield from _carried_to_result(scope, part)
+    return any(map(holds_break, statements))

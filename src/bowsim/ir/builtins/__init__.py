@@ -7,17 +7,20 @@ from collections import defaultdict
 from bowsim.ir.builtins import mappings, numbers, op, sequences, text
 from bowsim.ir.builtins.row import Builtin
 
-TABLE: list[Builtin] = [*op.ROWS]
 ALL: list[Builtin] = [*op.ROWS, *numbers.ROWS, *text.ROWS, *sequences.ROWS, *mappings.ROWS]
 """Of the rows with one form, the first that fits the operands' types is the one that is meant."""
 
+
+def _key(row: Builtin) -> object:
+    home = row.name.partition(".")[0]
+    if row.call is None or home == "a":
+        return row.name
+    return pkgutil.resolve_name(f"builtins.{row.name}" if hasattr(builtins, home) else row.name)
+
+
 _BY_KEY: defaultdict[object, list[Builtin]] = defaultdict(list)
-for _row in TABLE:
-    _home, _, _name = _row.name.rpartition(".")
-    if _row.call is None or _home == "a":
-        _BY_KEY[_row.name].append(_row)
-    else:
-        _BY_KEY[getattr(pkgutil.resolve_name(_home) if _home else builtins, _name)].append(_row)
+for _row in ALL:
+    _BY_KEY[_key(_row)].append(_row)
 
 
 def rows_for(key: object) -> list[Builtin]:

@@ -13,6 +13,7 @@ from bowsim.core.types import (
     OptionType,
     SetType,
     TupleType,
+    Type,
 )
 from bowsim.ir.builtins.needs import comparable, inhabited
 from bowsim.ir.builtins.row import Builtin, T, U, iterable
@@ -102,10 +103,12 @@ _COUNTERS = [
     *(
         Builtin(f"a.{method}(b)", (_COUNTER, operand), NONE, lean, updates=True)
         for method, sign, change in [("update", "+", ""), ("subtract", "-", " (-1)")]
-        for operand, lean in [
-            (DictType(T, INT, Lookup.DICT), f"Py.Counter.combine (· {sign} ·) #0 #1"),
-            (iterable(T), f"Py.Counter.update #0 #1{change}"),
-        ]
+        for operand, lean in list[tuple[Type, str]](
+            [
+                (DictType(T, INT, Lookup.DICT), f"Py.Counter.combine (· {sign} ·) #0 #1"),
+                (iterable(T), f"Py.Counter.update #0 #1{change}"),
+            ]
+        )
     ),
     Builtin("+a", (_COUNTER,), _COUNTER, "Py.Counter.positive"),
     Builtin("a + b", (_COUNTER, _COUNTER), _COUNTER, "Py.Counter.add"),

@@ -1,7 +1,7 @@
 """The operators, and the functions on numbers and sequences. A row that a stage builds is named."""
 
 from bowsim.core import types as ty
-from bowsim.core.types import INT, PROPOSITION, RATIONAL
+from bowsim.core.types import BOOL, INT, PROPOSITION, RATIONAL
 from bowsim.ir.builtins.row import Builtin, T, U, X, iterable
 from bowsim.ir.notation import Level, Notation, infix
 
@@ -43,7 +43,7 @@ AT_LEAST = _relation(">=", "≥", r"\ge")
 ADD = Builtin("a + b", (X, X), X, "+")
 SUBTRACT = Builtin("a - b", (X, X), X, "-")
 MULTIPLY = Builtin("a * b", (X, X), X, "*")
-DIVIDE = Builtin("a / b", (X, X), X, "/")
+DIVIDE = Builtin("a / b", (X, X), X, "/", run="Py.div")
 NEGATE = Builtin("-a", (X,), X, "-", tex=Notation("-#0", Level.PLUS, (Level.POWER,)))
 POWER = Builtin("a ** b", (X, INT), X, "^")
 MIN = Builtin("min(a, b)", (X, X), X, "min")
@@ -56,6 +56,7 @@ FLOOR_DIVIDE = Builtin(
     (INT, INT),
     INT,
     "Int.fdiv",
+    run="Py.floordiv",
     tex=Notation(r"\left\lfloor \frac{#0}{#1} \right\rfloor "),
 )
 MODULO = Builtin(
@@ -63,6 +64,7 @@ MODULO = Builtin(
     (INT, INT),
     INT,
     "Int.fmod",
+    run="Py.mod",
     tex=Notation(r"#0 \bmod #1", Level.PLUS, (Level.POWER,) * 2),
 )
 FLOOR = Builtin(
@@ -76,13 +78,18 @@ CEIL = Builtin(
     "math.ceil(a)", (RATIONAL,), INT, ".ceil", tex=Notation("#0", brackets=(r"\lceil", r"\rceil "))
 )
 ISQRT = Builtin(
-    "math.isqrt(a)", (INT,), INT, "intSqrt", tex=Notation(r"\left\lfloor \sqrt{#0} \right\rfloor ")
+    "math.isqrt(a)",
+    (INT,),
+    INT,
+    "intSqrt",
+    run="Py.isqrt",
+    tex=Notation(r"\left\lfloor \sqrt{#0} \right\rfloor "),
 )
 BIT_LENGTH = Builtin("a.bit_length()", (INT,), INT, "bitLength")
 
 LENGTH = Builtin("len(a)", (_ITEMS,), INT, "↑.length", tex=_BARS)
 RANGE = Builtin("range(a, b)", (INT, INT), _RANGE, "intRange", tex=Notation("[#0, #1)"))
-RANGE_BY = Builtin("range(a, b, c)", (INT, INT, INT), _RANGE, "intRangeBy")
+RANGE_BY = Builtin("range(a, b, c)", (INT, INT, INT), _RANGE, "intRangeBy", run="Py.range")
 INDICES = Builtin(
     "iter(a)", (_N,), iterable(ty.IndexType(_N)), "List.finRange", tex=Notation("[#0]")
 )
@@ -98,7 +105,9 @@ APPEND = Builtin(
     tex=infix(r"\circ", Level.PLUS, Level.PLUS, Level.TIMES),
 )
 REPEAT = Builtin("a * b", (_ITEMS, INT), _ITEMS, "listRepeat", tex="repeat")
-ITEM = Builtin("a[b]", (_ITEMS, INT), T, "listItem", tex="item", needs=(("Inhabited", T),))
+ITEM = Builtin(
+    "a[b]", (_ITEMS, INT), T, "listItem", run="Py.getItem", tex="item", needs=(("Inhabited", T),)
+)
 FROM = Builtin("a[b:]", (_ITEMS, INT), _ITEMS, "listFrom", tex="slice")
 SLICE = Builtin("a[b:c]", (_ITEMS, INT, INT), _ITEMS, "listSlice", tex="slice")
 REVERSE = Builtin("reversed(a)", (_ITEMS,), _ITEMS, ".reverse", tex="reverse")
@@ -106,15 +115,81 @@ SORTED = Builtin("sorted(a)", (iterable(X),), ty.ListType(X, ty.Listing.LIST), "
 ZIP = Builtin("zip(a, b)", (_ITEMS, iterable(U)), iterable(ty.TupleType((T, U))), ".zip")
 SUM = Builtin("sum(a)", (iterable(X),), X, ".sum", tex=r"\sum")
 PRODUCT = Builtin("math.prod(a)", (iterable(X),), X, ".prod", tex=r"\prod")
-LEAST = Builtin("min(a)", (iterable(X),), X, "minOf", tex=r"\min")
-GREATEST = Builtin("max(a)", (iterable(X),), X, "maxOf", tex=r"\max")
+LEAST = Builtin("min(a)", (iterable(X),), X, "minOf", run="Py.min", tex=r"\min")
+GREATEST = Builtin("max(a)", (iterable(X),), X, "maxOf", run="Py.max", tex=r"\max")
 LEAST_OR = Builtin("min(a, default=b)", (iterable(X), X), X, ".min?.getD", tex=r"\min")
 GREATEST_OR = Builtin("max(a, default=b)", (iterable(X), X), X, ".max?.getD", tex=r"\max")
 
-BUILT = [row for row in vars().values() if isinstance(row, Builtin)]
-"""The rows above, which have typing rules of their own in the front end."""
+# Where these return, they are made of the rows above.
+CHECKED_POWER = Builtin("a ** b", (INT, INT), INT, run="Py.pow")  # a float would raise
+RATIONAL_POWER = Builtin("a ** b", (RATIONAL, INT), RATIONAL, run="Py.ratPow")
+SHIFT_LEFT = Builtin("a << b", (INT, INT), INT, run="Py.shiftLeft")
+SHIFT_RIGHT = Builtin("a >> b", (INT, INT), INT, run="Py.shiftRight")
+ENUMERATE = Builtin(
+    "enumerate(a, b)", (_ITEMS, INT), iterable(ty.TupleType((INT, T))), "Py.enumerate"
+)
+STRICT_ZIP = Builtin("zip(a, b, strict=True)", ZIP.parameters, ZIP.result, run="Py.zipStrict")
+UNPACK = Builtin("(*a,)", (_ITEMS, INT), _ITEMS, run="Py.unpack")
+COPY = Builtin("list(a)", (_ITEMS,), _ITEMS, "#0")
+
+DEEP_COPY = Builtin("copy.deepcopy(a)", (T,), T, "#0")
+
+_OPTION, _SOME = ty.OptionType(T), (("Inhabited", T),)
+INT_POWER = Builtin("a ** b", (INT, INT), INT, run="Py.pow")
+QUOTIENT = Builtin("a // b", (X, X), X, "/")  # for a positive b
+REMAINDER = Builtin("a % b", (X, X), X, "#0 % #1")
+UNPACK_STARRED = Builtin("(*a,)", (_ITEMS, INT), _ITEMS, run="Py.unpackStarred")
+AS_TUPLE = Builtin("(*a,)", (_ITEMS, INT), _ITEMS, run="Py.lazily (Py.unpack #0 #1)")
+REPLACE = Builtin("a[:] = b", (T, T), ty.NONE, "#1", updates=True)
+FIRST = Builtin("next(a)", (_ITEMS,), T, run="Prod.fst <$> Py.next #0", needs=_SOME)
+FIRST_OR = Builtin("next(a, b)", (_ITEMS, T), T, ".headD", tex="first")
+IS_NONE = Builtin(
+    "a is None",
+    (_OPTION,),
+    PROPOSITION,
+    "#0 = none",
+    tex=Notation(r"#0 = \mathsf{None}", Level.RELATION),
+)
+IS_SOME = Builtin(
+    "a is not None",
+    (_OPTION,),
+    PROPOSITION,
+    "#0 ≠ none",
+    tex=Notation(r"#0 \ne \mathsf{None}", Level.RELATION),
+)
+IS_FILLED = Builtin(
+    "bool(a)", (_ITEMS,), PROPOSITION, "#0 ≠ []", tex=Notation(r"#0 \ne ()", Level.RELATION)
+)
+PRESENT = {
+    error: Builtin("a", (_OPTION,), T, run=f"Py.unwrap #0 .{error}", needs=_SOME)
+    for error in ("typeError", "attributeError", "unboundLocalError", "unmodelled")
+}
+"""An optional where a value is needed, by what happens if it is None."""
+
+# The rest stand for no Python of their own. The passes build runs and specifications from them.
+_ACTION = ty.FunctionType((T,), ty.ActionType(U))
+DEFAULT = Builtin("...", (), T, "default", needs=_SOME)
+LOOK_UP = Builtin("a[b]", (ty.DictType(T, U, ty.Lookup.DICT), T, U), U, ".getD", needs=EQUAL.needs)
+DIVERGE = Builtin("...", (), T, run="Py.diverge")
+LAZILY = Builtin("...", (ty.ActionType(T),), T, run="Py.lazily")
+TO_INDEX = Builtin("...", (_N, INT), ty.IndexType(_N), run="Py.toIndex")
+TABULATE = Builtin("...", (_N, _ACTION), ty.VecType(_N, U), run="Py.tabulate")
+FOLD = Builtin("...", (ty.FunctionType((U, T), ty.ActionType(U)), U, _ITEMS), U, run="List.foldlM")
+MAP, FILTER, FILTER_MAP, FLAT_MAP, ALL, ANY = (
+    Builtin("...", (_ITEMS, _ACTION), T, run=f".{name}M")
+    for name in ("map", "filter", "filterMap", "flatMap", "all", "any")
+)
+HOLDS = Builtin("...", (ty.ActionType(BOOL),), ty.STATEMENT, "Py.Holds")
+VALUE = Builtin("...", (ty.ActionType(INT),), INT, "Py.value")
+ENSURES = Builtin(
+    "...", (ty.ActionType(T), ty.FunctionType((T,), ty.STATEMENT)), ty.STATEMENT, "Py.Ensures"
+)
+
+IN_ORDER = (AND, OR, IMPLIES, ADD, SUBTRACT, MULTIPLY, ITEM)
+"""Common rows whose operands are sure to be in the order in which Python has them."""
 
 ROWS = [
+    DEEP_COPY,
     FLOOR,
     CEIL,
     ISQRT,
@@ -131,7 +206,7 @@ ROWS = [
     Builtin("math.trunc(a)", (RATIONAL,), INT, "ratTruncate"),
     Builtin("math.gcd(a, b)", (INT, INT), INT, "↑.gcd"),
     Builtin("math.lcm(a, b)", (INT, INT), INT, "intLcm"),
-    Builtin("math.factorial(a)", (INT,), INT, "intFactorial"),
-    Builtin("math.comb(a, b)", (INT, INT), INT, "intChoose"),
+    Builtin("math.factorial(a)", (INT,), INT, "intFactorial", run="Py.factorial"),
+    Builtin("math.comb(a, b)", (INT, INT), INT, "intChoose", run="Py.comb"),
 ]
 """The rows that the front end finds by their form, and types by their signature alone."""

@@ -52,6 +52,11 @@ class Builtin:
         """The function with its module, ``a.method``, or else the whole form."""
         return ast.unparse(self.call.func) if self.call else self.python
 
+    @property
+    def is_store(self) -> bool:
+        """Whether this assigns to an item or a slice. Python evaluates the value first."""
+        return "] = " in self.python
+
     def __repr__(self) -> str:
         return f"Builtin({self.python!r})"
 

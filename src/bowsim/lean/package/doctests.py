@@ -4,25 +4,42 @@ A check holds Lean to what Python did in an example, and not to the output writt
 """
 
 import os
+import re
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from bowsim.core import types as ty
+from bowsim.core.errors import BowsimError
 from bowsim.core.matching import class_of
 from bowsim.core.signatures import fields_of
 from bowsim.core.types import PROPOSITION, Type
-from bowsim.ir.tree import Call, Declaration, Function, Origin, Program, Role
-from bowsim.ir.typerules import has_value_equality
+from bowsim.ir.builtins.row import Builtin
+from bowsim.ir.coercions import negation
+from bowsim.ir.tree import (
+    Declaration,
+    Function,
+    Operation,
+    Origin,
+    Program,
+    Raise,
+    Role,
+    Unmodelled,
+    walk,
+)
+from bowsim.ir.typerules import has_value_equality, stored_within
 from bowsim.ir.values import NoTermError, call_tree, value_tree
 from bowsim.lean.modules import OPTIONS, namespace_lines
 from bowsim.lean.package.recording import SECONDS, Observation, TooLong, examples_of, record
-from bowsim.lean.print.context import APPLY, RELATION, Context
+from bowsim.lean.print.context import RELATION, Context, Term, apply, infix
 from bowsim.lean.print.names import Names
-from bowsim.lean.print.terms import Printer
+from bowsim.lean.print.terms import TermPrinter, error_term
 from bowsim.lean.print.text import comment, wrap
-from bowsim.lean.sources import Module
+from bowsim.lean.sources import PY, Module
+from bowsim.passes.effects import may_change
+from bowsim.passes.lowering.actions import run_type
 
 MOST_CALLS = 200
 """Of one example."""
@@ -43,9 +60,9 @@ class Check:
 def doctest_checks(program: Program, names: Names) -> list[Check]:
     """Run the examples in the docstrings of the user's declarations."""
     own = [d for d in program.declarations if not d.origin.in_library]
-    called = [
-        d for d in own if isinstance(d, Function) and d.role in (Role.DEFINITION, Role.METHOD)
-    ]
+    own = [d for d in own if callable(d.origin.target)]  # doctest reads no inner function
+    roles = Role.DEFINITION, Role.METHOD
+    called = [d for d in own if isinstance(d, Function) and d.role in roles]
 
     def describe(seen: Observation) -> tuple[list[str], str]:
         try:
@@ -91,7 +108,9 @@ def doctests_module(checks: list[Check], names: Names) -> Module:
     opening, closing = namespace_lines(names.namespace)
     options = f"{OPTIONS}\nset_option maxRecDepth {LONGEST}"
     body = "\n".join(lines).strip()
-    return Module.of([f"{names.namespace}.Spec"], about, options, opening, body, closing)
+    return Module.of(
+        [f"{names.namespace}.Spec", *[PY] * ("Py." in body)], about, options, opening, body, closing
+    )
 
 
 def skip_warnings(checks: list[Check]) -> list[str]:
@@ -113,33 +132,87 @@ def _remark(text: str) -> list[str]:
 
 def propositions(program: Program, names: Names, seen: Observation) -> list[str]:
     """What Lean must find true to agree with a call. Raises ``NoTermError`` if it cannot say."""
-    function = seen.function
+    function, used = seen.function, _reached(seen.function)
     _require_fit(seen.before, function.parameters)
     if isinstance(seen.error, TooLong | RecursionError | MemoryError):
         raise NoTermError("the call is too long to run")
-    if _reaches_opaque(function):
+    if isinstance(seen.error, BowsimError) or (seen.error and function.unchecked):
+        raise NoTermError(f"it raises {type(seen.error).__name__} in a check that Lean lacks")
+    if any(f.role is Role.OPAQUE for f in used):
         raise NoTermError("Lean cannot run an opaque definition")
+    if any(may_change(f.statements) for f in used) and _repeats(seen.before, set()):
+        raise NoTermError("the arguments hold one object twice")
     call = call_tree(program, function, seen.before)
     _require_fit(
         seen.before, dict(zip(function.parameters, (x.type for x in call.arguments), strict=True))
     )
-    printer = Printer(Context(names, {}))
-    if seen.error:
-        raise NoTermError("Lean does not say what this function raises")
-    found = [_returns(program, printer, call, seen.result)]
+    printer, found = TermPrinter(Context(names, {})), []
+
+    def value(python: Any, t: Type) -> Term:
+        return printer.term(value_tree(program, python, t))
+
+    if not seen.error:
+        _require_fit({"the result": seen.result}, {"the result": call.type})
+    if function.body is not None and not seen.error:
+        if call.type == PROPOSITION:
+            found.append(printer.term(call if seen.result else negation(call)).text)
+        else:
+            found.append(_equation(printer.term(call), value(seen.result, call.type), call.type))
+    if function.run is not None:
+        t = ty.substitute(run_type(function), call.bindings)
+        run = printer.term(replace(call, type=ty.ActionType(t)))
+        if seen.error:
+            expected = apply("throw", error_term(type(seen.error)))
+        else:
+            parts = [*[seen.result] * function.gives_result, *map(seen.after.get, function.outputs)]
+            _require_fit(
+                {"the result": (whole := parts[0] if len(parts) == 1 else tuple(parts))},
+                {"the result": t},
+            )
+            expected = apply("pure", value(whole, t))
+        found.append(_equation(run, expected, t, is_open=any(map(_leaves_lean, used))))
+    elif seen.error:  # Lean has it as a function that never raises.
+        found.append(f"False  -- Python raises {type(seen.error).__name__}")
     if max(map(len, found)) > LONGEST:
         raise NoTermError("the values are too long to write")
     return found
 
 
-def _returns(program: Program, printer: Printer, call: Call, result: Any) -> str:
-    _require_fit({"the result": result}, {"the result": call.type})
-    term = printer.term(call)
-    if call.type == PROPOSITION:
-        return term.text if result else f"¬{term.at(APPLY)}"
-    if not has_value_equality(call.type):
-        raise NoTermError(f"Lean cannot compare values of the type {ty.describe(call.type)}")
-    return f"{term.at(RELATION + 1)} = {printer.term(value_tree(program, result, call.type)).text}"
+def _equation(left: Term, right: Term, t: Type, *, is_open: bool = False) -> str:
+    """Two sets are equal in any order. The order of a dict is checked too, where it can be."""
+    sets = [
+        sum(isinstance(x, ty.SetType) for x in parts(t)) for parts in (ty.within, stored_within)
+    ]
+    if not has_value_equality(t) or sets[0] != sets[1]:
+        raise NoTermError(f"Lean cannot compare values of the type {ty.describe(t)}")
+    if is_open or sets[0]:
+        return apply("Py.Agrees" if is_open else "Py.Equal", left, right).text
+    return infix(left, "=", right, RELATION).text
+
+
+def _leaves_lean(function: Function) -> bool:
+    """Whether a run may come to a value that Lean's types lack."""
+    return any(
+        x == Raise(Unmodelled) or (isinstance(x, Operation) and may_be_unmodelled(x.builtin))
+        for x in walk(function.run)
+    )
+
+
+def may_be_unmodelled(row: Builtin) -> bool:
+    """Whether the run of a builtin may end in ``PyError.unmodelled``."""
+    return bool(
+        re.search(r"\.(pow|chr|formatInt|formatBool|translate|lazily|unmodelled)\b", row.run or "")
+    )
+
+
+def _repeats(value: Any, seen: set[int]) -> bool:
+    """Whether a value holds one list, dict or set twice."""
+    if isinstance(value, list | deque | dict | set):
+        if id(value) in seen:
+            return True
+        seen.add(id(value))
+    parts = value.values() if isinstance(value, dict) else value
+    return isinstance(value, list | deque | dict | tuple) and any(_repeats(x, seen) for x in parts)
 
 
 def _require_fit(values: Mapping[str, Any], types: Mapping[str, Type]) -> None:
@@ -177,8 +250,8 @@ def _fits(value: Any, t: Type) -> bool:
     return isinstance(value, class_of(t))
 
 
-def _reaches_opaque(function: Function) -> bool:
+def _reached(function: Function) -> list[Function]:
     used: list[Declaration] = [function]
     for declaration in used:
         used += [other for other in declaration.uses if other not in used]
-    return any(isinstance(d, Function) and d.role is Role.OPAQUE for d in used)
+    return [d for d in used if isinstance(d, Function)]

@@ -12,8 +12,7 @@ from bowsim.ir.tree import Function, Program, Role
 from bowsim.ir.values import NoTermError
 from bowsim.lean.counterexamples import Refutation, refutation, refutations_module
 from bowsim.lean.modules import namespace_lines
-from bowsim.lean.package.selection import is_portable
-from bowsim.lean.print.names import Names
+from bowsim.lean.print.names import Names, is_portable
 from bowsim.lean.print.text import identifier, wrap
 from bowsim.lean.sources import (
     PROOFS,

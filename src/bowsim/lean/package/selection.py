@@ -13,7 +13,7 @@ from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.marks import mark_of
 from bowsim.files.python import load_modules
 from bowsim.ir.tree import Program
-from bowsim.lean.print.names import CORE_NAMES, LIBRARY, Names
+from bowsim.lean.print.names import CORE_NAMES, LIBRARY, Names, is_portable
 from bowsim.lean.print.text import KEYWORDS
 from bowsim.library import library_modules
 from bowsim.similarity.contracts import nonzero_rows
@@ -48,11 +48,6 @@ def require_namespace(namespace: str, *, has_own: bool) -> None:
     used = (KEYWORDS | CORE_NAMES | _OTHERS_MODULES) - (set() if has_own else {LIBRARY})
     if taken := [part for part in parts if part in used or not is_portable(part)]:
         raise InputError(f"the namespace cannot use the name {taken[0]}, which is taken")
-
-
-def is_portable(stem: str) -> bool:
-    """Whether every file system, and Lean, lets a file have this name."""
-    return not re.fullmatch(r"aux|con|nul|prn|(com|lpt)[0-9¹²³]", stem, re.IGNORECASE)
 
 
 def _targets(source: Any, *, unmarked: bool) -> list[Any]:

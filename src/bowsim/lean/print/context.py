@@ -24,6 +24,12 @@ _BASIC = {
     **dict.fromkeys((ty.RATIONAL, ty.EXACT), "Rat"),
     **dict.fromkeys((ty.PROPOSITION, ty.STATEMENT), "Prop"),
 }
+_GENERIC: dict[type, str] = {
+    ty.SetType: "Py.Set",
+    ty.DictType: "Py.Dict",
+    ty.OptionType: "Option",
+    ty.ActionType: "Py",
+}
 _DIMENSIONS = {Succ: ("+", PLUS), Sum: ("+", PLUS), Prod: ("*", TIMES), Pow: ("^", POWER)}
 _SORTS = {Kind.DIMENSION: "Nat", Kind.FORMAT: "FloatFormat"}
 _CLASSES = {Kind.SCALAR: "Arith", Kind.FIELD: "OrderedField"}
@@ -103,9 +109,9 @@ class Context:
                 self._variables[variable] = self._take(wanted)
 
     def local(self, name: str) -> str:
-        """The name of a parameter or a bound variable."""
+        """The name of a parameter or a bound variable, or in <brackets> of the printer's own."""
         if name not in self._locals:
-            self._locals[name] = self._take(lower_camel(name))
+            self._locals[name] = self._take(lower_camel(name.strip("<>")))
         return self._locals[name]
 
     def declared(self, declaration: Declaration) -> str:
@@ -155,15 +161,11 @@ class Context:
                 structure, given = self.names.structures[cls], ty.bindings_of(t)
                 arguments = (self.type(given[v]) for v in structure_variables(structure))
                 return apply(self.declared(structure), *arguments)
-            case (
-                ty.SetType()
-                | ty.DictType()
-                | ty.OptionType()
-                | ty.EnumType()
-                | ty.UnionType()
-                | ty.ActionType()
-                | ty.Foreign()
-            ):
+            case ty.SetType() | ty.DictType() | ty.OptionType() | ty.ActionType():
+                return apply(_GENERIC[type(t)], *parts)
+            case ty.EnumType() | ty.UnionType():
+                return Term(self.declared(self.names.variants[t]))
+            case ty.Foreign():
                 raise AssertionError(f"the front end refuses {ty.describe(t)}")
         assert_never(t)
 
@@ -214,13 +216,21 @@ def binder_order(function: Function) -> list[Var | str]:
     return [*types, *(x for x in [*implicit, *explicit] if x not in types)]
 
 
-def binders(function: Function, context: Context, *, variables_only: bool = False) -> str:
-    """The binders of a function. Type variables are explicit in a claim, and when alone."""
+def binders(
+    function: Function,
+    context: Context,
+    *,
+    variables_only: bool = False,
+    of_run: bool = False,
+    is_claim: bool = False,
+) -> str:
+    """The binders of a function or its run. Type variables are explicit in a claim, and alone."""
+    needs = function.run_needs if of_run else function.needs
     explicit, order = slots(function.parameters), binder_order(function)
     held = {v for v in type_paths(function.parameters) if v not in explicit}
     if variables_only:
         order = [slot for slot in order if isinstance(slot, Var)]
-    is_claim = function.role is Role.CLAIM
+    is_claim |= function.role is Role.CLAIM
     parts = []
 
     def shape(slot: Var | str) -> tuple[bool, str]:
@@ -234,11 +244,11 @@ def binders(function: Function, context: Context, *, variables_only: bool = Fals
         parts.append(f"({text})" if is_explicit else f"{{{text}}}")
         for slot in group:
             if isinstance(slot, Var):
-                parts += _instances(slot, function.needs, context, laws=is_claim)
+                parts += _instances(slot, needs, context, laws=is_claim)
             elif is_predicate(t := function.parameters[slot]):
                 parts.append(f"[{decidable(context.local(slot), t)}]")
     for variable in filter(held.__contains__, function.variables):
-        parts += _instances(variable, function.needs, context, laws=False)
+        parts += _instances(variable, needs, context, laws=False)
     return " ".join(parts)
 
 

@@ -1,77 +1,81 @@
 """Declarations as Lean commands."""
 
+from collections.abc import Sequence
+
 from bowsim.core import types as ty
 from bowsim.core.types import BOOL, PROPOSITION, TEXT, Type
 from bowsim.ir import tree as ir
-from bowsim.ir.tree import Declaration, Expr, Function, Origin, Role, Structure
-from bowsim.ir.typerules import has_value_equality, is_predicate, is_static, vector_shape
-from bowsim.lean.print.context import (
-    ARROW,
-    IFF,
-    Context,
-    binders,
-    decidable,
-    slot_name,
-    slots,
-    structure_variables,
-    variable_binders,
-)
+from bowsim.ir.builtins import op
+from bowsim.ir.tree import Declaration, Expr, Function, Role, Structure
+from bowsim.ir.typerules import vector_shape
+from bowsim.lean.print.blocks import do_lines
+from bowsim.lean.print.context import ARROW, IFF, Context, binders, slot_name, slots
+from bowsim.lean.print.datatypes import datatypes_text
 from bowsim.lean.print.names import Names
-from bowsim.lean.print.terms import Printer
-from bowsim.lean.print.text import WIDTH, comment, wrap
+from bowsim.lean.print.terms import TermPrinter
+from bowsim.lean.print.text import WIDTH, command, comment, indented, words, wrap
 
 _INDENT = "  "
 
 
 def declaration_text(declaration: Declaration, names: Names) -> str:
-    """The Lean commands for one declaration, with their doc comments."""
-    if isinstance(declaration, Structure):
-        return _structure(declaration, names)
-    bound = (e.name for e in ir.walk(declaration.body) if isinstance(e, ir.Local))
-    context = Context(names, declaration.parameters, locals_=bound, within=declaration)
-    commands = [_function(declaration, Printer(context))]
-    if declaration.result == PROPOSITION:
-        commands.append(_decision(declaration, context))
-    if declaration.role is Role.CONTRACTS and declaration.owner:
-        commands.append(_bundle(declaration, declaration.owner, context))
+    """The Lean commands for one declaration, and for any that are defined together with it."""
+    group: Sequence[Declaration] = declaration.cycle or [declaration]
+    if not isinstance(declaration, Function):
+        return datatypes_text([d for d in group if not isinstance(d, Function)], names)
+    functions, commands = [d for d in group if isinstance(d, Function)], list[str]()
+    if declaration.body or not declaration.run:
+        printer = _printer(declaration, declaration.body, names)
+        commands.append(_function(declaration, printer))
+        if declaration.result == PROPOSITION:
+            commands.append(_decision(declaration, printer.context))
+        if declaration.role is Role.CONTRACTS and declaration.owner:
+            commands.append(_bundle(declaration, declaration.owner, printer.context))
+    runs = [_run(f, f.run, names) for f in functions if f.run]
+    commands += ["mutual", *runs, "end"] if runs[1:] else runs
+    commands += (_specification(f, f.specification, names) for f in functions if f.specification)
     return "\n\n".join(commands)
 
 
-def _doc(origin: Origin, text: str | None = None) -> str:
-    python = f"Python: `{origin.module}.{origin.name}`."
-    source = f"{origin.source}. " if origin.source else ""
-    return comment(f"{text or origin.doc}\n\n{source}{python}".strip())
+def _printer(function: Function, tree: Expr | None, names: Names) -> TermPrinter:
+    bound = (e.name for e in ir.walk(tree) if isinstance(e, ir.Local))
+    return TermPrinter(Context(names, function.parameters, locals_=bound, within=function))
 
 
-def _command(doc: str, lines: list[str]) -> str:
-    return "\n".join([doc, *map(wrap, lines)])
+def _run(function: Function, run: ir.Block, names: Names) -> str:
+    printer = _printer(function, run, names)
+    header, result = binders(function, printer.context, of_run=True), printer.context.type(run.type)
+    lines = [words("def", names.run(function), header, f": {result.text} := do")]
+    lines += [
+        *indented(do_lines(run.statements, printer)),
+        *["partial_fixpoint"] * function.is_recursive,
+    ]
+    if function.body:
+        return command(
+            function.origin, lines, f"`{names.of(function)}` as Python runs it, which may raise."
+        )
+    if function.role is Role.CHECKER:
+        return command(function.origin, lines, "Raises as building this instance does.")
+    changed = " and ".join(f"`{printer.context.local(name)}`" for name in function.outputs)
+    note = f"It gives {'its result, and then ' * function.gives_result}the new value of {changed}."
+    return command(
+        function.origin, lines, f"{function.origin.doc}\n\n{note * bool(changed)}".strip()
+    )
 
 
-def _words(*words: str) -> str:
-    return " ".join(filter(None, words))
-
-
-def _structure(structure: Structure, names: Names) -> str:
-    variables = structure_variables(structure)
-    context = Context(names, structure.fields, variables, within=structure)
-    name = names.of(structure)
-    lines = [_words("structure", name, variable_binders(variables, context), "where")]
-    decisions = []
-    for field, t in structure.fields.items():
-        if isinstance(t, ty.TypeType):
-            lines.append(f"{_INDENT}{context.local(field)} : Type")
-        elif not is_static(t):
-            lines.append(f"{_INDENT}{context.local(field)} : {context.type(t).text}")
-        if is_predicate(t):
-            decision = names.decision(structure, field)
-            lines.append(f"{_INDENT}{decision} : {decidable(context.local(field), t)}")
-            decisions.append(f"{name}.{decision}")
-    has_equality = has_value_equality(structure.type)
-    if classes := ["DecidableEq"] * has_equality + ["Inhabited"] * structure.has_default:
-        lines.append(f"{_INDENT}deriving {', '.join(classes)}")
-    if decisions:
-        lines += ["", f"attribute [instance] {' '.join(decisions)}"]
-    return _command(_doc(structure.origin), lines)
+def _specification(goal: Function, statement: Expr, names: Names) -> str:
+    printer = _printer(goal, statement, names)
+    header = binders(goal, printer.context, of_run=True, is_claim=True)
+    lines = [
+        f"def {names.returns(goal) or names.statement(goal)} : Prop :=",
+        *[f"{_INDENT}∀ {header},"] * bool(header),
+    ]
+    text = (
+        "As Python runs it, the claim returns True."
+        if goal.role is Role.CLAIM
+        else (f"Under its preconditions `{names.of(goal)}` returns, and meets its postconditions.")
+    )
+    return command(goal.origin, lines + indented(_block(statement, printer), len(lines)), text)
 
 
 def _bundle(contracts: Function, structure: Structure, context: Context) -> str:
@@ -80,37 +84,42 @@ def _bundle(contracts: Function, structure: Structure, context: Context) -> str:
     header = binders(contracts, context, variables_only=True)
     data = context.type(structure.type).text
     lines = [
-        _words("structure", names.bundle(structure), header, f"extends toData : {data} where"),
+        words("structure", names.bundle(structure), header, f"extends toData : {data} where"),
         f"{_INDENT}contracts : toData.{names.member(contracts)}",
     ]
     text = f"`{names.of(structure)}`, together with a proof of its contracts."
-    return _command(_doc(structure.origin, text), lines)
+    return command(structure.origin, lines, text)
 
 
-def _function(function: Function, printer: Printer) -> str:
+def _function(function: Function, printer: TermPrinter) -> str:
     context = printer.context
     name, header = context.names.of(function), binders(function, context)
     result = context.type(function.result).text
-    doc = _doc(function.origin)
     if function.body is None:
         value = _placeholder(function.result, context)
-        return _command(doc, [_words("opaque", name, header, f": {result} := {value}")])
+        return command(function.origin, [words("opaque", name, header, f": {result} := {value}")])
     if isinstance(function.result, ty.TypeType):
-        return _command(doc, [_words("abbrev", name, header, f": Type := {result}")])
+        return command(function.origin, [words("abbrev", name, header, f": Type := {result}")])
     if function.role is Role.CLAIM:
         lines = [f"def {name} : Prop :=", *[f"{_INDENT}∀ {header},"] * bool(header)]
-        return _command(doc, lines + _indented(_block(function.body, printer), len(lines)))
+        return command(
+            function.origin, lines + indented(_block(function.body, printer), len(lines))
+        )
+    lines = [
+        words("def", name, header, f": {result} :="),
+        *indented(_block(function.body, printer)),
+    ]
     if function.role is Role.CONTRACTS:
         doc = comment(f"The contracts of `{function.origin.name}`, and of its parts.")
-    lines = [_words("def", name, header, f": {result} :=")]
-    return _command(doc, lines + _indented(_block(function.body, printer)))
+        return "\n".join([doc, *map(wrap, lines)])
+    return command(function.origin, lines)
 
 
 def _decision(function: Function, context: Context) -> str:
     name = context.names.of(function)
-    call = _words(name, *(slot_name(slot, context) for slot in slots(function.parameters)))
+    call = words(name, *(slot_name(slot, context) for slot in slots(function.parameters)))
     goal = f"Decidable ({call})" if call != name else f"Decidable {name}"
-    header = _words("instance", f"{name}.decidable", binders(function, context), f": {goal} := by")
+    header = words("instance", f"{name}.decidable", binders(function, context), f": {goal} := by")
     return f"{wrap(header)}\n{_INDENT}unfold {name}; infer_instance"
 
 
@@ -125,11 +134,7 @@ def _placeholder(t: Type, context: Context) -> str:
     return "false" if t == BOOL else '""' if t == TEXT else "0"
 
 
-def _indented(lines: list[str], depth: int = 1) -> list[str]:
-    return [_INDENT * depth + line for line in lines]
-
-
-def _is_long(e: Expr, printer: Printer) -> bool:
+def _is_long(e: Expr, printer: TermPrinter) -> bool:
     """Whether e reads better on lines of its own."""
     if isinstance(e, ir.Lambda):
         return (
@@ -142,7 +147,7 @@ def _is_long(e: Expr, printer: Printer) -> bool:
     return isinstance(e, ir.Let | ir.Premise | ir.Build)
 
 
-def _block(e: Expr, printer: Printer) -> list[str]:
+def _block(e: Expr, printer: TermPrinter) -> list[str]:
     """An expression as lines: one for each name, premise, branch or field."""
     lines: list[str] = []
     after_arrow = False
@@ -163,24 +168,37 @@ def _block(e: Expr, printer: Printer) -> list[str]:
         after_arrow, e = isinstance(e, ir.Premise), e.body
     if isinstance(e, ir.Choice) and _is_long(e, printer):
         then, otherwise = _block(e.then, printer), _block(e.otherwise, printer)
-        lines += [f"if {printer.term(e.condition).text} then", *_indented(then)]
+        lines += [f"if {printer.term(e.condition).text} then", *indented(then)]
         if isinstance(e.otherwise, ir.Choice):
             return [*lines, f"else {otherwise[0]}", *otherwise[1:]]
-        return [*lines, "else", *_indented(otherwise)]
+        return [*lines, "else", *indented(otherwise)]
     if isinstance(e, ir.Build) and printer.fields(e):
         return lines + _instance(e, printer)
+    match e:
+        case ir.Operation(_, op.HOLDS, (ir.Block(_, body),)) if body[1:] or not isinstance(
+            body[0], ir.Return
+        ):
+            return [*lines, "Py.Holds do", *indented(do_lines(body, printer))]
+        case ir.Operation(_, op.ENSURES, (ir.Block(_, body), post)) if body[1:] or not isinstance(
+            body[0], ir.Return
+        ):
+            return [
+                *lines,
+                f"Py.Ensures (α := Prop) (post := {printer.term(post).text}) do",
+                *indented(do_lines(body, printer)),
+            ]
     last = printer.term(e)
     # Lean reads `p → a ↔ b` as `(p → a) ↔ b`.
     add(last.at(ARROW) if after_arrow and last.level == IFF else last.text)
     return lines
 
 
-def _named(name: str, function: ir.Lambda, printer: Printer) -> list[str]:
+def _named(name: str, function: ir.Lambda, printer: TermPrinter) -> list[str]:
     opening = printer.opening(function, annotated=False)
-    return [f"{name} := {opening}", *_indented(_block(function.body, printer))]
+    return [f"{name} := {opening}", *indented(_block(function.body, printer))]
 
 
-def _instance(e: ir.Build, printer: Printer) -> list[str]:
+def _instance(e: ir.Build, printer: TermPrinter) -> list[str]:
     long = {
         printer.names.field(e.structure, name): value
         for name, value in zip(e.structure.fields, e.values, strict=True)
@@ -189,5 +207,5 @@ def _instance(e: ir.Build, printer: Printer) -> list[str]:
     lines = []
     for name, value in printer.fields(e):
         lines += _named(name, long[name], printer) if name in long else [f"{name} := {value.text}"]
-    lines = [f"{{ {lines[0]}", *_indented(lines[1:])]
+    lines = [f"{{ {lines[0]}", *indented(lines[1:])]
     return [*lines[:-1], f"{lines[-1]} }}"]

@@ -5,9 +5,30 @@ from collections import defaultdict
 from collections.abc import Container
 from functools import cache
 
-from bowsim.core.types import PROPOSITION, STATEMENT, NumbersType, TypeType, is_dimension
-from bowsim.ir.tree import Declaration, Function, Program, Role, Structure
-from bowsim.ir.typerules import is_predicate
+from bowsim.core.types import (
+    PROPOSITION,
+    STATEMENT,
+    ActionType,
+    DictType,
+    NumbersType,
+    OptionType,
+    SetType,
+    TypeType,
+    is_dimension,
+    within,
+)
+from bowsim.ir.tree import (
+    Declaration,
+    Function,
+    Operation,
+    Program,
+    Role,
+    Structure,
+    Typed,
+    Variant,
+    walk,
+)
+from bowsim.ir.typerules import is_number, is_predicate
 from bowsim.lean.print.text import SOURCE, identifier, lower_camel, upper_camel
 
 LIBRARY = "Bowsim"
@@ -20,6 +41,11 @@ CORE_NAMES = frozenset(
     inferInstance max min true
     """.split()
 )
+# The same for runs and their types. Only a program that has those keeps clear of them.
+_RUN_NAMES = frozenset(
+    "Option Prod Py PyError and default id none not or pure some throw xor".split()
+)
+_DERIVED = frozenset({"Returns", "Spec", "decidable", "run"})
 _MEMBERS = frozenset(
     "Contracts casesOn contracts ctorIdx mk noConfusion noConfusionType rec recOn toData".split()
 )
@@ -42,6 +68,36 @@ def prelude_names() -> frozenset[str]:
     return frozenset(names)
 
 
+def is_portable(stem: str) -> bool:
+    """Whether every file system, and Lean, lets a file have this name."""
+    return not re.fullmatch(r"aux|con|nul|prn|(com|lpt)[0-9¹²³]", stem, re.IGNORECASE)
+
+
+def needs_runtime(declaration: Declaration) -> bool:
+    """Whether a declaration's Lean may name anything of ``Bowsim.Py``."""
+    if isinstance(declaration, Variant):
+        return False
+    if isinstance(declaration, Structure):
+        types, nodes = [*declaration.fields.values()], []
+    else:
+        nodes = [*walk((declaration.body, declaration.run, declaration.specification))]
+        types = [*declaration.parameters.values(), declaration.result]
+        types += {x.type for x in nodes if isinstance(x, Typed)}
+    rows = [x.builtin for x in nodes if isinstance(x, Operation)]
+    parts = (part for t in types for part in within(t))
+    is_ordered = any(
+        isinstance(x, Operation)
+        and x.builtin.lean in ("<", "≤", ">", "≥")
+        and not is_number(x.operands[0].type)
+        for x in nodes
+    )
+    return (
+        is_ordered
+        or any("Py." in f"{row.lean} {row.needs}" for row in rows)
+        or any(isinstance(t, ActionType | SetType | DictType | OptionType) for t in parts)
+    )
+
+
 def unused(name: str, taken: Container[str]) -> str:
     """``name``, with as many primes as make it new."""
     while name in taken:
@@ -57,11 +113,16 @@ class Names:
     ) -> None:
         self.namespace = namespace
         self.structures = {d.type.cls: d for d in program.declarations if isinstance(d, Structure)}
+        self.variants = {d.type: d for d in program.declarations if isinstance(d, Variant)}
+        self.located = located
+        """Whether runs say which line of Python each step is."""
         self._names: dict[object, str] = {}
-        self._members: defaultdict[Structure, set[str]] = defaultdict(
+        self._members: defaultdict[Declaration, set[str]] = defaultdict(
             lambda: {*_MEMBERS, *CORE_NAMES}
         )
         self._taken = {namespace: set(CORE_NAMES), LIBRARY: set(CORE_NAMES | prelude_names())}
+        if any(needs_runtime(d) for d in program.declarations if not d.origin.in_library):
+            self._taken[namespace] |= _RUN_NAMES
         # Library first, so that its names never depend on a user's.
         for declaration in sorted(program.declarations, key=lambda d: not d.origin.in_library):
             self._name(declaration)
@@ -74,7 +135,9 @@ class Names:
         """A global name, qualified if a nearer one would hide it inside a declaration."""
         owner = within and (within.owner or within)
         word = name.strip("«»")
-        hidden = isinstance(owner, Structure) and word in self._members[owner]
+        hidden = word in _DERIVED or (
+            isinstance(owner, Structure | Variant) and word in self._members[owner]
+        )
         if home == LIBRARY != self.namespace and not (within and self.home(within) == LIBRARY):
             hidden = hidden or word in self._taken[self.namespace]
         return f"{home}.{name}" if hidden and word not in CORE_NAMES else name
@@ -85,17 +148,31 @@ class Names:
             return f"{self.of(declaration.owner)}.{self.member(declaration)}"
         return identifier(self._names[declaration])
 
+    def run(self, function: Function) -> str:
+        """The name of a function's run, which is its own if it has no formula."""
+        return self.of(function) + ".run" * (function.body is not None)
+
     def statement(self, goal: Function) -> str:
         """The name of the proposition that a goal states."""
-        return self.of(goal)
+        return self.of(goal) + ".Spec" * (goal.role is not Role.CLAIM)
 
     def returns(self, goal: Function) -> str | None:
         """The name of the stronger statement, that Python's run of a claim returns True."""
-        return None
+        return (
+            f"{self.of(goal)}.Returns" if goal.role is Role.CLAIM and goal.specification else None
+        )
 
     def definitions(self, function: Function) -> list[str]:
-        """The names of all the definitions that are printed for a function."""
-        return [self.of(function)]
+        """The names of a function's formula and of its run."""
+        return [self.of(function), *[self.run(function)] * bool(function.body and function.run)]
+
+    def case(self, variant: Variant, name: str) -> str:
+        """The name of a constructor of an enum or a union."""
+        return identifier(self._names[variant, "case", name])
+
+    def accessor(self, variant: Variant, case: str, word: str) -> str:
+        """The function that tests for a member of a union ("is"), or that gives it ("as")."""
+        return identifier(self._names[variant, word, case])
 
     def full(self, declaration: Declaration) -> str:
         """The name with its namespace."""
@@ -123,7 +200,7 @@ class Names:
         return identifier(self._names[structure, "decision", name])
 
     def theorem(self, claim: Function) -> str:
-        """The name of the theorem that proves a claim: the claim's Python name."""
+        """The name of the theorem that proves a goal: a claim's Python name, or ``f_spec``."""
         return identifier(self._names[claim, "theorem"])
 
     def refutation(self, claim: Function) -> str:
@@ -144,6 +221,7 @@ class Names:
         ]
         if declaration.origin.in_library:
             return ".".join([LIBRARY, "Spec", *parts[1:]])
+        parts = [part + "_" * (not is_portable(part)) for part in parts]
         return ".".join([self.namespace, "Spec", *(identifier(part or "Main") for part in parts)])
 
     def _take(self, key: object, wanted: str, taken: set[str]) -> None:
@@ -156,12 +234,31 @@ class Names:
             return
         origin, taken = declaration.origin, self._taken[self.home(declaration)]
         short = origin.name.rpartition(".")[2]
+        if isinstance(declaration, Variant):
+            self._take(declaration, origin.lean or short, taken)
+            for case, member in declaration.cases.items():
+                word = lower_camel(case.lower() if case.isupper() else case)
+                self._take((declaration, "case", case), word, self._members[declaration])
+                for prefix in ("is", "as") if member else ():
+                    self._take(
+                        (declaration, prefix, case),
+                        prefix + upper_camel(word),
+                        self._members[declaration],
+                    )
+            return
+        if declaration.role is Role.CONSTANT:
+            short = short.lower()
+        elif declaration.role is Role.CHECKER:
+            short = "checked"
+        elif not declaration.owner:  # an inner function, or a static method
+            short = origin.name.replace(".", "_") if not callable(origin.target) else short
         if declaration.owner and re.fullmatch(r"__\w+__", short):
             short = "eval" if short == "__call__" else short.strip("_")
-        is_type = declaration.result in (PROPOSITION, STATEMENT) or isinstance(
-            declaration.result, TypeType
-        )
-        wanted = origin.lean or (upper_camel if is_type and short != "eval" else lower_camel)(short)
+        is_type = declaration.result in (PROPOSITION, STATEMENT) and declaration.body is not None
+        is_type |= isinstance(declaration.result, TypeType)
+        wanted = (declaration.role is not Role.CHECKER and origin.lean) or (
+            upper_camel if is_type and short != "eval" else lower_camel
+        )(short)
         if declaration.role is Role.CONTRACTS:
             self._names[declaration] = "Contracts"
         elif declaration.owner:
@@ -172,6 +269,8 @@ class Names:
             self._take(declaration, wanted, taken)
         if declaration.role is Role.CLAIM:
             self._take((declaration, "theorem"), short, taken)
+        elif declaration.specification:
+            self._take((declaration, "theorem"), f"{origin.name.replace('.', '_')}_spec", taken)
 
     def _name_structure(self, structure: Structure) -> None:
         wanted = structure.origin.lean or structure.origin.name.rpartition(".")[2]

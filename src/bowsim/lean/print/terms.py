@@ -4,6 +4,7 @@ Lean reads a bare numeral as a natural number. So ``term`` is for a place whose 
 and ``typed`` for any other: it adds the type to a term that does not show its own.
 """
 
+import re
 from fractions import Fraction
 from itertools import groupby
 from typing import assert_never
@@ -36,12 +37,13 @@ from bowsim.lean.print.context import (
     slots,
 )
 from bowsim.lean.print.text import string_literal
+from bowsim.passes.effects import MODELLED
 
 _DOTTED = ("Fp.", "FloatFormat.")
 _LEVELS = {
-    **dict.fromkeys(("+", "-", "++"), PLUS),
-    **dict.fromkeys("*/", TIMES),
-    **dict.fromkeys("=≠<≤>≥∈", RELATION),
+    **dict.fromkeys(("+", "-", "++", "∪", "::"), PLUS),
+    **dict.fromkeys("*/%∩\\", TIMES),
+    **dict.fromkeys("=≠<≤>≥∈⊆", RELATION),
     "∧": AND,
     "∨": OR,
     "→": ARROW,
@@ -62,7 +64,7 @@ _SLOW_TO_TYPE = (
 )
 
 
-class Printer:
+class TermPrinter:
     """Prints the expressions of one declaration."""
 
     def __init__(self, context: Context) -> None:
@@ -73,7 +75,7 @@ class Printer:
         """e, in a place where Lean knows its type."""
         match e:
             case ir.Literal():
-                return _literal(e)
+                return self._literal(e)
             case ir.Local():
                 return Term(self.context.local(e.name))
             case ir.Operation():
@@ -115,7 +117,18 @@ class Printer:
                 return self._comprehension(e.clauses, e.element)
             case ir.Static():
                 return self.context.type(e.type)
-            case ir.Hole() | ir.Block():
+            case ir.IsMember(_, value, member):
+                return infix(self._member(value, member, "is"), "=", Term("true"), RELATION)
+            case ir.Bind():
+                return Term(f"(← {self.action(e).at(OPEN + 1)})")
+            case ir.Block():
+                return self._inline(e.statements)
+            case ir.Obligation(_, condition) if self.names.located:
+                place = Term(str(e.span.line)), Term(string_literal(e.span.text))
+                return apply("Py.Obligation", Term('"postcondition"'), *place, self.term(condition))
+            case ir.Obligation(_, condition):
+                return self.term(condition)
+            case ir.Hole() | ir.Walrus():
                 raise AssertionError("a pass before this one leaves none")
         assert_never(e)
 
@@ -124,6 +137,22 @@ class Printer:
         if isinstance(e, ir.Lambda):
             return self.function(e, annotated=True, known=False)
         return self.term(e) if shows_type(e) else self.ascribed(self.term(e), e.type)
+
+    def action(self, e: ir.Bind) -> Term:
+        """The action whose result e is."""
+        is_open = isinstance(e.action, ir.Choice | ir.Block)  # Its own text does not say `Py`.
+        action = self.typed(e.action) if is_open else self.term(e.action)
+        return action if is_open else self.located(action, e.span)
+
+    def located(self, action: Term, span: ir.Span) -> Term:
+        """An action with its place in the Python, if that is asked for."""
+        if not (self.names.located and span.line):
+            return action
+        return apply("Py.located", Term(str(span.line)), Term(string_literal(span.text)), action)
+
+    def condition(self, e: Expr) -> Term:
+        """The test of an ``if`` or a ``while`` statement, where Lean takes a ``Bool`` too."""
+        return self.term(e.value if isinstance(e, ir.Convert) and e.value.type == BOOL else e)
 
     def ascribed(self, term: Term, t: Type) -> Term:
         """``(term : t)``."""
@@ -170,9 +199,101 @@ class Printer:
             return Term(f"{self.typed(e.value).at(ATOM)}.val")
         return None
 
+    def _literal(self, e: ir.Literal) -> Term:
+        if isinstance(e.type, ty.EnumType):
+            return Term(self._constructor(e.type, e.value))
+        if e.value is None:
+            return Term("none")
+        if isinstance(e.value, str):
+            return Term(string_literal(e.value))
+        if isinstance(e.value, bool) and is_logical(e.type):
+            return Term(str(e.value).lower() if e.type == BOOL else str(e.value))
+        text = format_exact(Fraction(e.value))
+        return Term(
+            text.replace("/", " / "), TIMES if "/" in text else POWER if e.value < 0 else ATOM
+        )
+
+    def _constructor(self, t: ty.EnumType | ty.UnionType, case: str) -> str:
+        return f"{self.context.type(t).text}.{self.names.case(self.names.variants[t], case)}"
+
+    def _member(self, value: Expr, member: Type, word: str) -> Term:
+        assert isinstance(value.type, ty.UnionType)
+        variant = self.names.variants[value.type]
+        accessor = self.names.accessor(variant, variant.case_of(member), word)
+        return Term(f"{self.typed(value).at(ATOM)}.{accessor}")
+
+    def _inline(self, statements: ir.Statements) -> Term:
+        """A block of some names and a result. In it, ``return`` would leave the block around it."""
+        *names, last = statements
+        assert isinstance(last, ir.Return)
+        result = (
+            self.action(last.value)
+            if isinstance(last.value, ir.Bind)
+            else apply("pure", self.term(last.value))
+        )
+        steps = []
+        for step in names:
+            assert isinstance(step, ir.Declare | ir.Evaluate)
+            name = self.term(step.target).text if isinstance(step, ir.Declare) else "_"
+            given = (
+                f"← {self.action(step.value).at(OPEN + 1)}"
+                if isinstance(step.value, ir.Bind)
+                else f":= {self.typed(step.value).at(OPEN + 1)}"
+            )
+            steps.append(f"let {name} {given}; ")
+        if steps or (isinstance(last.value, ir.Bind) and "←" in result.text):
+            return Term(f"do {{ {''.join(steps)}{result.text} }}", OPEN)
+        return Term(f"do {result.text}", OPEN) if "←" in result.text else result
+
+    def _filled(self, template: str, e: ir.Operation) -> Term:
+        """A row's Lean, with each operand in its place."""
+        operands, known = list[Term](), set[Var]()
+        for t, x in zip(e.builtin.parameters, e.operands, strict=True):
+            is_known = (
+                known.issuperset(ty.variables_in(t)) and not isinstance(x, ir.Lambda) and t != X
+            )
+            operands.append(
+                self.term(x)
+                if is_known and not (template[0] == "." and not operands)
+                else self.typed(x)
+            )
+            known.update(ty.variables_in(t))
+        if "#" not in template:
+            method = template[0] == "."
+            return apply(operands.pop(0).at(ATOM) + template if method else template, *operands)
+        if found := re.fullmatch(r"#(\d) (\S+) #(\d)", template):
+            left, right = operands[int(found[1])], operands[int(found[3])]
+            return infix(
+                Term(left.at(ATOM)) if found[2] == "::" else left,
+                found[2],
+                right,
+                _LEVELS[found[2]],
+            )
+
+        def operand(place: re.Match[str]) -> str:
+            is_item = template[place.start() - 1 : place.end() + 1] == f"[{place[0]}]"
+            return operands[int(place[1])].at(OPEN if is_item else ATOM)
+
+        outer = re.sub(r'"[^"]*"', "_", template)
+        while (simpler := re.sub(r"\([^()]*\)|\[[^][]*\]", "_", outer)) != outer:
+            outer = simpler
+        levels = [
+            _LEVELS.get(word, OPEN if word in ("fun", "<$>") else APPLY) for word in outer.split()
+        ]
+        return Term(re.sub(r"#(\d)", operand, template), min(levels) if levels[1:] else ATOM)
+
     def _operation(self, e: ir.Operation) -> Term:
-        row, (first, *rest) = e.builtin, e.operands
-        name, level = row.lean, _LEVELS.get(row.lean)
+        row = e.builtin
+        if isinstance(e.type, ty.ActionType):
+            takes_run = any(
+                isinstance(x, ir.Lambda) and isinstance(x.body.type, ty.ActionType)
+                for x in e.operands
+            )
+            return self._filled((takes_run and row.monadic) or row.run or "", e)
+        name = row.lean or ""
+        if "#" in name or not e.operands or row.updates or name.startswith("Py."):
+            return self._filled(name, e)
+        (first, *rest), level = e.operands, _LEVELS.get(name)
         if row is op.NOT:
             return Term(f"¬{self.term(first).at(RELATION + 1)}", NOT)
         if row is op.NEGATE:
@@ -201,6 +322,16 @@ class Printer:
 
     def _conversion(self, value: Expr, t: Type) -> Term:
         found = value.type
+        if isinstance(t, ty.OptionType) and t.value == found:
+            return apply("some", self.term(value))
+        if isinstance(found, ty.OptionType):
+            return apply(f"{self.typed(value).at(ATOM)}.getD", Term("default"))
+        if isinstance(t, ty.UnionType):
+            return apply(
+                self._constructor(t, self.names.variants[t].case_of(found)), self.term(value)
+            )
+        if isinstance(found, ty.UnionType):
+            return self._member(value, t, "as")
         if t == BOOL:
             return apply("decide", self.term(value))
         if found == BOOL:
@@ -242,6 +373,10 @@ class Printer:
                 )
                 return apply(f"{receiver.at(ATOM)}.{callee.lean.partition('.')[2]}", *arguments[1:])
             return apply(self.context.prelude(callee.lean), *arguments)
+        if isinstance(e.type, ty.ActionType):
+            return apply(
+                self.context.declared(callee) + ".run" * (callee.body is not None), *arguments
+            )
         if callee.owner is None:
             return apply(self.context.declared(callee), *arguments)
         receiver = arguments.pop(explicit.index(next(iter(callee.parameters))))
@@ -312,7 +447,7 @@ def _can_stand_under_binder(clause: Clause) -> bool:
         match e:
             case ir.Literal(t, value):
                 return t == INT and int(value) >= 0
-            case ir.Operation(_, row) if row.lean[0].isalpha():
+            case ir.Operation(_, row) if row.lean and row.lean[0].isalpha():
                 return row not in _SLOW_TO_TYPE
             case ir.Operation(_, row):
                 return row in (op.LENGTH, op.ADD, op.SUBTRACT)
@@ -327,7 +462,13 @@ def shows_type(e: Expr) -> bool:
     match e:
         case ir.Literal():
             return isinstance(e.value, bool | str)
-        case ir.Lambda():
+        case ir.Lambda() | ir.Block() | ir.Operation(operands=()):
+            return False
+        case ir.Bind(_, ir.Operation() as action) if not action.operands:
+            return False
+        case ir.Convert(ty.OptionType(held), value) if held == value.type:
+            return shows_type(value)
+        case ir.Choice(ty.ActionType()):
             return False
         case ir.Choice():
             return shows_type(e.then) or shows_type(e.otherwise)
@@ -335,17 +476,20 @@ def shows_type(e: Expr) -> bool:
             return shows_type(e.body)
         case ir.Display(t, items):
             return (all if isinstance(t, ty.TupleType) else any)(map(shows_type, items))
-        case ir.Operation(_, row, operands) if row.parameters[:1] == (X,) and row is not op.ABS:
+        case ir.Operation(_, row, operands) if (
+            row.parameters[:1] == (X,)
+            and row not in (op.ABS, op.REMAINDER)
+            and not isinstance(e.type, ty.ActionType)
+        ):
             return any(
                 shows_type(x) for t, x in zip(row.parameters, operands, strict=True) if t == X
             )
     return True
 
 
-def _literal(e: ir.Literal) -> Term:
-    if isinstance(e.value, str):
-        return Term(string_literal(e.value))
-    if isinstance(e.value, bool):
-        return Term(str(e.value).lower() if e.type == BOOL else str(e.value))
-    text = format_exact(Fraction(e.value))
-    return Term(text.replace("/", " / "), TIMES if "/" in text else POWER if e.value < 0 else ATOM)
+def error_term(error: type[BaseException]) -> Term:
+    """A class of exceptions as a ``PyError``."""
+    name = error.__name__
+    if error in (*MODELLED, ir.Unmodelled):
+        return Term(f".{name[0].lower()}{name[1:]}")
+    return apply(".other", Term(string_literal(name)))

@@ -3,7 +3,10 @@
 import re
 import textwrap
 import unicodedata
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from bowsim.ir.tree import Origin
 
 SOURCE = Path(__file__).parents[1] / "source"
 """The hand-written Lean."""
@@ -15,6 +18,7 @@ _LETTER = "A-Za-zα-κμ-ωΑ-ΟΡΤ-Ω"
 _IDENTIFIER = re.compile(f"[{_LETTER}_][{_LETTER}0-9_']*")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _PIECES = re.compile(r'"(?:\\.|[^"\\])*"|«[^»]*»|.', re.DOTALL)
+_NO_BREAKS = (" do", "(do", "do pure")  # Lean would take the next line for another statement.
 _GOOD_BREAKS = (":=", "=>", ",", "→", "↔", "∨", "∧", "then", "else", " :", "=")
 
 
@@ -57,6 +61,23 @@ def comment(text: str, opening: str = "/--") -> str:
     return "\n".join([opening, *lines, "-/"])
 
 
+def command(origin: Origin, lines: Sequence[str], text: str | None = None) -> str:
+    """A command, under a doc comment that says where it came from."""
+    source = f"{origin.source}. " if origin.source else ""
+    doc = f"{text or origin.doc}\n\n{source}Python: `{origin.qualified}`."
+    return "\n".join([comment(doc.strip()), *map(wrap, lines)])
+
+
+def words(*parts: str) -> str:
+    """Some words, of which any may be empty, with a space between two."""
+    return " ".join(filter(None, parts))
+
+
+def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
+    """Lines, moved to the right."""
+    return ["  " * depth + line for line in lines]
+
+
 def wrap(line: str) -> str:
     """One line of Lean, broken at its outermost joints into lines that are indented further."""
     margin = " " * (len(line) - len(line.lstrip()) + 4)
@@ -83,7 +104,7 @@ def _best_break(line: str) -> int | None:
         if place > WIDTH and best:
             break
         depth += (piece[0] in "([{⟨") - (piece[0] in ")]}⟩")
-        if piece[0] == " " and place > start + 16:
+        if piece[0] == " " and place > start + 16 and not line.endswith(_NO_BREAKS, 0, place):
             joint = line.endswith(_GOOD_BREAKS, 0, place)
             score = place - 70 * depth + 30 * joint
             best = max(best or (score, place), (score, place))

@@ -42,10 +42,17 @@ class Line:
 def formula(
     declaration: Declaration, names: Names, contracts: Function | None = None
 ) -> list[Line]:
-    """The formula of a declaration. A structure's takes in its ``contracts``."""
+    """The formula of a declaration. A structure's takes in its ``contracts``.
+
+    An enum, a union and an imperative definition have none, and are shown as code.
+    """
     scope = Symbols(names, declaration.origin.module.startswith(_ROUNDED_AREAS))
     if isinstance(declaration, Structure):
         return _structure(scope, declaration, contracts)
+    if isinstance(declaration, ir.Variant) or not (
+        declaration.is_formula or declaration.role is Role.OPAQUE
+    ):
+        return []
     for variable in declaration.variables:
         scope = scope.declare(variable)
     scope, given = _parameters(scope, declaration)

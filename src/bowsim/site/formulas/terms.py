@@ -86,7 +86,12 @@ class Printer:
             case ir.Display(_, items):
                 listed = tex.listed(map(self.term, items)) + "," * (len(items) == 1)
                 return Tex(tex.fenced("(", listed, ")"))
-            case ir.Block():
+            case ir.IsMember(_, value, member):
+                sides = self.term(value).at(Level.PLUS), self.scope.set(member).at(Level.PLUS)
+                return Tex(r" \in ".join(sides), Level.RELATION)
+            case ir.Obligation(_, condition):
+                return self.term(condition)
+            case ir.Block() | ir.Walrus() | ir.Bind():
                 raise AssertionError("statements are shown as code")
         assert_never(e)
 
@@ -146,6 +151,8 @@ class Printer:
         return Printer(scope.giving(variable.name, pair))
 
     def _literal(self, e: ir.Literal) -> Tex:
+        if e.value is None or isinstance(e.type, ty.EnumType):
+            return tex.word(str(e.value), "mathsf")
         if isinstance(e.value, str):
             return tex.string(e.value)
         if is_logical(e.type):
