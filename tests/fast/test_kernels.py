@@ -16,7 +16,7 @@ from bowsim.fast import arithmetic as driver
 from bowsim.fast import jit
 from bowsim.fast.arithmetic import Arithmetic
 from bowsim.fast.attention import attention
-from bowsim.fast.kernels import elementwise, softmax, tiles
+from bowsim.fast.kernels import elementwise, shared_terms, softmax, tiles
 from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import compressed
 from bowsim.numbers.formats import Float, FloatFormat, Overflow
@@ -73,11 +73,15 @@ def assert_every_product_gives(F, left, right, expected):
         return
     rows, columns = np.isfinite(left).all(1), np.isfinite(right).all(0)
     left, right, expected = left[rows], right[:, columns].copy(), expected[rows][:, columns]
-    for counting in (True, False):
+    if shared_terms.serves(F, tiling, math.inf):
+        out = np.empty((2 * len(left), right.shape[1]))
+        shared_terms.shared_product(np.vstack([left, left]), right, out, F, tiling.steps)
+        assert_same_bits(out, np.vstack([expected, expected]))
+    for way in tiles.OnOverflow:
         out, packed = np.empty(expected.shape), tiles.pack(left[None], tiling.carrier)
-        whole = tiles.tiled_product(packed, right[None], out[None], tiling, math.inf, counting)
-        assert whole or counting or not tiling.roomy  # The guarded steps leave nothing to mend.
-        sound = np.isfinite(out) | whole
+        whole = tiles.tiled_product(packed, right[None], out[None], tiling, math.inf, way)
+        assert whole or way is not way.GUARD or not tiling.roomy  # Nothing is left to mend.
+        sound = np.isfinite(out) & (way is not way.STOP) | whole
         assert_same_bits(out[sound], expected[sound])
 
 
@@ -160,6 +164,18 @@ def test_long_products_are_summed_from_left_to_right(F, scale):
     size = 2.0 ** {"one": -1, "underflow": F.emin // 2, "overflow": F.emax // 2 - 1}[scale]
     left, right = (Arithmetic(F).round(rng.normal(size=s) * size) for s in [(7, 17), (17, 37)])
     assert_every_product_gives(F, left, right, plain_product(F, left, right))
+
+
+@each(["float8_e4m3", "float8_e4m3fn", "float8_e5m2_saturating"])
+def test_a_tall_product_that_overflows_adds_its_bias_last(F):
+    own, rng = Arithmetic(F), np.random.default_rng(3)
+    size = math.sqrt(F.largest) / 4
+    left, right = (own.round(rng.normal(size=s) * size) for s in [(300, 41), (40, 37)])
+    factor = driver.Factor(left[None, :, :40], left[None, :, 40:])
+    tally = np.zeros((2, 37))
+    expected = own.product(left, np.vstack([right, np.ones(37)]), tally)
+    assert tally[0].sum() > 50 and np.isfinite(expected).mean() > 0.5
+    assert_same_bits(own.product(factor, right), expected)
 
 
 def test_a_zero_weight_times_an_infinity_is_nan_wherever_it_stands():

@@ -17,10 +17,11 @@ from bowsim.core.errors import ShapeError
 from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
 from bowsim.fast.choice import DIRECTIONS, has_kernels
-from bowsim.fast.kernels import elementwise, in_range, product, softmax, tiles
+from bowsim.fast.kernels import elementwise, in_range, product, shared_terms, softmax, tiles
 from bowsim.fast.kernels.functions import UNDECIDED_ERF
 from bowsim.fast.kernels.lanes import WIDTH
 from bowsim.fast.kernels.rounding import UNDERFLOWS, Rule
+from bowsim.fast.kernels.tiles import OnOverflow
 from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import Array, SparseRows
 from bowsim.network.encoder import gelu
@@ -200,11 +201,22 @@ class Arithmetic:
         work = out.size * right.shape[1]
         # Tiles see no underflow, and lean on the processor's subnormals.
         plain = work < _LEAST_TILED_WORK or len(tally) > UNDERFLOWS or flushes_subnormals()
-        if tiling := None if plain else self._tiling:
-            packed = left.packed(tiling.carrier)
-            if tiles.tiled_product(packed, right, out, tiling, self._fuse, len(tally) > 0):
-                return
-        self._carefully(left.entries(), right, out, tiling is not None, tally)
+        if plain or not (tiling := self._tiling):
+            self._carefully(left.entries(), right, out, False, tally)
+            return
+        packed, way = left.packed(tiling.carrier), OnOverflow.GUARD
+        if len(tally):
+            way = OnOverflow.LEAVE
+        elif shared_terms.serves(self.format, tiling, left.shape[1]):
+            finite = packed.greatest < math.inf and np.isfinite(right).all()
+            way = OnOverflow.STOP if finite else way
+        if tiles.tiled_product(packed, right, out, tiling, self._fuse, way):
+            return
+        if way is OnOverflow.STOP:
+            for operands in zip(left.entries(), right, out, strict=True):
+                shared_terms.shared_product(*operands, self.format, tiling.steps)
+        else:
+            self._carefully(left.entries(), right, out, True, tally)
 
     def _carefully(self, left: Array, right: Array, out: Array, mend: bool, tally: Array) -> None:
         F, large = self.format, out.size * right.shape[1] >= _LEAST_CONVERTED_WORK

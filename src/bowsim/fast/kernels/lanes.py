@@ -19,7 +19,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 Lanes: TypeAlias = Any
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]  # Numba's cache is keyed on them.
-WIDTH = 32 if "+avx512f" in _FEATURES else 16  # Two registers of float32.
+AVX512 = "+avx512f" in _FEATURES
+WIDTH = 32 if AVX512 else 16  # Two registers of float32.
 
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Lanes]] = intrinsic
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
@@ -130,6 +131,32 @@ def _smaller(builder: Any, x: Any, y: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", x, y), x, y)
 
 
+def _in_integers(name: str, builder: Any, x: Any, y: Any) -> Any:
+    """Floats of one sign are ordered as their bits are, and more units can compare integers."""
+    bits = ir.VectorType(_INT32, WIDTH)
+    chosen = _llvm(name)(builder, builder.bitcast(x, bits), builder.bitcast(y, bits))
+    return builder.bitcast(chosen, x.type)
+
+
+def _size_at_least(builder: Any, x: Any, y: Any) -> Any:
+    size = _llvm("fabs")(builder, x)
+    if x.type.element == ir.DoubleType():
+        return _larger(builder, size, y)
+    return _in_integers("smax", builder, size, y)
+
+
+def _size_below(builder: Any, x: Any, y: Any) -> Any:
+    bits = ir.VectorType(_INT64 if x.type.element == ir.DoubleType() else _INT32, WIDTH)
+    size = _llvm("fabs")(builder, x)
+    return builder.icmp_signed("<", builder.bitcast(size, bits), builder.bitcast(y, bits))
+
+
+def _clamped(builder: Any, x: Any, y: Any) -> Any:
+    if x.type.element == ir.DoubleType():
+        return _larger(builder, _smaller(builder, x, y), builder.fneg(y))
+    return _in_integers("umin", builder, _in_integers("smin", builder, x, y), builder.fneg(y))
+
+
 def _by_size(control: int, portable: Callable[..., Any]) -> Callable[..., Any]:
     """Choose between two lanes by their sizes: one instruction a register with AVX-512."""
 
@@ -181,9 +208,11 @@ larger = _function(2, _larger)
 """``larger(x, y)`` is the maximum, and y if either is NaN."""
 smaller = _function(2, _smaller)
 """``smaller(x, y)`` is the minimum, and y if either is NaN."""
-size_at_least = _function(2, _by_size(0b1011, lambda b, x, y: _larger(b, _llvm("fabs")(b, x), y)))
+size_at_least = _function(2, _by_size(0b1011, _size_at_least))
 """``size_at_least(x, y)`` is the maximum of |x| and y. Neither is NaN."""
-clamped = _function(2, _by_size(0b0010, lambda b, x, y: _larger(b, _smaller(b, x, y), b.fneg(y))))
+size_below = _function(2, _size_below, _MASK)
+"""``size_below(x, y)`` is the mask of |x| < y, for a positive y."""
+clamped = _function(2, _by_size(0b0010, _clamped))
 """``clamped(x, y)`` is the nearest number to x between −y and y. Neither is NaN."""
 square_root = _function(1, _llvm("sqrt"))
 """``square_root(x)`` is √x, correctly rounded."""
@@ -206,7 +235,7 @@ def repeated(_: Any, value: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Any, Any, Any]:
-    """Where lanes start in an array, their type there, and which of them lie inside the row."""
+    """Where lanes start in an array, their type there, and how much of the row is left."""
     kind, place = signature.args[:2]
     array = context.make_array(kind)(context, builder, values[0])
     index = [
@@ -216,10 +245,13 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> tuple[A
     vector = context.get_value_type(LanesType(kind.dtype))
     start = cgutils.get_item_pointer(context, builder, kind, array, index)
     left = builder.sub(builder.extract_value(array.shape, kind.ndim - 1), index[-1])
+    return builder.bitcast(start, vector.as_pointer()), vector, left
+
+
+def _inside(builder: Any, left: Any) -> Any:
     left = builder.select(builder.icmp_signed("<", left, _INT64(WIDTH)), left, _INT64(WIDTH))
     lane = ir.VectorType(_INT32, WIDTH)(list(range(WIDTH)))
-    inside = builder.icmp_signed("<", lane, _repeat(builder, builder.trunc(left, _INT32)))
-    return builder.bitcast(start, vector.as_pointer()), vector, inside
+    return builder.icmp_signed("<", lane, _repeat(builder, builder.trunc(left, _INT32)))
 
 
 def _convert(builder: Any, value: Any, vector: Any) -> Any:
@@ -235,9 +267,19 @@ def load(_: Any, array: Any, place: Any) -> Any:
     """
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start, vector, inside = _address(context, builder, signature, values)
+        start, vector, left = _address(context, builder, signature, values)
         name = f"llvm.masked.load.{_suffix(vector)}.p0"
-        return _call(builder, name, vector, start, _INT32(1), inside, vector(None))
+        return _call(builder, name, vector, start, _INT32(1), _inside(builder, left), vector(None))
+
+    return LanesType(array.dtype)(array, place), lower
+
+
+@_intrinsic
+def load_whole(_: Any, array: Any, place: Any) -> Any:
+    """``load``, where every lane lies inside the row. It spares the registers of a mask."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values)[0], align=1)
 
     return LanesType(array.dtype)(array, place), lower
 
@@ -247,10 +289,28 @@ def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
     """Write the lanes where ``load`` reads them, converted to the array's type."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start, vector, inside = _address(context, builder, signature, values)
+        start, vector, left = _address(context, builder, signature, values)
         value = _convert(builder, values[2], vector)
         name = f"llvm.masked.store.{_suffix(vector)}.p0"
-        _call(builder, name, ir.VoidType(), value, start, _INT32(1), inside)
+        # Before AVX-512, a store through a mask can take ten times as long.
+        fits = cgutils.false_bit if AVX512 else builder.icmp_signed(">=", left, _INT64(WIDTH))
+        with builder.if_else(fits, likely=True) as (whole, part):
+            with whole:
+                builder.store(value, start, align=1)
+            with part:
+                _call(builder, name, ir.VoidType(), value, start, _INT32(1), _inside(builder, left))
+        return context.get_dummy_value()
+
+    return types.none(array, place, lanes), lower
+
+
+@_intrinsic
+def store_whole(_: Any, array: Any, place: Any, lanes: Any) -> Any:
+    """``store``, where every lane lies inside the row."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start, vector, _ = _address(context, builder, signature, values)
+        builder.store(_convert(builder, values[2], vector), start, align=1)
         return context.get_dummy_value()
 
     return types.none(array, place, lanes), lower

@@ -15,6 +15,7 @@ A format that is its own carrier takes the processor's multiplication and additi
 
 import math
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from numpy.typing import NDArray
 
 from bowsim.fast.jit import inlined, kernel, reads, strided, writes
 from bowsim.fast.kernels.lanes import (
+    AVX512,
     WIDTH,
     Lanes,
     clamped,
@@ -32,9 +34,11 @@ from bowsim.fast.kernels.lanes import (
     larger,
     least_lane,
     load,
+    load_whole,
     prefetch,
     repeated,
     size_at_least,
+    size_below,
     smaller,
     store,
     where,
@@ -75,6 +79,14 @@ class Packed(NamedTuple):
     greatest: float
 
 
+class OnOverflow(Enum):
+    """What a tiled product does about an entry that is not finite."""
+
+    LEAVE = auto()  # It may be wrong, and the finite ones are right.
+    GUARD = auto()  # The same, but guarded steps are taken where they can put it right.
+    STOP = auto()  # Nothing of the result can be used.
+
+
 def tiling(format: FloatFormat) -> Tiling | None:
     """The narrowest carrier for a format that rounds to nearest even, if there is one."""
     p, emin, emax, infinity = format.p, format.emin, format.emax, float(format.infinity)
@@ -100,40 +112,61 @@ def pack(left: Array, carrier: type[np.floating[Any]]) -> Packed:
     return Packed(tiles, *_PACKERS[carrier](left, tiles, tiles.ravel()))
 
 
-def tiled_product(
-    left: Packed, right: Array, out: Array, tiles: Tiling, fuse: float, counting: bool
-) -> bool:
-    """out[s] = left[s] ⊗ right[s] wherever ``out`` ends finite. True if it does everywhere.
+def aligned_lanes(rows: int, carrier: type[np.floating[Any]]) -> NDArray[Any]:
+    """Room for so many rows of lanes, which starts on a cache line."""
+    room = np.empty((rows + 1) * WIDTH, carrier)
+    skip = -room.__array_interface__["data"][0] % 64 // room.itemsize
+    return room[skip : skip + rows * WIDTH].reshape(rows, WIDTH)
 
-    Unless the caller is ``counting`` overflows, the rest may be right too, and the answer True.
+
+def tiled_product(
+    left: Packed, right: Array, out: Array, tiles: Tiling, fuse: float, on_overflow: OnOverflow
+) -> bool:
+    """out[s] = left[s] ⊗ right[s]. True if that holds everywhere.
+
     A format that is its own carrier takes fused steps while every product is 0 or between
     ``fuse`` and its reciprocal in size. A column that ``left`` has to spare is added last.
     """
-    depth, native = left.tiles.shape[2], tiles.steps.shift == 1
-    room = np.empty((depth + 1) * WIDTH, tiles.carrier)
-    skip = -room.__array_interface__["data"][0] % 64 // room.itemsize  # Start on a cache line.
-    panel = room[skip : skip + depth * WIDTH].reshape(depth, WIDTH)
+    native, panel = tiles.steps.shift == 1, aligned_lanes(left.tiles.shape[2], tiles.carrier)
+    guard, stop = on_overflow is OnOverflow.GUARD, on_overflow is OnOverflow.STOP
     product = _PRODUCTS[tiles.carrier, native]
-    finite = product(*left, right, out, panel, tiles.steps, fuse, tiles.roomy and not counting)
-    return finite or (native and not counting)
+    finite = product(*left, right, out, panel, tiles.steps, fuse, tiles.roomy and guard, stop)
+    return finite or (native and guard)
 
 
 @inlined
-def _plus(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
+def rounded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
+    """total ⊕ term, with no overflow."""
     x = total + term
     return fused(x, steps.shift, x * (_ONE - steps.shift))
 
 
 @inlined
 def _times(a: Any, b: Lanes, floor: Any, steps: Steps) -> Lanes:
+    """a ⊗ b of finite values, with no overflow."""
     c = size_at_least(a * (b * steps.shift), floor)
     return fused(a, b, c) - c
 
 
 @inlined
-def _guarded_plus(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
+def saturated_term(a: Any, b: Lanes, steps: Steps) -> Lanes:
+    """a ⊗ b of finite values, in a format that saturates."""
+    return clamped(_times(a, b, steps.floor, steps), steps.largest)
+
+
+@inlined
+def guarded_term(a: Any, b: Lanes, steps: Steps) -> Lanes:
+    """a ⊗ b of finite values, in a format that does not saturate."""
+    term = _times(a, b, steps.floor, steps)
+    return where(abs(term) > steps.largest, term * steps.infinity, term)
+
+
+@inlined
+def guarded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
+    """total ⊕ term, in a format that does not saturate."""
     x = total + term
-    return where(abs(x) < steps.threshold, _plus(total, term, steps), x * steps.infinity)
+    factor = where(size_below(x, steps.threshold), repeated(_ONE - steps.shift), steps.infinity)
+    return fused(x, steps.shift, x * factor)
 
 
 @inlined
@@ -149,30 +182,27 @@ def _fused(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
 @inlined
 def _normal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
     up, down = b * (steps.scale * steps.shift), b * (steps.scale * (_ONE - steps.shift))
-    return _plus(total, fused(a, up, a * down), steps)
+    return rounded_sum(total, fused(a, up, a * down), steps)
 
 
 @inlined
 def _subnormal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return _plus(total, _times(a, b * steps.scale, steps.floor * steps.scale, steps), steps)
+    return rounded_sum(total, _times(a, b * steps.scale, steps.floor * steps.scale, steps), steps)
 
 
 @inlined
 def _saturating(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    term = clamped(_times(a, b, steps.floor, steps), steps.largest)
-    return clamped(_plus(total, term, steps), steps.largest)
+    return clamped(rounded_sum(total, saturated_term(a, b, steps), steps), steps.largest)
 
 
 @inlined
 def _sums_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return _guarded_plus(total, _times(a, b, steps.floor, steps), steps)
+    return guarded_sum(total, _times(a, b, steps.floor, steps), steps)
 
 
 @inlined
 def _terms_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    term = _times(a, b, steps.floor, steps)
-    term = where(abs(term) > steps.largest, term * steps.infinity, term)
-    return _guarded_plus(total, term, steps)
+    return guarded_sum(total, guarded_term(a, b, steps), steps)
 
 
 @inlined
@@ -182,26 +212,32 @@ def _fetch_lanes(array: Array, i: int, j: int) -> None:
         prefetch(array, (i, j + line))
 
 
-def _sweep_by(step: Callable[..., Lanes]) -> Callable[..., bool]:
+def _sweep_by(step: Callable[..., Lanes], whole: bool = AVX512) -> Callable[..., bool]:
+    """A tile's rows are taken in two halves, unless the registers hold the sums of the whole."""
+    rows = ROWS if whole else ROWS // 2
+
     @inlined
     def sweep(
         tiles: Any, panel: Any, out: Array, j: int, steps: Steps, unscale: Any, stop: bool
     ) -> bool:
         """The columns from j on. False if one is not finite, and then at once if told to stop."""
         zero, last, finite = repeated(steps.scale - steps.scale), len(out) - 1, True
-        for t in range(len(tiles)):
+        for i in range(0, len(out), rows):
             u = v = w = x = y = z = zero
-            tile = tiles[t]
-            for r in range(ROWS):
-                _fetch_lanes(out, t * ROWS + r, j)
+            tile, top = tiles[i // ROWS], i % ROWS
+            for r in range(rows):
+                _fetch_lanes(out, i + r, j)
             for k in range(len(panel)):
                 prefetch(tile, (k + _TERMS_AHEAD, 0))
-                b = load(panel, (k, 0))
-                u, v = step(u, tile[k, 0], b, steps), step(v, tile[k, 1], b, steps)
-                w, x = step(w, tile[k, 2], b, steps), step(x, tile[k, 3], b, steps)
-                y, z = step(y, tile[k, 4], b, steps), step(z, tile[k, 5], b, steps)
-            for r, total in enumerate((u, v, w, x, y, z)):
-                store(out, (min(t * ROWS + r, last), j), (total + zero) * unscale)
+                b = load_whole(panel, (k, 0))
+                u, v = step(u, tile[k, top], b, steps), step(v, tile[k, top + 1], b, steps)
+                w = step(w, tile[k, top + 2], b, steps)
+                if whole:
+                    x, y = step(x, tile[k, 3], b, steps), step(y, tile[k, 4], b, steps)
+                    z = step(z, tile[k, 5], b, steps)
+            totals = u, v, w, x, y, z
+            for r in range(rows):
+                store(out, (min(i + r, last), j), (totals[r] + zero) * unscale)
             check = ((u - u) + (v - v)) + ((w - w) + (x - x)) + ((y - y) + (z - z))
             if count(check != check):
                 finite = False
@@ -212,8 +248,9 @@ def _sweep_by(step: Callable[..., Lanes]) -> Callable[..., bool]:
     return sweep
 
 
-_sweep_native, _sweep_fused = _sweep_by(_native), _sweep_by(_fused)
-_sweep_normal, _sweep_subnormal = _sweep_by(_normal), _sweep_by(_subnormal)
+_sweep_single, _sweep_single_fused = _sweep_by(_native, True), _sweep_by(_fused, True)
+_sweep_double, _sweep_double_fused = _sweep_by(_native), _sweep_by(_fused)
+_sweep_normal, _sweep_subnormal = _sweep_by(_normal, True), _sweep_by(_subnormal)
 _sweep_saturating = _sweep_by(_saturating)
 _sweep_sums, _sweep_terms = _sweep_by(_sums_overflow), _sweep_by(_terms_overflow)
 
@@ -242,11 +279,13 @@ def _packer_for(element: Any) -> Callable[..., tuple[float, float]]:
 
 
 def _product_for(element: Any, native: bool) -> Callable[..., bool]:
+    single = element == types.float32
+
     @kernel(
         *(reads(4, element).copy(layout="C"), types.float64, types.float64),
         *(reads(3), writes(3), types.Array(element, 2, "C")),
         types.NamedUniTuple(element, len(Steps._fields), Steps),
-        *(types.float64, types.boolean),
+        *(types.float64, types.boolean, types.boolean),
     )
     def product(
         left: Any,
@@ -258,6 +297,7 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
         steps: Steps,
         fuse: float,
         may_guard: bool,
+        stop: bool,
     ) -> bool:
         right_everywhere, guarded, one = True, False, steps.scale / steps.scale
         store(panel, (len(panel) - 1, 0), repeated(one))
@@ -268,21 +308,26 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
                     _fetch_lanes(right[s], k + _ROWS_AHEAD, j)
                     if k < right.shape[1]:
                         store(panel, (k, 0), load(right, (s, k, j)))
-                    low, high = _widened(low, high, load(panel, (k, 0)))
+                    low, high = _widened(low, high, load_whole(panel, (k, 0)))
                 least, greatest = least_left * least_lane(low), greatest_left * greatest_lane(high)
                 job = left[s], panel, out[s], j, steps
                 if native:
                     if least >= fuse and not greatest * fuse > 1:
-                        right_everywhere &= _sweep_fused(*job, one, False)
+                        sweep_fused = _sweep_single_fused if single else _sweep_double_fused
+                        right_everywhere &= sweep_fused(*job, one, False)
                     else:
-                        right_everywhere &= _sweep_native(*job, one, False)
+                        sweep = _sweep_single if single else _sweep_double
+                        right_everywhere &= sweep(*job, one, False)
                     continue
                 can_guard = may_guard and greatest < math.inf
+                hasty = can_guard or stop
                 if not (guarded and can_guard):
                     if least * steps.shift >= steps.floor:
-                        finite = _sweep_normal(*job, one / steps.scale, can_guard)
+                        finite = _sweep_normal(*job, one / steps.scale, hasty)
                     else:
-                        finite = _sweep_subnormal(*job, one / steps.scale, can_guard)
+                        finite = _sweep_subnormal(*job, one / steps.scale, hasty)
+                    if stop and not finite:
+                        return False
                     right_everywhere &= finite or can_guard
                     if finite or not can_guard:
                         continue

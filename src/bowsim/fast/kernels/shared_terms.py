@@ -1,0 +1,119 @@
+"""The product that overflows or saturates, in a format of up to 8 bits.
+
+A column of a tall left factor has few distinct sizes. So each of its terms is rounded and tested
+for overflow once, and is then added to all the rows that share it.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from bowsim.fast.jit import inlined, kernel, reads, share, strided, writes
+from bowsim.fast.kernels.lanes import WIDTH, clamped, load, load_whole, repeated, store, store_whole
+from bowsim.fast.kernels.rounding import Array
+from bowsim.fast.kernels.tiles import (
+    Steps,
+    Tiling,
+    aligned_lanes,
+    guarded_sum,
+    guarded_term,
+    rounded_sum,
+    saturated_term,
+)
+from bowsim.numbers.formats import FloatFormat
+
+_LEAST_ROWS, _MOST_ROWS = 128, 256  # Fewer share too little; more leave the nearest cache.
+_SIZES = 128
+_BYTES, _SINGLES = (types.Array(element, 2, "C") for element in (types.uint8, types.float32))
+_COUNTS, _VALUES = (types.Array(element, 1, "C") for element in (types.uint8, types.float32))
+
+
+def serves(format: FloatFormat, tiling: Tiling, rows: int) -> bool:
+    """Whether ``shared_product`` is right, and pays, for a left factor with so many rows."""
+    fits = tiling.roomy and tiling.carrier is np.float32
+    return fits and format.width <= 8 and rows >= _LEAST_ROWS
+
+
+def shared_product(
+    left: Array, right: Array, out: Array, format: FloatFormat, steps: Steps
+) -> None:
+    """out = left ⊗ right, for finite values. A column that ``left`` has to spare is added last."""
+    depth, sizes = left.shape[1], np.empty(_SIZES, np.float32)
+    terms = aligned_lanes(2 * _SIZES, np.float32)
+    for rows in share(len(left), -(-len(left) // _MOST_ROWS)):
+        part = left[rows].T
+        codes, counts = np.empty(part.shape, np.uint8), np.empty(depth, np.uint8)
+        used = np.zeros((depth, _SIZES), np.uint8)
+        _number(part, part.view(np.int64), format.p, format.emin, codes, used, counts, sizes)
+        sums = aligned_lanes(part.shape[1], np.float32)
+        _multiply(codes, used, counts, sizes, right, out[rows], terms, sums, steps)
+
+
+@kernel(
+    strided(2), strided(2, types.int64), types.int64, types.int64, _BYTES, _BYTES, _COUNTS, _VALUES
+)
+def _number(
+    X: Array, bits: Any, p: int, emin: int, codes: Any, used: Any, counts: Any, sizes: Any
+) -> None:
+    """A code is twice a size's place in the format, plus its sign. ``used`` lists the places."""
+    steps = 2.0 ** (p - emin)
+    for k in range(len(X)):
+        for i in range(X.shape[1]):
+            size = abs(X[k, i])
+            normal = (bits[k, i] >> 52 - p & (2048 << p) - 1) - (1022 + emin << p)
+            place = (normal if normal >> p > 0 else int(size * steps)) & _SIZES - 1
+            codes[k, i], used[k, place], sizes[place] = 2 * place + (X[k, i] < 0), 1, size
+        n = 0
+        for place in range(_SIZES):
+            seen, used[k, n] = used[k, place], place
+            n += seen
+        counts[k] = n
+
+
+@kernel(
+    *(_BYTES, _BYTES, _COUNTS, _VALUES, reads(2), writes(2), _SINGLES, _SINGLES),
+    types.NamedUniTuple(types.float32, len(Steps._fields), Steps),
+)
+def _multiply(
+    codes: Any,
+    used: Any,
+    counts: Any,
+    sizes: Any,
+    right: Array,
+    out: Array,
+    terms: Any,
+    sums: Any,
+    steps: Steps,
+) -> None:
+    zero, saturates = repeated(np.float32(0)), steps.infinity == steps.largest
+    for j in range(0, out.shape[1], WIDTH):
+        for i in range(len(sums)):
+            store_whole(sums, (i, 0), zero)
+        for k in range(len(codes)):
+            store_whole(terms, (0, 0), load(right, (k, j)) if k < len(right) else repeated(1.0))
+            b, places, own = load_whole(terms, (0, 0)), used[k, : counts[k]], codes[k]
+            if saturates:
+                for place in places:
+                    _both_signs(terms, place, saturated_term(sizes[place], b, steps))
+                for i in range(len(sums)):
+                    total = rounded_sum(
+                        load_whole(sums, (i, 0)), load_whole(terms, (own[i], 0)), steps
+                    )
+                    store_whole(sums, (i, 0), clamped(total, steps.largest))
+            else:
+                for place in places:
+                    _both_signs(terms, place, guarded_term(sizes[place], b, steps))
+                for i in range(len(sums)):
+                    total = guarded_sum(
+                        load_whole(sums, (i, 0)), load_whole(terms, (own[i], 0)), steps
+                    )
+                    store_whole(sums, (i, 0), total)
+        for i in range(len(sums)):
+            store(out, (i, j), load_whole(sums, (i, 0)) + zero)
+
+
+@inlined
+def _both_signs(terms: Any, place: int, term: Any) -> None:
+    store_whole(terms, (2 * place, 0), term)
+    store_whole(terms, (2 * place + 1, 0), -term)
