@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
-from bowsim import FloatFormat, column, matrix, relu, stable_softmax, total, vector
+from bowsim import Dim, FloatFormat, column, matrix, relu, stable_softmax, total, vector
 from bowsim.constructions import (
     Circuit,
     Construction,
@@ -22,8 +22,8 @@ from bowsim.constructions.lemmas import excess, ladder_test_is_exact
 from bowsim.constructions.lookup import Numbering
 from bowsim.constructions.narrow import build_narrow
 from bowsim.constructions.probes import attended_value, comes_last
-from bowsim.constructions.sparse import SparseTransformer
-from bowsim.constructions.stages import network_stage, probe_stage
+from bowsim.constructions.sparse import SparseTransformer, run_blocks
+from bowsim.constructions.stages import narrow_erase, network_stage, probe_stage
 from bowsim.fast import forward
 from bowsim.floats import repeat_add
 
@@ -98,6 +98,14 @@ def test_the_ladder_overflows_harmlessly():
     x, z = vector([0, 0], F), vector([128, 128], F)
     assert ladder_test_is_exact(F, z, x)
     assert not total(-excess(F, z[k], x[k]) for k in range(2)).is_finite
+
+
+def test_no_block_may_follow_a_sum_that_overflows():
+    identity, one = (((F(1),), F(0)),), Dim(1)
+    blocks = network_stage(F, 1, (identity, identity), F(1))
+    Z = run_blocks(F, blocks, one, one, one, matrix([[128], [5], [128]], F))
+    assert matrix([[128], [0], ["inf"]], F) == Z
+    assert run_blocks(F, narrow_erase(F, 1), one, one, one, Z) == matrix([["nan"]] * 3, F)
 
 
 def test_the_second_map_loses_the_relu():

@@ -10,7 +10,8 @@ import pytest
 
 import bowsim as bs
 from bowsim import fast
-from bowsim.constructions import compile_table
+from bowsim.constructions import Table, compile_table, plans
+from bowsim.constructions.premises import build_plan
 from bowsim.core.types import STATEMENT
 from bowsim.files.model import parse_model
 from bowsim.floats import FloatTransformer, equivariant_at, preserves_equality_at, swap_first_two
@@ -98,7 +99,7 @@ def takes_functions(d):
 
 def some_cases(program, names, function, numbers, count):
     target = function.origin.target
-    owner = function.owner and function.owner.type.head
+    owner = function.owner and function.owner.type.cls
     space = cases_of(target, numbers=numbers, max_size=3, owner=owner)
     found = []
     for seed in range(200):
@@ -108,7 +109,7 @@ def some_cases(program, names, function, numbers, count):
                 case = Case(function, arguments, target(**arguments))
                 if len(proposition(program, names, case)) < 6000 and case not in found:
                     found.append(case)
-        except (NoCase, NoTermError, bs.BowsimError, ArithmeticError, ValueError):
+        except (NoCase, NoTermError, bs.BowsimError, ArithmeticError, IndexError, ValueError):
             continue  # Lean is promised to agree only where Python returns
         if len(found) == count:
             break
@@ -160,6 +161,21 @@ def test_forward_passes_agree_between_the_definition_the_kernels_and_lean(
             assert fast.forward(model, X, method="kernel") == model.apply(X)
             cases.append(Case(apply, {"self": model, "X": X}, model.apply(X)))
     assert len({case.result.numbers for case in cases}) >= 4
+    assert disagreements(tabulated_library, program, cases) == []
+
+
+def test_lean_plans_and_builds_a_table_as_the_compiler_does(program, tabulated_library):
+    """Random arguments seldom make a table, and seldom a plan."""
+    F, inputs = bs.FloatFormat(2, 4), [[1, 2, 3], [2, 1, 3], [1, 3, 2], [2, 2, 2]]
+    rows = Table.of([([X], [[X[2] - x for x in X]]) for X in inputs], F).rows
+    cases = [
+        Case(program.find(planner), {"F": F, "rows": rows}, planner(F, rows))
+        for planner in (plans.plan_by_token, plans.plan_by_counts, plans.plan_by_order)
+    ]
+    for narrow, plan in (False, cases[2].result), (True, plans.plan_by_counts(F, rows[:1])):
+        arguments = {"F": F, "plan": plan, "narrow": narrow}
+        cases.append(Case(program.find(build_plan), arguments, build_plan(**arguments)))
+    assert all(case.result.n == 3 and case.result.cases for case in cases[:3])
     assert disagreements(tabulated_library, program, cases) == []
 
 

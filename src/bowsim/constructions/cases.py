@@ -236,11 +236,22 @@ def long_inputs(draw: Draw) -> Case:
     return {"F": similar["F"], "f": similar["f"], "pi": pi, "Z": Z}
 
 
+def _entries(table: Table) -> tuple[tuple[Token, Token], ...]:
+    pairs = (zip(row.input, row.output, strict=True) for row in table.rows)
+    return tuple(dict.fromkeys(chain.from_iterable(pairs)))
+
+
+def lookup_entries(draw: Draw) -> Case:
+    """A function of a token, by four entries."""
+    table = some_table(draw, some_format(draw), [(0, 1, 2, 3)], lambda word: ())
+    sizes = {"d_in": Dim(table.d_in), "d_out": Dim(table.d_out)}
+    return {"F": table.format, "entries": _entries(table), **sizes}
+
+
 def lookup_stages(draw: Draw) -> Case:
     """A function of a token, by its entries, and one of its rows."""
     table = _table(draw, lambda word: ())
-    pairs = (zip(row.input, row.output, strict=True) for row in table.rows)
-    entries, row = tuple(dict.fromkeys(chain.from_iterable(pairs))), table.rows[0]
+    entries, row = _entries(table), table.rows[0]
     room = _room(draw, lookup_stage(table.format, table.d_in, table.d_out, entries))
     X, Y, h = as_matrix(row.input), as_matrix(row.output), Dim(draw.integer(1, 2))
     return {"F": table.format, "entries": entries, "X": X, "Y": Y, "h": h, **room}

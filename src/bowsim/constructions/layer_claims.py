@@ -1,4 +1,4 @@
-"""What the constructions' layers leave in each channel: Lemmas 9 to 12, 20 and 21, as corrected.
+"""What the constructions' layers leave in each channel: Lemmas 9 to 12, 20 and 21.
 
 The paper takes all of 𝔽^d_in for its alphabet. Here any alphabet serves that has the input's
 tokens, and the blocks and their sizes depend on the input through nothing else but n.
@@ -7,6 +7,7 @@ tokens, and the blocks and their sizes depend on the input through nothing else 
 from collections.abc import Callable
 
 from bowsim.constructions import cases
+from bowsim.constructions.affine import affine_values, lookup_network, network_values, stays_finite
 from bowsim.constructions.lemmas import equality_failure
 from bowsim.constructions.lookup import Numbering, without_repeats
 from bowsim.constructions.neurons import equality_blocks
@@ -31,10 +32,8 @@ from bowsim.constructions.sparse import (
     run_blocks,
 )
 from bowsim.constructions.stages import (
-    affine_values,
     lookup_stage,
     network_stage,
-    network_values,
     probe_stage,
 )
 from bowsim.constructions.theorems import function_of_counts, implies, permutation_equivariant
@@ -85,7 +84,27 @@ def equality_layers_compute_failure(F: FloatFormat, x: Float, c: Float) -> bool:
     return all(result[d.last][t] == equality_failure(F, x, c) for t in result.columns)
 
 
-@claim(source="Floating-point paper: Lemma 20, corrected", cases=cases.wide_lookups, tries=3)
+@claim(source="Floating-point paper: Lemma 20", cases=cases.lookup_entries, tries=10)
+def six_maps_compute_any_lookup(
+    F: FloatFormat,
+    entries: tuple[tuple[tuple[Float, ...], tuple[Float, ...]], ...],
+    d_in: DIn,
+    d_out: DOut,
+) -> bool:
+    """φ₆∘ρ∘φ₅∘…∘ρ∘φ₁ gives y for each entry (x, y) of a function, and every value is finite."""
+    inputs = tuple(entry[0] for entry in entries)
+    premise(F.condition_one and without_repeats(inputs) == inputs)
+    premise(all(len(e[0]) == d_in.size and len(e[1]) == d_out.size for e in entries))
+    premise(all(all(x.is_finite for x in e[0]) and all(y.is_finite for y in e[1]) for e in entries))
+    phi = lookup_network(F, d_in.size, d_out.size, entries)
+    return len(phi) == 6 and all(
+        affine_values(phi[5], network_values(phi[:5], e[0])) == e[1]
+        and all(stays_finite(phi[j], network_values(phi[:j], e[0])) for j in range(6))
+        for e in entries
+    )
+
+
+@claim(source="Floating-point paper: Lemma 20, as blocks", cases=cases.wide_lookups, tries=3)
 def lookup_stays_finite(
     F: FloatFormat,
     table: tuple[tuple[Mat[DIn, N, Float], Mat[DOut, N, Float]], ...],
@@ -109,7 +128,7 @@ def lookup_stays_finite(
     )
 
 
-@claim(source="Floating-point paper: Lemma 10, corrected", cases=cases.lookup_stages, tries=3)
+@claim(source="Floating-point paper: Lemma 10", cases=cases.lookup_stages, tries=3)
 def lookup_leaves_only_its_output(
     F: FloatFormat,
     entries: tuple[tuple[tuple[Float, ...], tuple[Float, ...]], ...],
@@ -199,7 +218,7 @@ def equivariant_iff_function_of_counts(
     return implies(equivariant, factors) & implies(factors, equivariant)
 
 
-@claim(source="Floating-point paper: Lemma 21, corrected", cases=cases.networks, tries=10)
+@claim(source="Floating-point paper: Lemma 21", cases=cases.networks, tries=10)
 def one_hidden_unit_is_enough(
     F: FloatFormat,
     d_in: DIn,
@@ -209,7 +228,7 @@ def one_hidden_unit_is_enough(
 ) -> bool:
     """With r = 1 and d₀ + k channels, blocks add w ⊗ (ρ∘φₖ∘…∘ρ∘φ₁)(x) to the last channel.
 
-    They keep the input x and clear the other channels, if every value on the way is finite.
+    They keep the input x and clear the other channels, if every value of the network is finite.
     """
     d, n, k = Z.rows, Z.columns, len(maps)
     premise(F.condition_one and finite_entries(Z) and w.is_finite)
@@ -234,7 +253,6 @@ def one_hidden_unit_is_enough(
             else (Z[i][t] if i < d_in.size else F(0))
         ),
     )
-    premise(finite_entries(wanted))
     g = network_stage(F, d_in.size, maps, w)
     return (
         blocks_fit(g, One(), One())

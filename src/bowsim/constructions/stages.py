@@ -19,8 +19,7 @@ from bowsim.constructions.neurons import (
 from bowsim.constructions.sparse import Neuron, SparseBlock, SparseTransformer
 from bowsim.constructions.wide import probe_sums, value_block
 from bowsim.core.definition import definition
-from bowsim.core.folds import fold, total
-from bowsim.core.scalars import relu
+from bowsim.core.folds import fold
 from bowsim.core.variables import S
 from bowsim.numbers.formats import Float, FloatFormat
 
@@ -68,36 +67,23 @@ def lookup_stage(
     return SparseTransformer(d_in, d_out, letters.stop(), blocks)
 
 
-@definition(source="Floating-point paper: Definition 3")
-def affine_values(phi: tuple[tuple[tuple[S, ...], S], ...], x: tuple[S, ...]) -> tuple[S, ...]:
-    """φ(x), where φ lists the weights and the bias of each of its outputs."""
-    return tuple(
-        total(pair[1] * pair[0] for pair in zip(x, row[0], strict=False)) + row[1] for row in phi
-    )
-
-
-@definition(source="Floating-point paper: Lemma 21")
-def network_values(
-    maps: tuple[tuple[tuple[tuple[S, ...], S], ...], ...], x: tuple[S, ...]
-) -> tuple[S, ...]:
-    """(ρ∘φₖ∘…∘ρ∘φ₁)(x)."""
-    return fold(lambda values, phi: tuple(relu(y) for y in affine_values(phi, values)), x, maps)
-
-
 @definition(source="Floating-point paper: Lemma 21")
 @dataclass(frozen=True)
 class NarrowUnit(Generic[S]):
-    """One unit of a deep network: blocks that prepare what it reads, and blocks that erase that."""
+    """One unit of a deep network: blocks that prepare what it reads, which it ``erases`` again."""
 
     before: tuple[SparseBlock[S], ...]
     reads: tuple[tuple[int, S], ...]
     bias: S
-    after: tuple[SparseBlock[S], ...]
+    erases: tuple[tuple[int, S], ...]
+
+    def neuron(self, w: S, into: int) -> Neuron[S]:
+        """It adds and erases in one layer, so that the sum in ``into`` may overflow."""
+        return Neuron(self.reads, self.bias, (*self.erases, (into, w)))
 
     def add(self, w: S, into: int) -> tuple[SparseBlock[S], ...]:
         """Blocks that add w ⊗ the unit's value to a channel."""
-        fire = SparseBlock((), (Neuron(self.reads, self.bias, ((into, w),)),), ())
-        return (*self.before, fire, *self.after)
+        return (*self.before, SparseBlock((), (self.neuron(w, into),), ()))
 
 
 @definition
@@ -115,12 +101,14 @@ def deeper_unit(
     channel: int,
 ) -> NarrowUnit[Float]:
     """A unit with these weights and bias, which sums the units ``below`` in a channel."""
-    before = tuple(
+    sums = tuple(
         block
         for pair in zip(below, row[0], strict=False)
         for block in pair[0].add(pair[1], channel)
     )
-    return NarrowUnit(before, ((channel, F(1)),), row[1], narrow_erase(F, channel))
+    bias = SparseBlock((), erase_block(F, 0, 0).neurons, ((channel, row[1]),))
+    rectify = SparseBlock((), (erase_neurons(F, channel)[1],), ())
+    return NarrowUnit((*sums, bias, rectify), ((channel, F(1)),), F(0), ((channel, -F(1)),))
 
 
 @definition(source="Floating-point paper: Lemma 21")

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from bowsim.algebra.matrices import column
 from bowsim.constructions import cases
+from bowsim.constructions.neurons import erase_block
 from bowsim.constructions.premises import distinct_tokens, same_counts, token_count
-from bowsim.constructions.sparse import finite_entries, finite_weights
+from bowsim.constructions.sparse import dense_block, finite_entries, finite_weights
 from bowsim.core.claim import claim, premise
 from bowsim.core.definition import definition
 from bowsim.core.dims import One, Succ
@@ -64,7 +65,14 @@ def narrow_transformers(
     W_in = mat(d, d_in, lambda i, k: F(int(i == k)))
     W_out = mat(d_out, d, lambda k, i: F(int(i == k)))
     b_in, b_out = vec(d, lambda _: F.zero), vec(d_out, lambda _: F.zero)
-    return InfiniteDomain(lambda _: FloatTransformer(W_in, b_in, (), W_out, b_out))
+    idle = dense_block(F, d, One(), One(), One(), erase_block(F, 0, 0))
+    return InfiniteDomain(lambda _: FloatTransformer(W_in, b_in, (idle,), W_out, b_out))
+
+
+@definition(source="Floating-point paper: Equation 9")
+def is_transformer(f: FloatTransformer[DIn, D, H, M, R, DOut, Float]) -> bool:
+    """f is one of the paper's floating-point transformers: it has a block, and finite weights."""
+    return len(f.blocks) >= 1 and finite_weights(f)
 
 
 @claim(source="Floating-point paper: Theorem 1; Appendix D", cases=cases.copying(), tries=10)
@@ -78,7 +86,7 @@ def swap_equivariant_has_transformer(
 ) -> Statement:
     """For n ≥ 2, any function from Δₙ to 𝔽^(d_out×n) that respects the swap has a transformer.
 
-    It has h = m = r = 1 and d = d_in + d_out + 5, and finite weights.
+    It has h = m = r = 1 and d = d_in + d_out + 5.
     """
     premise(F.condition_one and n.size >= 2 and d.size == d_in.size + d_out.size + 5)
     inputs, swap = matrices(d_in, n, F), swap_first_two(n)
@@ -93,7 +101,7 @@ def swap_equivariant_has_transformer(
         exists(
             narrow_transformers(F, d_in, d, d_out),
             lambda f: (
-                finite_weights(f)
+                is_transformer(f)
                 & forall(inputs, lambda X: not distinct_tokens(X) or f.apply(X) == target(X))
             ),
         ),
@@ -111,7 +119,7 @@ def equivariant_has_transformer(
 ) -> Statement:
     """For n ≤ 6·2^p − 2, any permutation-equivariant function on 𝔽^(d_in×n) has a transformer.
 
-    It has h = m = r = 1 and d = d_in + d_out + 5, and finite weights.
+    It has h = m = r = 1 and d = d_in + d_out + 5.
     """
     premise(F.condition_one and n.size <= 6 * 2**F.p - 2 and d.size == d_in.size + d_out.size + 5)
     inputs = matrices(d_in, n, F)
@@ -121,7 +129,7 @@ def equivariant_has_transformer(
         exists(
             narrow_transformers(F, d_in, d, d_out),
             lambda f: (
-                finite_weights(f)
+                is_transformer(f)
                 & forall(inputs, lambda X: not finite_entries(X) or f.apply(X) == target(X))
             ),
         ),
@@ -160,7 +168,7 @@ def any_function_has_transformer_with_positions(
         exists(
             narrow_transformers(F, Succ(d_in), d, d_out),
             lambda f: (
-                finite_weights(f)
+                is_transformer(f)
                 & forall(
                     inputs,
                     lambda X: not finite_entries(X) or f.apply(append_positions(X, p)) == target(X),

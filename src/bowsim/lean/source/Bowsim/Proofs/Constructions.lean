@@ -22,7 +22,7 @@ and builders of `bowsim compile` give, and then of whole functions. In `Construc
 * `Functions`: a whole function is a table.
 
 The paper's other items are proved in `Lemmas` (7, and the sums of 9, 12 and 19), `Stages` (9, 10,
-12 and 20), `Depth` (21) and `Witnesses` (6 and §4.1).
+12, and 20 as blocks), `Affine` (20), `Depth` (21) and `Witnesses` (6 and §4.1).
 -/
 
 namespace Bowsim
@@ -73,7 +73,8 @@ theorem ordering_computes_mixed_table : OrderingComputesMixedTable := by
 
 /-- **§4.2**: with positions appended, either planner computes any table. -/
 theorem positions_compute_any_table : PositionsComputeAnyTable := by
-  intro a n b _ _ _ F table p byOrder narrow d m r _ _ _ _ ⟨condition, bounded⟩ marks function marked
+  intro a n b _ _ _ F table p byOrder narrow d m r _ _ _ _ ⟨condition, bounded⟩ marks function
+    marked
   have distinct : ∀ row ∈ marked, DistinctTokens row.1 :=
     List.forall_mem_map.mpr fun row mem => distinct_appendPositions (bounded.2 row mem).1 marks
   have respects := respectsCounts_appendPositions (fun s t => (marks s t).2) function
@@ -125,7 +126,7 @@ theorem any_function_has_transformer_with_positions : AnyFunctionHasTransformerW
   refine exists_transformer condition FiniteEntries (appendPositions · p) target
     (fun X bounded => ⟨(distinct_appendPositions bounded marks).1, outputs X bounded⟩) ?_
   rintro l all _ rfl bounded
-  refine ⟨_, computes_byCounts (narrow := true) condition bounded
+  refine ⟨planByCounts F _, computes_byCounts (narrow := true) condition bounded
       (respectsCountingKey ?_ (.inr (List.forall_mem_map.mpr fun X mem =>
         distinct_appendPositions (all X mem) marks))) (hasRoom_buildNarrow bounded (by omega))⟩
   have respects := respectsCounts_appendPositions (table := l.map fun X => (X, target X))

@@ -79,6 +79,14 @@ theorem Fits.sub_eq (ha : Fits F a) (hb : Fits F b) :
   show ofUnits a + -ofUnits b = _
   rw [neg_ofUnits, ha.add_eq hb.negate, ← ofRatio_eq]; rfl
 
+/-- The difference of two floats that are not negative does not overflow. -/
+theorem Fits.isFinite_sub (ha : Fits F a) (hb : Fits F b) (first : 0 ≤ a) (second : 0 ≤ b) :
+    (ofUnits a - ofUnits b : Fp F).IsFinite := by
+  have := le_roundRatio (a := a - b) hb.1.neg Nat.one_pos (by omega)
+  have := roundRatio_le (a := a - b) ha.1 Nat.one_pos (by omega)
+  rw [ha.sub_eq hb]
+  exact Fits.isFinite ⟨F.representable_roundRatio _ 1, by have := ha.2; have := hb.2; omega⟩
+
 theorem Fits.div_eq {b : Nat} (ha : Fits F a) (hb : Fits F b) (pos : 0 < b) :
     (ofUnits a / ofUnits b : Fp F) = ofRatio (a * F.scale) b := by
   rw [ofUnits_eq_finite ha, ofUnits_eq_finite hb]

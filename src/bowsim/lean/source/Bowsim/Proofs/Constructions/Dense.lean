@@ -122,21 +122,26 @@ theorem isFinite_bit (P : Prop) [Decidable P] : (if P then 1 else 0 : Fp F).IsFi
   · exact isFinite_one condition
   · exact isFinite_zero
 
+theorem finiteBlock_dense {block : SparseBlock (Fp F)}
+    (neurons : ∀ u ∈ block.neurons, FiniteNeuron u) (constants : FiniteList block.constants) :
+    FiniteBlock (denseBlock F d h m r block) := by
+  have unit (j : Fin r) : FiniteNeuron (if (j.val : Int) < block.neurons.length then
+      listItem block.neurons j.val else ⟨[], 0, []⟩) := by
+    split
+    · rw [listItem_eq (by omega)]; exact neurons _ (List.getElem_mem _)
+    · exact ⟨nofun, isFinite_zero, nofun⟩
+  exact ⟨fun _ => ⟨fun _ _ => isFinite_zero, fun _ _ => isFinite_zero,
+    fun _ _ => isFinite_bit condition _, fun _ _ => isFinite_bit condition _⟩,
+    fun j _ => (unit j).1.weightAt _, fun _ j => (unit j).2.2.weightAt _, fun j => (unit j).2.1,
+    fun _ => constants.weightAt _⟩
+
 /-- The ordinary weights of blocks that run are finite. -/
 theorem Runs.finiteBlock (runs : Runs d blocks S S') :
     ∀ block ∈ blocks, FiniteBlock (denseBlock F d h m r block) := by
   induction runs with
   | nil => nofun
-  | @cons block _ _ _ _ _ neurons constants _ ih =>
-    have unit (j : Fin r) : FiniteNeuron (if (j.val : Int) < block.neurons.length then
-        listItem block.neurons j.val else ⟨[], 0, []⟩) := by
-      split
-      · rw [listItem_eq (by omega)]; exact neurons _ (List.getElem_mem _)
-      · exact ⟨nofun, isFinite_zero, nofun⟩
-    exact List.forall_mem_cons.mpr ⟨⟨fun _ => ⟨fun _ _ => isFinite_zero, fun _ _ => isFinite_zero,
-      fun _ _ => isFinite_bit condition _, fun _ _ => isFinite_bit condition _⟩,
-      fun j _ => (unit j).1.weightAt _, fun _ j => (unit j).2.2.weightAt _, fun j => (unit j).2.1,
-      fun _ => constants.weightAt _⟩, ih⟩
+  | cons _ neurons constants _ ih =>
+    exact List.forall_mem_cons.mpr ⟨finiteBlock_dense condition neurons constants, ih⟩
 
 theorem Runs.finiteWeights {model : SparseTransformer (Fp F)} (runs : Runs d model.blocks S S') :
     FiniteWeights (denseTransformer F model a d m r b) :=

@@ -1,31 +1,47 @@
-import Bowsim.Proofs.Constructions.Neurons
+import Bowsim.Proofs.Constructions.Affine
 import Bowsim.Proofs.Constructions.Tokens
-import Bowsim.Spec.Constructions.LayerClaims
 
 /-!
 # One hidden unit is enough
 
 Lemma 21, by induction on the depth. A unit of layer j + 1 sums the units of layer j in a channel of
-its own, one at a time, fires, and erases that channel.
+its own, one at a time, and rectifies it there. One neuron then adds it and erases that channel, so
+the last sum may overflow: no block comes after it.
 -/
 
 namespace Bowsim.Constructions
 open Fp
 variable {F : FloatFormat} {a d n : Nat} {X : Mat (Fp F) a n} {S : Stream F n} {c : Int}
 
-theorem totalOf_eq_addAll : ∀ l : List (Fp F), totalOf l = addAll 0 l
-  | [] => rfl
-  | x :: l => by rw [addAll_cons, Fp.zero_add]; rfl
-
 /-- In a stream that holds X and then zeros up to channel `top`, the unit adds a multiple of `v` to
 any later channel. -/
 structure Adds (d : Nat) (X : Mat (Fp F) a n) (top : Int) (u : NarrowUnit (Fp F))
     (v : Fin n → Fp F) : Prop where
-  fits : ∀ w into, BlocksFit (u.add w into) 1 1
-  runs : ∀ {S : Stream F n} {w : Fp F} {into : Int}, Finite S →
-    (∀ i, 0 ≤ i → i < top → S i = embedded X i) → w.IsFinite → top ≤ into →
-    (∀ t, (S into t + w * v t).IsFinite) →
-    Runs d (u.add w into) S (put S into fun t => S into t + w * v t)
+  fits : BlocksFit u.before 1 1
+  fires : ∀ {S : Stream F n}, Finite S → (∀ i, 0 ≤ i → i < top → S i = embedded X i) →
+    ∃ S', Runs d u.before S S' ∧ ∀ {w into}, w.IsFinite → top ≤ into →
+      FiniteNeuron (u.neuron w into) ∧
+        ∀ i t, feed d [u.neuron w into] [] S' i t = put S into (fun t => S into t + w * v t) i t
+
+section
+variable {top into : Int} {u : NarrowUnit (Fp F)} {v : Fin n → Fp F} {w : Fp F}
+
+theorem Adds.blocksFit (adds : Adds d X top u v) : BlocksFit (u.add w into) 1 1 :=
+  List.forall_mem_append.mpr ⟨adds.fits, by simp⟩
+
+theorem Adds.runs (adds : Adds d X top u v) (before : Finite S)
+    (inputs : ∀ i, 0 ≤ i → i < top → S i = embedded X i) (weight : w.IsFinite) (later : top ≤ into)
+    (after : ∀ t, (S into t + w * v t).IsFinite) :
+    Runs d (u.add w into) S (put S into fun t => S into t + w * v t) :=
+  have ⟨_, runs, fires⟩ := adds.fires before inputs
+  runs.append (.block (.nil runs.finite) (List.forall_mem_singleton.mpr (fires weight later).1)
+    nofun (fires weight later).2 (before.put into after))
+
+end
+
+theorem feed_one {u : Neuron (Fp F)} {i : Int} {t : Fin n} :
+    feed d [u] [] S i t = S i t + weightAt F u.writes i * activation d S u t := by
+  simp [feed, contribution, Fp.zero_add, Fp.add_zero]
 
 /-- What an affine map gives at one of its outputs. -/
 abbrev affineValue (row : List (Fp F) × Fp F) (x : List (Fp F)) : Fp F :=
@@ -38,9 +54,14 @@ theorem adds_first {row : List (Fp F) × Fp F} (room : a ≤ d) (size : row.1.le
     (weights : FiniteRow row) (bounded : ∀ t, (affineValue row (tokenAt X t)).IsFinite) :
     Adds d X a ⟨[], writtenFrom 0 row.1, row.2, []⟩ fun t =>
       relu (affineValue row (tokenAt X t)) := by
-  refine ⟨by simp [BlocksFit, NarrowUnit.add], fun {S _ _} before inputs weight _ after => ?_⟩
-  refine (writes_one ⟨finiteList_writtenFrom weights.2, weights.1, weight⟩ (fun t => ?_)
-    fun t => (bounded t).relu).adds (.nil before) (fun _ => rfl) after
+  refine ⟨nofun, fun {S} before inputs => ⟨S, .nil before, fun {w into} weight _ =>
+    ⟨⟨finiteList_writtenFrom weights.2, weights.1, finiteList_singleton weight⟩, fun i t => ?_⟩⟩⟩
+  suffices value : activation d S ⟨writtenFrom 0 row.1, row.2, [(into, w)]⟩ t =
+      relu (affineValue row (tokenAt X t)) by
+    simp only [feed_one, NarrowUnit.neuron, List.nil_append, value, weightAt_singleton]
+    split
+    next same => rw [← same, put_same]
+    next other => rw [put_other (Ne.symm other), Fp.zero_mul (bounded t).relu, Fp.add_zero]
   refine congrArg (fun x => relu (x + row.2)) (Eq.trans ?_ (totalOf_eq_addAll _).symm)
   refine total_padded _ _ (by simpa [size] using room) (fun j inside => ?_) fun j outside => ?_
   · have inside : j.val < a := by simpa [size] using inside
@@ -49,6 +70,15 @@ theorem adds_first {row : List (Fp F) × Fp F} (room : a ≤ d) (size : row.1.le
     simp [weight, inputs j.val (by omega) (by omega), embedded_val (X := X) ⟨j, inside⟩, tokenAt]
   · have outside : a ≤ j.val := by simpa [size] using outside
     rw [weightAt_writtenFrom_outside (by omega), Fp.zero_mul (before _ _)]
+
+theorem nonneg_relu {x : Fp F} (finite : x.IsFinite) : NonNeg (relu x) :=
+  have ⟨_, fits, same⟩ := finite.units
+  ⟨_, fits.max_zero, by omega, same ▸ fits.relu_eq⟩
+
+theorem add_relu_neg {x : Fp F} (finite : x.IsFinite) : x + relu (-x) = relu x := by
+  obtain ⟨x, fits, rfl⟩ := finite.units
+  rw [neg_ofUnits, fits.relu_eq, fits.negate.relu_eq, fits.add_eq fits.negate.max_zero]
+  congr 1; omega
 
 variable (condition : F.Condition1)
 include condition
@@ -60,9 +90,7 @@ theorem runs_narrowErase (before : Finite S) (inside : 0 ≤ c ∧ c < d) :
     rw [same, fits.relu_eq, neg_ofUnits, neg_ofUnits, fits.negate.relu_eq, neg_ofUnits,
       fits.add_eq fits.max_zero.negate]
     congr 1; omega
-  have part (t) : NonNeg (relu (-S c t)) := by
-    obtain ⟨x, fits, same⟩ := (isFinite_neg.mpr (before c t)).units
-    exact ⟨_, fits.max_zero, by omega, same ▸ fits.relu_eq⟩
+  have part (t) := nonneg_relu (isFinite_neg.mpr (before c t))
   have first := (writes_erase_fst condition before inside).adds (.nil before) rest
     fun t => isFinite_neg.mpr (part t).finite
   have second := (writes_erase_snd condition first.finite inside).adds (.nil first.finite)
@@ -90,15 +118,13 @@ theorem adds_deeper {below : List (NarrowUnit (Fp F) × (Fin n → Fp F))} {row 
   have sum (t) : affineValue row (below.map (·.2 t)) =
       addAll 0 ((below.zip row.1).map fun p => p.2 * p.1.2 t) + row.2 := by
     rw [affineValue, totalOf_eq_addAll, List.zip_map_left, List.map_map]; rfl
-  have blocks (w into) : (deeperUnit F (below.map (·.1)) row c).add w into =
+  have blocks : (deeperUnit F (below.map (·.1)) row c).before =
       ((below.zip row.1).flatMap fun p => p.1.1.add p.2 c) ++
-        [⟨[], [⟨[(c, 1)], row.2, [(into, w)]⟩], []⟩] ++ narrowErase F c := by
-    rw [deeperUnit, NarrowUnit.add, List.zip_map_left, List.flatMap_map]; rfl
-  simp only [sum] at bounded ⊢
-  refine ⟨fun w into => ?_, fun {S w into} before inputs weight _ after => ?_⟩ <;> rw [blocks]
-  · refine List.forall_mem_append.mpr
-      ⟨List.forall_mem_append.mpr ⟨?_, by simp⟩, by simp [narrowErase]⟩
-    exact List.forall_mem_flatMap.mpr fun p mem => (each p.1 (List.of_mem_zip mem).1).fits _ _
+        [⟨[], [], [(c, row.2)]⟩, ⟨[], [(eraseNeurons F c).2], []⟩] := by
+    rw [deeperUnit, List.zip_map_left, List.flatMap_map]; rfl
+  refine ⟨?_, fun {S} before inputs => ?_⟩ <;> rw [blocks]
+  · exact List.forall_mem_append.mpr ⟨List.forall_mem_flatMap.mpr fun p mem =>
+      (each p.1 (List.of_mem_zip mem).1).blocksFit, by simp⟩
   have fresh (t) : S c t = 0 := by rw [inputs c (by omega) (by omega), embedded_of_le room.1]
   have summed := Runs.sum_into (d := d) (l := below.zip row.1) (round := fun p => p.1.1.add p.2 c) c
     (fun p t => p.2 * p.1.2 t) before fresh (fun p mem v old new => by
@@ -106,15 +132,45 @@ theorem adds_deeper {below : List (NarrowUnit (Fp F) × (Fin n → Fp F))} {row 
       simpa only [put_same, put_put] using (each p.1 unit).runs (into := c) (before.put c old)
         (fun i _ _ => by rw [put_other (by omega), inputs i ‹_› (by omega)]) (weights.2 _ weight)
         (Int.le_refl c) (by rwa [put_same]))
-    fun t => (bounded t).of_add
-  have fired := (writes_move (d := d) (source := c) (c := into) summed.finite (by omega)
-    ⟨isFinite_one condition, weights.1, weight⟩
-    (fun t => by rw [put_same, Fp.one_mul condition (bounded t).of_add])
-    fun t => (bounded t).relu).adds (.nil summed.finite)
-      (fun t => by rw [put_other (by omega)]) after
-  have erased := runs_narrowErase (d := d) (c := c) condition fired.finite (by omega)
-  rw [put_comm (c := into) (by omega), put_put, put_eq_self fresh] at erased
-  exact (summed.append fired).append erased
+    fun t => (sum t ▸ bounded t).of_add
+  have biased := Writes.runs (d := d) (us := []) (v := fun _ => 0) ⟨nofun, nofun, fun _ => rfl⟩
+    (.nil summed.finite) (finiteList_singleton (c := c) weights.1) (fun _ => weightAt_singleton)
+    (fun t => by rw [put_same, Fp.zero_add, sum]) bounded
+  have rectified := (writes_erase_snd (d := d) (c := c) condition biased.finite (by omega)).adds
+    (.nil biased.finite) (fun t => by rw [put_same]; exact add_relu_neg (bounded t))
+    fun t => (bounded t).relu
+  have runs := summed.append (biased.append rectified)
+  simp only [put_put] at runs
+  have one := isFinite_one condition
+  refine ⟨_, runs, fun {w into} weight later => ⟨⟨finiteList_singleton one, isFinite_zero,
+    List.forall_mem_cons.mpr ⟨isFinite_neg.mpr one, finiteList_singleton weight⟩⟩, fun i t => ?_⟩⟩
+  have value := (bounded t).relu
+  rw [feed_one]
+  show _ + (if into = i then w else if c = i then -1 else 0) *
+    activation d _ ⟨[(c, 1)], 0, []⟩ t = _
+  rw [activation, total_pick (c := c) runs.finite (by omega) fun _ => weightAt_singleton]
+  rw [put_same, Fp.one_mul condition value, Fp.add_zero, (nonneg_relu (bounded t)).relu]
+  split
+  next same => rw [← same, put_same, put_other (by omega)]
+  next other =>
+    rw [put_other (Ne.symm other)]
+    split
+    next same => rw [← same, put_same, neg_one_mul condition value, add_neg_self value, fresh]
+    next other => rw [put_other (Ne.symm other), Fp.zero_mul value, Fp.add_zero]
+
+/-- Blocks that run, and one more neuron, whose result need not be finite. -/
+theorem Runs.then_neuron [NeZero n] {blocks} {S' : Stream F n} {u : Neuron (Fp F)}
+    (runs : Runs d blocks S S') (fits : BlocksFit blocks 1 1) (finite : FiniteNeuron u) :
+    FiniteBlocks F (blocks ++ [⟨[], [u], []⟩]) d 1 1 1 ∧
+      Bowsim.runBlocks F (blocks ++ [⟨[], [u], []⟩]) 1 1 1 (channels d S) =
+        channels d (feed d [u] [] S') := by
+  refine ⟨List.forall_mem_append.mpr ⟨runs.finiteBlock condition, List.forall_mem_singleton.mpr
+    (finiteBlock_dense condition (List.forall_mem_singleton.mpr finite) nofun)⟩, ?_⟩
+  have ran := runs.runBlocks (h := 1) condition fits
+  rw [Bowsim.runBlocks] at ran ⊢
+  rw [List.foldl_append, ran, List.foldl_cons, List.foldl_nil, BlockData.apply,
+    attention_apply (block := ⟨[], [u], []⟩) condition (.nil runs.finite) (Nat.zero_le 1)]
+  exact denseLayer_apply (block := ⟨[], [u], []⟩) runs.finite (Nat.le_refl 1)
 
 /-- The units of layer `j` compute the network's first j + 1 maps. -/
 theorem exists_units {maps : List (List (List (Fp F) × Fp F))} (room : d = a + maps.length)
@@ -163,7 +219,7 @@ open Constructions Fp
 /-- **Lemma 21**: with r = 1, blocks add w ⊗ a deep network's value to the last channel. -/
 theorem one_hidden_unit_is_enough : OneHiddenUnitIsEnough := by
   intro d n _ _ F a _ maps w Z _ k ⟨condition, entries, weight⟩ ⟨deep, width⟩
-    ⟨sizes, single⟩ weights inputs bounded wanted after g
+    ⟨sizes, single⟩ weights inputs bounded wanted g
   have : k = maps.length := rfl
   obtain ⟨j, depth⟩ := Nat.exists_eq_add_one.mpr (show 0 < maps.length by omega)
   let X := mat a n fun i t => Z (index d i.val) t
@@ -188,31 +244,30 @@ theorem one_hidden_unit_is_enough : OneHiddenUnitIsEnough := by
   have last : ¬(a + j : Int) ∈ intRange a (a + j) := by rw [mem_intRange]; omega
   have cleared := runs_narrowErase_all (d := d) condition (intRange a (a + j))
     (finite_embedded entries) fun c mem => by rw [mem_intRange] at mem; omega
-  have runs := cleared.append (adds.runs (into := a + j) cleared.finite (fun i low _ => ?_) weight
-    (Int.le_refl _) fun t => ?_)
-  · have fits : BlocksFit g 1 1 := blocks ▸ List.forall_mem_append.mpr
-      ⟨List.forall_mem_flatMap.mpr fun _ _ => by simp [narrowErase], adds.fits _ _⟩
-    rw [← blocks] at runs
-    refine ⟨fits, runs.finiteBlock condition, ?_⟩
-    have ran := runs.runBlocks (h := 1) condition fits
-    rw [show channels d (embedded Z) = Z from funext fun i => funext (embedded_val i)] at ran
-    refine ran.trans (funext fun i => funext fun t => ?_)
-    simp only [value, channels, put, if_neg last]
-    split
-    next same => rw [← same, embedded_val]
-    next =>
-      by_cases early : i.val < a
-      · rw [if_pos early, if_neg (by rw [mem_intRange]; omega), embedded_val]
-      · rw [if_neg early, if_pos (by rw [mem_intRange]; omega)]
-  · obtain ⟨i, rfl⟩ := Int.eq_ofNat_of_zero_le low
+  obtain ⟨S, prepared, fires⟩ := adds.fires cleared.finite fun i low _ => by
+    obtain ⟨i, rfl⟩ := Int.eq_ofNat_of_zero_le low
     funext t
     by_cases early : i < a
     · rw [if_neg (by rw [mem_intRange]; omega), embedded_val (X := X) ⟨i, early⟩,
         embedded_val (X := Z) ⟨i, by omega⟩]
       exact congrArg (Z · t) (Fin.ext (index_val (by omega)).symm)
     · rw [if_pos (by rw [mem_intRange]; omega), embedded_of_le (by omega)]
-  · have final := after ⟨a + j, by omega⟩ t
-    rw [value, if_pos (by simp), ← embedded_val (X := Z)] at final
-    rwa [if_neg last]
+  have ⟨neuron, fired⟩ := fires weight (Int.le_refl _)
+  have fits : BlocksFit ((intRange a (a + j)).flatMap (narrowErase F)) 1 1 :=
+    List.forall_mem_flatMap.mpr fun _ _ => by simp [narrowErase]
+  have ⟨bounds, ran⟩ := (cleared.append prepared).then_neuron condition
+    (List.forall_mem_append.mpr ⟨fits, adds.fits⟩) neuron
+  rw [List.append_assoc] at bounds ran
+  rw [show channels d (embedded Z) = Z from funext fun i => funext (embedded_val i)] at ran
+  rw [blocks]
+  refine ⟨List.forall_mem_append.mpr ⟨fits, adds.blocksFit⟩, bounds,
+    ran.trans (funext fun i => funext fun t => ?_)⟩
+  simp only [value, channels, fired, put, if_neg last]
+  split
+  next same => rw [← same, embedded_val]
+  next =>
+    by_cases early : i.val < a
+    · rw [if_pos early, if_neg (by rw [mem_intRange]; omega), embedded_val]
+    · rw [if_neg early, if_pos (by rw [mem_intRange]; omega)]
 
 end Bowsim

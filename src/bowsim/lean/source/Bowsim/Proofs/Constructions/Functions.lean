@@ -27,20 +27,28 @@ theorem exists_transformer (condition : F.Condition1) {d : Nat} (P : Mat (Fp F) 
     (finite : ∀ X, P X → FiniteEntries (input X) ∧ FiniteEntries (target X))
     (compiles : ∀ l : List (Mat (Fp F) c n), (∀ X ∈ l, P X) →
       ∀ table, table = l.map (fun X => (input X, target X)) → FiniteTable table →
-        ∃ model, ComputesTable F model d 1 1 table) :
+        ∃ plan, ComputesTable F (buildNarrow F plan) d 1 1 table) :
     ∃ f : FloatTransformerData (Fp F) a d 1 1 1 b,
-      FiniteWeights f ∧ ∀ X, P X → f.apply (input X) = target X := by
+      IsTransformer f ∧ ∀ X, P X → f.apply (input X) = target X := by
   classical
   obtain ⟨l, all⟩ := exists_all_vectors (exists_all_vectors ⟨F.values, mem_values⟩ n) c
   have members {X} : X ∈ l.filter (P ·) ↔ P X := by simp [all]
   by_cases some : ∃ X, P X
   · obtain ⟨X, holds⟩ := some
-    obtain ⟨model, weights, rows⟩ := compiles (l.filter (P ·)) (fun _ => members.mp) _ rfl
+    obtain ⟨plan, weights, rows⟩ := compiles (l.filter (P ·)) (fun _ => members.mp) _ rfl
       ⟨by have := List.length_pos_of_mem (members.mpr holds); rw [List.length_map]; omega,
         List.forall_mem_map.mpr fun X mem => finite X (members.mp mem)⟩
-    exact ⟨_, weights, fun X holds => List.forall_mem_map.mp rows X (members.mpr holds)⟩
-  · exact ⟨_, Runs.finiteWeights (model := ⟨0, 0, 0, []⟩) (n := n) condition
-      (.nil (S := fun _ _ => 0) fun _ _ => isFinite_zero), fun X holds => absurd ⟨X, holds⟩ some⟩
+    refine ⟨_, ⟨?_, weights⟩, fun X holds => List.forall_mem_map.mp rows X (members.mpr holds)⟩
+    simp only [denseTransformer, List.length_map, buildNarrow]
+    split
+    · omega
+    · exact Int.le_refl 1
+  · have zeros : Finite (F := F) (n := n) fun _ _ => 0 := fun _ _ => isFinite_zero
+    let idle : SparseTransformer (Fp F) := ⟨0, 0, 0, [⟨[], [], []⟩]⟩
+    have runs : Runs d idle.blocks _ _ :=
+      .block (.nil zeros) nofun nofun (by simp [feed, Fp.add_zero]) zeros
+    exact ⟨denseTransformer F idle a d 1 1 b, ⟨Int.le_refl 1, runs.finiteWeights condition⟩,
+      fun X holds => absurd ⟨X, holds⟩ some⟩
 
 /-- An equivariant function gives equal tokens of one input equal outputs. -/
 theorem equal_outputs {f : Mat (Fp F) a n → Mat (Fp F) b n}
