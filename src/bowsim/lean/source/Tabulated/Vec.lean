@@ -24,4 +24,6 @@ def vec (n : Nat) (entry : Fin n → β) : Vec β n := ⟨Vector.ofFn entry⟩
 
 instance {n : Nat} [Nonempty β] : Nonempty (Vec β n) := ⟨vec n fun _ => Classical.ofNonempty⟩
 
+instance {n : Nat} [Inhabited β] : Inhabited (Vec β n) := ⟨vec n fun _ => default⟩
+
 end Bowsim
