@@ -53,7 +53,7 @@ class Duplicates:
     @property
     def groups(self) -> list[list[int]]:
         """The groups of two or more, each sorted, in order of their first."""
-        members = np.union1d(self.dropped, self.representatives[self.dropped])
+        members = np.sort(np.append(self.dropped, self._firsts[0]))
         members = members[np.argsort(self.representatives[members], kind="stable")]
         starts, listed = np.flatnonzero(self.representatives[members] == members), members.tolist()
         return [listed[start:stop] for start, stop in pairwise([*starts.tolist(), len(listed)])]
@@ -63,15 +63,20 @@ class Duplicates:
         """The first of the largest groups; empty if nothing is dropped."""
         if not len(self.dropped):
             return []
-        firsts, sizes = np.unique(self.representatives[self.dropped], return_counts=True)
+        firsts, sizes = self._firsts
         return list(np.flatnonzero(self.representatives == firsts[sizes.argmax()]).tolist())
+
+    @cached_property
+    def _firsts(self) -> tuple[Integers, Integers]:
+        """The kept document of each group of two or more, and how many are dropped for it."""
+        return np.unique(self.representatives[self.dropped], return_counts=True)
 
     def __eq__(self, other: object) -> bool:
         own = self.representatives
         return isinstance(other, Duplicates) and np.array_equal(own, other.representatives)
 
     def __str__(self) -> str:
-        groups = len(np.unique(self.representatives[self.dropped]))
+        groups = len(self._firsts[0])
         return (
             f"kept {len(self.kept):,} of {counted(len(self.representatives), 'document')}; "
             f"dropped {len(self.dropped):,} from {counted(groups, 'group')}"

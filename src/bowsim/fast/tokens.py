@@ -62,7 +62,9 @@ class Tokens(NamedTuple):
             cells = np.repeat(rows[:-1], np.diff(starts)) | self.stream[starts[0] : starts[-1]]
             cells.sort()
             cells = cells[np.searchsorted(cells, kind(0)) :]
-            cells = cells[np.diff(cells, prepend=kind(-1)) != 0]
+            is_new = np.ones(len(cells), bool)
+            np.not_equal(cells[1:], cells[:-1], out=is_new[1:])
+            cells = cells[is_new]
             weights.append(np.diff(np.searchsorted(cells, rows)))
             found[size : size + len(cells)] = cells & (1 << bits) - 1
             size += len(cells)
