@@ -17,7 +17,7 @@ from bowsim.lean.package.status import (
 from bowsim.lean.toolchain import require_toolchain
 from bowsim.library import library_modules
 from bowsim.site.catalogue import catalogue
-from bowsim.site.markdown import GENERATED, spec_files
+from bowsim.site.markdown import spec_files
 from bowsim.translate.program import translate
 
 EXPORT, SPEC = (Path(__file__).parent.parent / name for name in ("lean_export", "spec"))
@@ -46,6 +46,5 @@ if __name__ == "__main__":
     replace((EXPORT / "Bowsim").rglob("*.lean"), EXPORT, checkout_files(program))
     if "--status" in sys.argv:
         write_status(program)
-    pages = (page for page in SPEC.glob("*.md") if page.read_text("utf-8").startswith(GENERATED))
     status = recorded_status(EXPORT, program)
-    replace(pages, SPEC, spec_files(catalogue(library_modules(), status)))
+    replace(SPEC.glob("*.md"), SPEC, spec_files(catalogue(library_modules(), status)))

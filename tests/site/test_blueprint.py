@@ -1,10 +1,11 @@
-"""The site: its status, and how a browser shows it from a folder with no network."""
+"""A user's own site: its status, its proofs and its counterexamples."""
 
 import json
-import shutil
+import linecache
+import sys
+import types
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import bowsim
 
@@ -30,33 +31,6 @@ def is_itself(x: int) -> bool:
 def is_positive(x: int) -> bool:
     return größe(x, "") > 0
 """
-NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if path is None:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=NO_NETWORK)
-
-
-@pytest.fixture
-def page(browser):
-    """A page on which an error, a failed request or a request off the disk fails the test."""
-    page, faults = browser.new_context(offline=True).new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("requestfailed", faults.append)
-    page.on("request", lambda request: request.url.startswith("file:") or faults.append(request))
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    return bowsim.blueprint(out=tmp_path_factory.mktemp("site"), lean=False).index.parent
 
 
 @pytest.fixture
@@ -66,40 +40,17 @@ def blueprint(cli, tmp_path):
     return lambda *options, **more: cli(*command, *options, cwd=tmp_path, **more)
 
 
+@pytest.fixture
+def package(cli, blueprint, tmp_path):
+    cli("export", "sizes.py", "--out", "lean", cwd=tmp_path)
+    stub = tmp_path / "lean" / "User" / "Proofs" / "IsItself.lean"
+    proof = f"-- {MARKUP}\n  exact fun _ => rfl"
+    stub.write_text(stub.read_text("utf-8").replace("sorry", proof), "utf-8")
+
+
 def statuses(done):
     assert done.returncode == 0, done.stderr
     return [claim["status"] for claim in json.loads(done.stdout)["claims"]]
-
-
-@pytest.mark.parametrize("width", [1400, 380])
-def test_every_page_fits_the_window_and_typesets_its_formulas(page, site, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    for file in sorted(site.glob("*.html")):
-        page.goto(file.as_uri(), wait_until="load")
-        page.evaluate("document.fonts.ready")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, file.name
-        assert [text for text in page.locator("math").all_text_contents() if "\\" in text] == []
-
-
-@pytest.mark.parametrize(("width", "beside"), [(1400, True), (380, False)])
-def test_python_and_lean_stand_side_by_side_where_there_is_room(page, site, width, beside):
-    page.set_viewport_size({"width": width, "height": 800})
-    page.goto((site / "attention.html").as_uri() + "#softmax")
-    python, lean = (figure.bounding_box() for figure in page.locator("#softmax figure").all())
-    assert (python["y"] == lean["y"]) == beside
-    assert page.locator("#softmax mfrac").first.bounding_box()["height"] > 20
-
-
-def test_the_index_is_searched_and_the_graph_leads_to_an_entry(page, site):
-    page.goto((site / "index.html").as_uri())
-    page.fill("input[name=q]", "lemma 26")
-    assert page.locator("tr[data-words]:visible a").all_text_contents() == [
-        "entry_is_bow_coordinate"
-    ]
-    page.goto((site / "graph.html").as_uri())
-    page.click("a.node[href='similarity.html#valid-bow']")
-    page.wait_for_load_state("load")
-    assert "bow" in page.locator("#valid-bow dd").first.inner_text().split()
 
 
 def test_users_text_stays_text(page, blueprint, tmp_path):
@@ -117,13 +68,98 @@ def test_without_lean_a_claim_is_not_checked(blueprint, tmp_path):
     assert "2 not checked" in (tmp_path / "site" / "index.html").read_text("utf-8")
 
 
+def test_without_lean_a_package_gives_its_proofs_unchecked(page, blueprint, package, tmp_path):
+    assert statuses(blueprint("--no-lean", "--package", "lean")) == ["not-checked"] * 2
+    page.goto((tmp_path / "site" / "sizes.html").as_uri())
+    assert "Unchecked proof" in page.text_content("#is-itself .proof")
+    page.click("#is-itself .proof figcaption a")
+    assert page.inner_text(":target").startswith("theorem is_itself")
+    assert MARKUP in page.inner_text("pre") and page.evaluate("window.ran") is None
+    done = blueprint("--no-lean", "--package", "nowhere")
+    assert done.returncode == 2 and "missing" in done.stderr
+
+
+def test_the_command_counts_as_the_site_does(page, cli, tmp_path):
+    text = SOURCE + "@bs.claim(export=False)\ndef is_any(x: int) -> bool:\n    return True\n"
+    (tmp_path / "sizes.py").write_text(text, "utf-8")
+    done = cli("blueprint", "sizes.py", "--out", "site", "--no-lean", cwd=tmp_path)
+    page.goto((tmp_path / "site" / "index.html").as_uri())
+    counts = page.locator(".overview .counts .badge").all_text_contents()
+    assert f"(claims: {', '.join(counts)})" in done.stdout
+    assert sum(int(count.split()[0]) for count in counts) == 3
+
+
+def test_a_notebooks_claim_is_taken_as_export_takes_it(page, tmp_path, monkeypatch):
+    cell, main = "<ipython-input-1-0123456789ab>", types.ModuleType("__main__")
+    monkeypatch.setitem(linecache.cache, cell, (len(SOURCE), None, SOURCE.splitlines(True), cell))
+    monkeypatch.setitem(sys.modules, "__main__", main)
+    exec(compile(SOURCE, cell, "exec"), vars(main))
+    site = bowsim.blueprint(main.is_itself, out=tmp_path, lean=False)
+    assert list(site.claims) == ["__main__.is_itself"]
+    page.goto((tmp_path / "main.html").as_uri())
+    assert page.locator("article h3 .name").all_text_contents() == ["größe", "is_itself"]
+    assert "def is_itself" in page.inner_text("#is-itself")
+
+
+IMPERATIVE = """
+from enum import Enum
+from bowsim import ensures, requires
+
+STOP = {"the", "a"}
+
+class Case(Enum):
+    KEEP = 0
+    LOWER = 1
+
+def longest(words: list[str], case: Case) -> int:
+    requires(len(words) > 0)
+    ensures(lambda result: result > 0)
+    def size(word: str) -> int:
+        return 0 if word in STOP else len(word)
+    best = 0
+    for word in words:
+        best = max(best, size(word.lower() if case == Case.LOWER else word))
+    return best
+"""
+
+
+def test_a_loop_reads_as_code_under_its_contract(page, tmp_path):
+    (tmp_path / "longest.py").write_text(IMPERATIVE, "utf-8")
+    site = bowsim.blueprint(tmp_path / "longest.py", out=tmp_path / "site", lean=False)
+    assert site.counts == {"not checked": 1}
+    page.goto(site.index.with_name("longest.html").as_uri())
+    conditions = page.locator("#longest .contract > *").all_text_contents()
+    assert conditions == ["Requires", "len(words) > 0", "Ensures", "result > 0"]
+    assert page.locator("#longest .formula").count() == 0
+    python, lean = page.locator("#longest .code pre").all_text_contents()
+    assert "for word in words:" in python and "for word in words do" in lean
+    for anchor, start in {
+        "stop": "STOP =",
+        "case": "class Case",
+        "longest-size": "def size",
+    }.items():
+        assert page.inner_text(f"#{anchor} pre").startswith(start)
+
+
 @pytest.mark.lean
-def test_status_comes_from_the_users_package_and_a_stale_one_is_refused(cli, blueprint, tmp_path):
-    cli("export", "sizes.py", "--out", "lean", cwd=tmp_path)
-    stub = tmp_path / "lean" / "User" / "Proofs" / "IsItself.lean"
-    stub.write_text(stub.read_text("utf-8").replace("sorry", "exact fun _ => rfl"), "utf-8")
+def test_status_comes_from_the_users_package_and_a_stale_one_is_refused(
+    page, blueprint, package, tmp_path
+):
     assert statuses(blueprint("--package", "lean")) == ["proved", "refuted"]
-    assert 'class="node proved"' in (tmp_path / "site" / "graph.html").read_text("utf-8")
+    page.goto((tmp_path / "site" / "sizes.html").as_uri())
+    assert "Proved by User.is_itself" in page.text_content("#is-itself .proof")
+    assert "Refuted by User.not_is_positive" in page.text_content("#is-positive .proof")
+    assert "x = 0" in page.inner_text("#is-positive .counterexample pre")
+    for query, name in {"not+proved": "is_positive", "proved": "is_itself"}.items():
+        for key in ("q", "status"):
+            page.goto(f"{(tmp_path / 'site' / 'index.html').as_uri()}?{key}={query}")
+            assert page.locator(".index a:visible").all_text_contents() == [name]
+    page.goto((tmp_path / "site" / "graph.html").as_uri())
+    assert page.locator(".node text").all_text_contents() == [
+        "größe",
+        "✓ is_itself",
+        "✗ is_positive",
+    ]
 
     (tmp_path / "sizes.py").write_text(SOURCE.replace("else 0", "else 1"), "utf-8")
     done = blueprint("--package", "lean")

@@ -30,7 +30,6 @@ def numbered(**counts):
 
 def test_the_pages_are_not_stale(chapters):
     present = {page.name: page.read_text("utf-8") for page in (ROOT / "spec").glob("*.md")}
-    del present["corrections.md"]
     assert present == {str(n): t for n, t in spec_files(chapters).items()}, "run `make generate`"
 
 
@@ -49,7 +48,7 @@ def test_an_item_is_implemented_or_says_why_not(chapters, source):
 
 def test_every_claim_is_there_and_all_that_lean_states_has_a_formula(chapters):
     entries = all_entries(chapters)
-    assert {e.origin.target for e in entries if e.is_claim} == set(claims_in(*library_modules()))
+    assert {e.origin.target for e in entries if e.is_goal} == set(claims_in(*library_modules()))
     assert [entry.name for entry in entries if entry.lean and not entry.formula] == []
 
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -23,15 +22,19 @@ def blueprint_command(
     ] = None,
     package: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The package that export wrote, with your proofs."),
+        typer.Option(
+            metavar="DIR", help="The Lean package with your proofs, from prove or export."
+        ),
     ] = None,
     namespace: Annotated[
         str, typer.Option(metavar="NS", help="The namespace that you gave to export.")
     ] = DEFAULT_NAMESPACE,
-    no_lean: Annotated[bool, typer.Option("--no-lean", help="Leave claims not checked.")] = False,
+    no_lean: Annotated[
+        bool, typer.Option("--no-lean", help="Show proofs as written, and check none.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
-    """Write a site of formulas, Python, Lean and a dependency graph, with status from Lean."""
+    """Write a site of formulas, Python, Lean and proofs, with each status from Lean."""
     with progress("Building with Lean") as show:
         site = blueprint(
             *files or (),
@@ -46,8 +49,8 @@ def blueprint_command(
         warn(warning)
     if as_json:
         claims = [{"name": name, **verdict.as_json()} for name, verdict in site.claims.items()]
-        print(json.dumps({"index": str(site.index), "claims": claims}, indent=2))
+        report = {"index": str(site.index), "claims": claims, "counts": site.counts}
+        print(json.dumps(report, indent=2))
     else:
-        counts = Counter(map(str, site.claims.values()))
-        tally = ", ".join(f"{count} {status}" for status, count in counts.items())
-        print(f"wrote {printable(site.index)}" + f" (claims: {tally})" * bool(counts))
+        tally = ", ".join(f"{count} {status}" for status, count in site.counts.items())
+        print(f"wrote {printable(site.index)}" + f" (claims: {tally})" * bool(tally))

@@ -1,37 +1,40 @@
 """The specification of the library, or of a user's files, as a site in a folder."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
 
-from bowsim.core.claim import ClaimMark
 from bowsim.core.errors import ArgumentError, InputError
-from bowsim.core.marks import mark_of
 from bowsim.files.folder import replaced, write_folder
 from bowsim.files.python import load_modules
-from bowsim.lean.package.export import Progress, fresh_status, library_status, package_status
+from bowsim.lean.package.export import Progress
 from bowsim.lean.package.selection import require_namespace
-from bowsim.lean.package.status import Status, Verdict
+from bowsim.lean.package.status import Verdict
 from bowsim.lean.print.names import DEFAULT_NAMESPACE
 from bowsim.lean.toolchain import LEAN_VERSION, find_toolchain
 from bowsim.library import library_modules
-from bowsim.translate.program import exportable
+from bowsim.translate.program import translate
+from bowsim.translate.source import without_cache
 
 _MANIFEST = ".bowsim-blueprint.json"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Blueprint:
-    """What ``blueprint`` wrote: the first page, and each claim's status by its Python name."""
+    """What ``blueprint`` wrote."""
 
     index: Path
+    """The first page."""
     claims: Mapping[str, Verdict]
+    """The status of each claim and contract that Lean states, by its Python name."""
     warnings: tuple[str, ...]
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """How many have each status, as the first page has it: with those that are not exported."""
 
 
 def blueprint(
-    *sources: Path | str | ModuleType,
+    *sources: object,
     out: Path | str,
     package: Path | str | None = None,
     namespace: str = DEFAULT_NAMESPACE,
@@ -39,60 +42,49 @@ def blueprint(
     announce: Callable[[str], object] = lambda _: None,
     progress: Progress = None,
 ) -> Blueprint:
-    """Write a static site of these Python files or modules, or with none of the library.
+    """Write a static site of ``sources``, or with none of the library.
 
-    Status is read from Lean, unless it is missing or ``lean`` is false. ``package`` is the folder
-    that ``export`` wrote with this ``namespace``, where your proofs are. ``announce`` is told of
-    each slow step, and ``progress`` how much of a build is done.
+    A source is a Python file, a module, a definition or a claim. Status is read from Lean, unless
+    it is missing or ``lean`` is false. ``package`` is the folder that ``export`` or ``prove`` wrote
+    with this ``namespace``, where your proofs are. ``announce`` is told of each slow step, and
+    ``progress`` how much of a build is done.
     """
-    from bowsim.site.catalogue import all_entries, catalogue
+    from bowsim.site.catalogue import all_entries, catalogue, exported, tally
+    from bowsim.site.findings import checked, unchecked
     from bowsim.site.pages import site_files  # its libraries are slow to load
 
     require_namespace(namespace, has_own=True)
-    own = [_module(source) for source in sources]
-    modules = own or library_modules()
-    verdicts: Mapping[str, Verdict] = {}
-    warnings = []
-    marks = (mark_of(target) for module in modules for target in exportable(module))
-    if lean and any(isinstance(mark, ClaimMark) for mark in marks):
-        if find_toolchain():
-            verdicts = _status(own, namespace, package, announce, progress)
-        else:
+    given = list(dict.fromkeys(map(_loaded, sources)))
+    own, warnings = exported(given), []
+    folder = None if package is None else Path(package)
+    if folder is not None and given and not own:
+        raise InputError(f"nothing of these sources goes to Lean, so {folder} cannot be of them")
+    asks_lean = lean and (not given or bool(translate(own).goals))
+    if asks_lean and find_toolchain():
+        findings = checked(own, namespace, folder, announce, progress)
+    else:
+        findings = unchecked(own, namespace, folder)
+        if asks_lean:
             warnings.append(f"no claim was checked: `bowsim lean install` gets Lean {LEAN_VERSION}")
-    chapters = catalogue(modules, verdicts, namespace)
+    verdicts = findings.verdicts
+    chapters = catalogue(given or library_modules(), verdicts, namespace)
     if not chapters:
         raise InputError("there is nothing to show: mark it with @definition or @claim")
-    stated = [entry.python for entry in all_entries(chapters) if entry.is_claim and entry.lean]
+    entries = all_entries(chapters)
     warnings += (f"{name}: {found.warning}" for name, found in verdicts.items() if found.warning)
-    copies = write_folder(Path(out), site_files(chapters), _MANIFEST)
+    copies = write_folder(Path(out), site_files(chapters, findings, namespace), _MANIFEST)
     return Blueprint(
         index=Path(out) / "index.html",
-        claims={name: verdicts.get(name, Verdict(Status.NOT_CHECKED)) for name in stated},
+        claims={entry.python: entry.verdict for entry in entries if entry.verdict},
         warnings=(*warnings, *map(replaced, copies)),
+        counts={standing.value: count for standing, count in tally(entries).items()},
     )
 
 
-def _module(source: object) -> ModuleType:
+def _loaded(source: object) -> object:
     if isinstance(source, str | Path):
         return load_modules([source])[0]
-    if not isinstance(source, ModuleType):
-        raise ArgumentError(f"{source!r:.60} is no Python file or module")
-    return source
-
-
-def _status(
-    own: Sequence[ModuleType],
-    namespace: str,
-    package: Path | str | None,
-    announce: Callable[[str], object],
-    progress: Progress,
-) -> Mapping[str, Verdict]:
-    exported = [module for module in own if any(exportable(module))]
-    if package is not None:
-        announce(f"building {package} with Lean")
-        return package_status(exported, namespace, Path(package), progress)
-    if own:
-        announce("asking Lean; --package DIR reads your proofs from an exported package")
-        return fresh_status(exported, namespace, progress)
-    announce("building the library's proofs: minutes, the first time; --no-lean skips it")
-    return library_status(progress)
+    target = without_cache(source)
+    if not (inspect.ismodule(target) or inspect.isfunction(target) or isinstance(target, type)):
+        raise ArgumentError(f"{source!r:.60} is no Python file, module, function or class")
+    return target

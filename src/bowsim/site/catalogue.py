@@ -1,12 +1,11 @@
 """Every entry of the specification, in chapters and sections, with the edges between them."""
 
 import inspect
-import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from types import CodeType, ModuleType
+from types import CodeType
 from typing import Any
 
 from bowsim.core.claim import ClaimMark
@@ -16,11 +15,11 @@ from bowsim.ir.tree import Declaration, Function, Role
 from bowsim.lean.package.status import Verdict
 from bowsim.lean.print.names import DEFAULT_NAMESPACE, Names
 from bowsim.site.entries import Entry, Standing, declared_entry, unexported_entry
-from bowsim.translate.program import translate
+from bowsim.site.prose import slug
+from bowsim.translate.program import exportable, translate
 
-_OTHER_PAGES = (
-    "blueprint-items corrections float-paper-items graph index notation primitives readme trust"
-)
+_OTHER_PAGES = """blueprint-items corrections float-paper-items graph index lean notation
+    primitives readme trust"""
 _TITLES = {"floats": "Floating point"}
 
 
@@ -51,15 +50,16 @@ class Chapter:
 
 
 def catalogue(
-    modules: Sequence[ModuleType],
+    sources: Sequence[Any],
     verdicts: Mapping[str, Verdict],
     namespace: str = DEFAULT_NAMESPACE,
 ) -> list[Chapter]:
-    """The definitions and claims of ``modules``, and all that they use. A user's come first.
+    """The definitions and claims of ``sources``, and all that they use. A user's come first.
 
-    ``verdicts`` goes by Python name and module. A claim that it lacks is not checked.
+    A source is a module, a function or a class. ``verdicts`` goes by Python name and module, and a
+    claim that it lacks is not checked.
     """
-    entries = _entries(modules, verdicts, namespace)
+    entries = _entries(sources, verdicts, namespace)
     by_module: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_module[entry.origin.module].append(entry)
@@ -67,7 +67,7 @@ def catalogue(
     for module in _reading_order(by_module):
         in_library = by_module[module][0].origin.in_library
         areas[module.rpartition(".")[0] if in_library else module].append(module)
-    given = [module.__name__ for module in modules]
+    given = [s.__name__ if inspect.ismodule(s) else s.__module__ for s in sources]
     pages = set(_OTHER_PAGES.split())
     chapters = [
         _chapter(area, {module: by_module[module] for module in areas[area]}, pages)
@@ -79,6 +79,13 @@ def catalogue(
     return chapters
 
 
+def exported(sources: Iterable[Any]) -> list[Any]:
+    """The sources that have something for Lean."""
+    return [
+        s for s in sources if (any(exportable(s)) if inspect.ismodule(s) else not _unexported(s))
+    ]
+
+
 def all_entries(chapters: Iterable[Chapter]) -> list[Entry]:
     """Every entry, in reading order."""
     return [entry for chapter in chapters for entry in chapter.entries]
@@ -86,30 +93,31 @@ def all_entries(chapters: Iterable[Chapter]) -> list[Entry]:
 
 def tally(entries: Iterable[Entry]) -> dict[Standing, int]:
     """How many claims have each standing that some claim has."""
-    counts = Counter(entry.standing for entry in entries if entry.is_claim)
+    counts = Counter(entry.standing for entry in entries if entry.is_goal)
     return {standing: counts[standing] for standing in Standing if counts[standing]}
 
 
 def _entries(
-    modules: Sequence[ModuleType], verdicts: Mapping[str, Verdict], namespace: str
+    sources: Sequence[Any], verdicts: Mapping[str, Verdict], namespace: str
 ) -> list[Entry]:
-    program = translate(modules)
+    program = translate(exported(sources))
     names = Names(program, namespace)
-    functions = [d for d in program.declarations if isinstance(d, Function)]
-    contracts: dict[Declaration | None, Function] = {
-        f.owner: f for f in functions if f.role is Role.CONTRACTS
-    }
+    parts: defaultdict[Declaration, list[Function]] = defaultdict(list)
+    for function in program.functions:
+        if function.owner and function.role in (Role.CONTRACTS, Role.CHECKER):
+            parts[function.owner].append(function)
+    owners: dict[Declaration, Declaration] = {f: d for d in parts for f in parts[d]}
     entries = {
-        d: declared_entry(d, contracts.get(d), names, verdicts)
+        d: declared_entry(d, parts[d], names, verdicts)
         for d in program.declarations
-        if getattr(d, "role", None) is not Role.CONTRACTS
+        if d not in owners
     }
     # A structure's contracts call its methods, so an edge for them would close a cycle.
-    merged = {d: entries[owner] for owner, d in contracts.items() if owner} | entries
     for declaration, entry in entries.items():
-        entry.uses = list(dict.fromkeys(merged[used] for used in declaration.uses))
+        used = (entries[owners.get(d, d)] for d in declaration.uses)
+        entry.uses = [other for other in dict.fromkeys(used) if other is not entry]
     by_target = {id(entry.origin.target): entry for entry in entries.values()}
-    unexported = [unexported_entry(claim) for module in modules for claim in _unexported(module)]
+    unexported = [unexported_entry(claim) for source in sources for claim in _unexported(source)]
     for entry in unexported:
         known = outer_names(entry.origin.target)
         called = (known.get(n) for n in _names_in(inspect.unwrap(entry.origin.target).__code__))
@@ -117,9 +125,12 @@ def _entries(
     return [*entries.values(), *unexported]
 
 
-def _unexported(module: ModuleType) -> list[Any]:
-    functions = dict.fromkeys(filter(inspect.isfunction, vars(module).values()))
-    marks = ((f, mark_of(f)) for f in functions if f.__module__ == module.__name__)
+def _unexported(source: Any) -> list[Any]:
+    found = [source]
+    if inspect.ismodule(source):
+        functions = dict.fromkeys(filter(inspect.isfunction, vars(source).values()))
+        found = [f for f in functions if f.__module__ == source.__name__]
+    marks = ((f, mark_of(f)) for f in found)
     return [f for f, mark in marks if isinstance(mark, ClaimMark) and not mark.export]
 
 
@@ -153,14 +164,14 @@ def _place(area: str, given: list[str]) -> tuple[bool, int, int, str]:
 
 def _chapter(area: str, by_module: Mapping[str, list[Entry]], pages: set[str]) -> Chapter:
     in_library = area not in by_module
-    page = _slug(area.rpartition(".")[2] if in_library else area, pages)
+    page = slug(area.rpartition(".")[2] if in_library else area, pages)
     anchors: set[str] = set()
     sections = []
     for module, entries in by_module.items():
         entries.sort(key=lambda entry: entry.origin.line)
         for entry in entries:
-            entry.page, entry.anchor = page, _slug(entry.name, anchors)
-        anchor = _slug(f"module {module}", anchors)
+            entry.page, entry.anchor = page, slug(entry.name, anchors)
+        anchor = slug(f"module {module}", anchors)
         title, doc = (_title(module), _doc(module)) if in_library else ("", "")
         sections.append(Section(module, title, doc, anchor, entries))
     return Chapter(_title(area) if in_library else area, _doc(area), page, sections)
@@ -173,14 +184,3 @@ def _title(module: str) -> str:
 
 def _doc(module: str) -> str:
     return inspect.cleandoc(getattr(sys.modules.get(module), "__doc__", None) or "")
-
-
-def _slug(name: str, taken: set[str]) -> str:
-    """A new name that is safe in a link and as a file's, where case may not count."""
-    stem = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:80] or "item"
-    slug, count = stem, 1
-    while slug in taken:
-        count += 1
-        slug = f"{stem}-{count}"
-    taken.add(slug)
-    return slug

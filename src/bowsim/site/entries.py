@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-import ast
-import inspect
-import linecache
 import re
-import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
 from bowsim.core.marks import mark_of
-from bowsim.core.source import syntax_of
-from bowsim.ir.tree import Declaration, Function, Origin, Role, Structure
+from bowsim.core.types import EnumType
+from bowsim.ir.tree import Declaration, Function, Origin, Role, Structure, Variant
 from bowsim.lean.package.status import Status, Verdict
 from bowsim.lean.print.declarations import declaration_text
 from bowsim.lean.print.names import Names
 from bowsim.site.formulas.declarations import Line, formula
+from bowsim.site.python_text import conditions, python_text
 from bowsim.translate.source import origin_of
 
 _DOC_COMMENT = re.compile(r"^/--.*?-/\n", re.MULTILINE | re.DOTALL)
-_KINDS = {Role.CLAIM: "claim", Role.METHOD: "method", Role.OPAQUE: "opaque definition"}
+_KINDS = {Role.CONSTANT: "constant", Role.METHOD: "method", Role.OPAQUE: "opaque definition"}
 
 
 class Standing(Enum):
     """What an entry is coloured by. The value is its name in a legend."""
 
     PROVED = "proved"
-    PARTLY = "proved for some formats only"
+    PARTLY = "partly proved"
     REFUTED = "refuted"
     TESTED = "tested only"
     OPEN = "open"
@@ -59,6 +56,7 @@ class Entry:
     lean: str | None = None
     verdict: Verdict | None = None
     formula: list[Line] = field(default_factory=list)
+    contract: list[tuple[str, str]] = field(default_factory=list)
     python_text: str = ""
     lean_text: str = ""
     uses: list[Entry] = field(default_factory=list, repr=False)
@@ -77,9 +75,9 @@ class Entry:
         return f"{self.origin.module}.{self.origin.name}"
 
     @property
-    def is_claim(self) -> bool:
-        """Whether it is a claim, true or false."""
-        return self.kind.endswith("claim")
+    def is_goal(self) -> bool:
+        """Whether there is something to prove: it is a claim, or a function with a contract."""
+        return self.verdict is not None or self.kind.endswith("claim")
 
     @property
     def status(self) -> str:
@@ -99,31 +97,30 @@ class Entry:
 
 def declared_entry(
     declaration: Declaration,
-    contracts: Function | None,
+    parts: Sequence[Function],
     names: Names,
     verdicts: Mapping[str, Verdict],
 ) -> Entry:
-    """The entry of a declaration. A structure's takes in its contracts."""
+    """The entry of a declaration. A structure's takes in the ``parts`` that check its contracts."""
     origin = declaration.origin
-    texts = [declaration_text(d, names) for d in (declaration, contracts) if d]
+    contracts = next((part for part in parts if part.role is Role.CONTRACTS), None)
+    texts = [declaration_text(d, names) for d in (declaration, *parts)]
     entry = Entry(
         origin,
-        "structure",
+        _kind(declaration),
         Standing.DEFINED,
         names.full(declaration),
         formula=formula(declaration, names, contracts),
-        python_text=_python_text(origin.target, fields_only=isinstance(declaration, Structure)),
+        python_text=python_text(origin, fields_only=isinstance(declaration, Structure)),
         lean_text=_DOC_COMMENT.sub("", "\n\n".join(texts)),
     )
     if not isinstance(declaration, Function):
         if contracts and isinstance(declaration, Structure):
             entry.lean = f"{names.home(declaration)}.{names.bundle(declaration)}"
-        return entry
-    entry.kind = _KINDS.get(declaration.role, "definition")
-    if declaration.role is Role.OPAQUE:
+    elif declaration.role is Role.OPAQUE:
         entry.standing = Standing.TRUSTED
-    elif declaration.role is Role.CLAIM:
-        entry.kind = _claim_kind(origin.target)
+    elif declaration.role is Role.CLAIM or declaration.specification:
+        entry.contract = conditions(origin)
         entry.verdict = verdicts.get(entry.python, Verdict(Status.NOT_CHECKED))
         entry.standing = _STANDINGS[entry.verdict.status]
         if entry.standing is Standing.OPEN and origin.in_library:  # whose tests check every claim
@@ -131,35 +128,23 @@ def declared_entry(
     return entry
 
 
+def _kind(declaration: Declaration) -> str:
+    if isinstance(declaration, Structure):
+        return "structure"
+    if isinstance(declaration, Variant):
+        return "enum" if isinstance(declaration.type, EnumType) else "union"
+    if declaration.role is Role.CLAIM:
+        return _claim_kind(declaration.origin.target)
+    kind = _KINDS.get(declaration.role, "definition")
+    return f"{kind} with a contract" if declaration.specification else kind
+
+
 def unexported_entry(claim: Any) -> Entry:
     """The entry of a claim with ``export=False``, which has no tree."""
     origin = origin_of(claim)
-    standing = Standing.TESTED if origin.in_library else Standing.OPEN
-    return Entry(origin, _claim_kind(claim), standing, python_text=_python_text(claim))
+    standing = Standing.TESTED if origin.in_library else Standing.UNCHECKED
+    return Entry(origin, _claim_kind(claim), standing, python_text=python_text(origin))
 
 
 def _claim_kind(claim: Any) -> str:
     return "false claim" if getattr(mark_of(claim), "false", False) else "claim"
-
-
-def _python_text(target: Any, *, fields_only: bool = False) -> str:
-    """The source. A structure's leaves out the methods, which have entries of their own."""
-    target = inspect.unwrap(target)
-    node = syntax_of(target)
-    if not isinstance(node, ast.FunctionDef | ast.ClassDef):  # made by a call, or in a notebook
-        return ""
-    shown = dict.fromkeys(_line_numbers(node))
-    if fields_only:
-        abstract = getattr(target, "__abstractmethods__", ())
-        for method in node.body:
-            if isinstance(method, ast.FunctionDef) and method.name not in abstract:
-                for number in _line_numbers(method):
-                    del shown[number]
-    file = inspect.getfile(target)
-    text = textwrap.dedent("".join(linecache.getline(file, number) for number in shown))
-    return re.sub(r"\n{3,}", "\n\n", text).rstrip()
-
-
-def _line_numbers(node: ast.FunctionDef | ast.ClassDef) -> range:
-    first = min(part.lineno for part in (node, *node.decorator_list))
-    return range(first, (node.end_lineno or first) + 1)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
 import pygraphviz
@@ -16,6 +16,18 @@ _MOST_NEIGHBOURS = 16
 _LETTER, _PADDING, _HEIGHT, _LONGEST = 7.25, 20, 24, 48
 _POINTS = 72  # in an inch
 
+SIGNS = {
+    Standing.PROVED: "✓",
+    Standing.PARTLY: "½",
+    Standing.REFUTED: "✗",
+    Standing.TESTED: "~",
+    Standing.OPEN: "?",
+    Standing.UNCHECKED: "○",
+    Standing.TRUSTED: "!",
+    Standing.DEFINED: "",
+}
+"""What a box says of its standing, to a reader who cannot tell the colours apart."""
+
 
 @dataclass(frozen=True)
 class Box:
@@ -27,11 +39,16 @@ class Box:
     standing: Standing
     round: bool = False
     shares: tuple[tuple[Standing, int], ...] = ()
+    dashed: bool = False
+    anchor: str = ""
 
     @property
     def text(self) -> str:
-        """As much of the label as a box holds."""
-        return shortened(self.label, _LONGEST)
+        """As much of the label as a box holds, with the sign of each standing."""
+        label = shortened(self.label, _LONGEST)
+        if self.shares:
+            return " ".join([label, *(f"{SIGNS[standing]}{n}" for standing, n in self.shares)])
+        return f"{SIGNS[self.standing]} {label}".lstrip()
 
     @property
     def width(self) -> int:
@@ -60,20 +77,44 @@ class Drawing:
 
 
 def chapter_graph(chapter: Chapter) -> Drawing | None:
-    """The entries of a chapter, or None if they are too many to read in one picture."""
-    place = {entry: k for k, entry in enumerate(chapter.entries)}
-    if len(place) > MOST_NODES:
+    """A chapter's entries and all that they rest on, or None if one picture cannot hold them."""
+    entries = chapter.entries
+    place = {entry: k for k, entry in enumerate(entries)}
+    nodes = [replace(_node(entry), anchor=node_anchor(entry)) for entry in entries]
+    for entry in entries:
+        for used in entry.uses:
+            if used not in place:
+                place[used] = len(entries)
+                entries.append(used)
+                nodes.append(replace(_node(used), dashed=True))
+    if len(nodes) > MOST_NODES:
         return None
-    edges = [(place[used], k) for entry, k in place.items() for used in entry.uses if used in place]
-    return _draw([_node(entry) for entry in place], _essential(edges))
+    edges = [(place[used], k) for entry, k in place.items() for used in entry.uses]
+    return _draw(nodes, _essential(edges))
+
+
+def node_anchor(entry: Entry) -> str:
+    """That of its box in its chapter's graph."""
+    return f"{entry.page}--{entry.anchor}"
 
 
 def entry_graph(entry: Entry) -> Drawing:
     """An entry, between what it uses and what uses it."""
-    before, after = entry.uses[:_MOST_NEIGHBOURS], entry.used_by[:_MOST_NEIGHBOURS]
+    before = _neighbours(entry.uses, f"#{entry.anchor}--uses")
+    after = _neighbours(entry.used_by, f"#{entry.anchor}--used-by")
     edges = [(k + 1, 0) for k in range(len(before))]
     edges += [(0, len(before) + k + 1) for k in range(len(after))]
-    return _draw([_node(each) for each in (entry, *before, *after)], edges)
+    return _draw([_node(entry), *before, *after], edges)
+
+
+def _neighbours(entries: Sequence[Entry], whole_list: str) -> list[Box]:
+    """If they are too many, the last box counts the rest and leads to the whole list."""
+    if len(entries) <= _MOST_NEIGHBOURS:
+        return list(map(_node, entries))
+    shown, rest = entries[: _MOST_NEIGHBOURS - 1], entries[_MOST_NEIGHBOURS - 1 :]
+    hint = ", ".join(entry.name for entry in rest)
+    more = Box(f"and {len(rest)} more", whole_list, hint, Standing.DEFINED, dashed=True)
+    return [*map(_node, shown), more]
 
 
 def overview(chapters: Sequence[Chapter]) -> Drawing | None:
@@ -88,9 +129,9 @@ def overview(chapters: Sequence[Chapter]) -> Drawing | None:
 
 
 def _node(entry: Entry) -> Box:
-    hint = f"{entry.kind}, {entry.status}: {entry.summary}" if entry.is_claim else entry.summary
+    hint = f"{entry.kind}, {entry.status}: {entry.summary}" if entry.is_goal else entry.summary
     link = f"{entry.page}.html#{entry.anchor}"
-    return Box(entry.name, link, hint, entry.standing, round=entry.is_claim)
+    return Box(entry.name, link, hint, entry.standing, round=entry.is_goal)
 
 
 def _section_node(chapter: Chapter, section: Section) -> Box:

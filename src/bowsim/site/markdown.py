@@ -19,9 +19,10 @@ REFERENCE_PAGES = ("notation", "primitives", "trust")
 
 
 def spec_files(chapters: Sequence[Chapter]) -> dict[PurePosixPath, str]:
-    """The generated pages of spec/."""
+    """The pages of spec/."""
     entries = [*all_entries(chapters), *primitives()]
-    pages = {name: markdown_page(name, chapters) for name in ("README", *REFERENCE_PAGES)}
+    pages = {name: markdown_page(name, chapters) for name in ("README", "corrections")}
+    pages |= {name: markdown_page(name, chapters) for name in REFERENCE_PAGES}
     for chapter in chapters:
         pages[chapter.page] = markdown_page("chapter", chapters, chapter=chapter)
     for source in SOURCES:

@@ -46,9 +46,6 @@ def _mend(node: Element) -> None:
         _mend_symbol(node, text)
     elif node.tag in _LIMITS and node[0].text in _WITH_LIMITS and node[0].tag == "mo":
         node.tag = _LIMITS[node.tag]
-    elif node.tag == "mover":
-        node.set("accent", "true")
-        node[1].text = "\u0305" if len("".join(node[0].itertext())) > 1 else "¯"
     elif node.tag == "mrow" and len(node) == 0:
         node.tag = "mi"  # an operand, so that the operator beside it is spaced as an infix
 

@@ -36,5 +36,16 @@ def html_paragraphs(text: str) -> Markup:
     )
 
 
+def slug(name: str, taken: set[str]) -> str:
+    """A new name that is safe in a link and as a file's, where case may not count."""
+    stem = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:80] or "item"
+    free, count = stem, 1
+    while free in taken:
+        count += 1
+        free = f"{stem}-{count}"
+    taken.add(free)
+    return free
+
+
 def _paragraphs(text: str) -> list[str]:
     return [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]

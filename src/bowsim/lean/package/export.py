@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from bowsim.core.errors import ArgumentError, BowsimError, InputError
@@ -326,16 +325,8 @@ def library_status(progress: Progress) -> Mapping[str, Verdict]:
         return export(out=folder).build(proofs=True, progress=progress).claims
 
 
-def fresh_status(
-    modules: Sequence[ModuleType], namespace: str, progress: Progress
-) -> Mapping[str, Verdict]:
-    """The status of claims that have no proofs yet: refuted by a counterexample, or open."""
-    with tempfile.TemporaryDirectory() as folder:
-        return export(*modules, out=folder, namespace=namespace).build(progress=progress).claims
-
-
 def package_status(
-    modules: Sequence[ModuleType], namespace: str, package: Path, progress: Progress
+    modules: Sequence[object], namespace: str, package: Path, progress: Progress
 ) -> Mapping[str, Verdict]:
     """The status of the modules' claims, or with none the library's, in an exported package.
 

@@ -28,6 +28,7 @@ from bowsim.site.formulas.terms import (
 from bowsim.site.formulas.tex import Tex
 
 WIDTH = 72
+_LONGEST = 8 * WIDTH
 _ROUNDED_AREAS = ("bowsim.floats.", "bowsim.constructions.")
 
 
@@ -44,14 +45,19 @@ def formula(
 ) -> list[Line]:
     """The formula of a declaration. A structure's takes in its ``contracts``.
 
-    An enum, a union and an imperative definition have none, and are shown as code.
+    An enum, a union and an imperative definition have none, and are shown as code. So is a user's
+    definition whose formula would be longer than a reader can take in.
     """
+    lines = _formula(declaration, names, contracts)
+    size = sum(tex.width(row) for line in lines for row in line.text.split(r"\\"))
+    return lines if size <= _LONGEST or declaration.origin.in_library else []
+
+
+def _formula(declaration: Declaration, names: Names, contracts: Function | None) -> list[Line]:
     scope = Symbols(names, declaration.origin.module.startswith(_ROUNDED_AREAS))
     if isinstance(declaration, Structure):
         return _structure(scope, declaration, contracts)
-    if isinstance(declaration, ir.Variant) or not (
-        declaration.is_formula or declaration.role is Role.OPAQUE
-    ):
+    if isinstance(declaration, ir.Variant) or _is_imperative(declaration):
         return []
     for variable in declaration.variables:
         scope = scope.declare(variable)
@@ -68,6 +74,17 @@ def formula(
     else:
         lines = _equation(scope, left, declaration.body)
     return _line(r"\text{for}", given) + lines
+
+
+def _is_imperative(function: Function) -> bool:
+    """Whether it loops, catches, or changes a collection in place."""
+    if function.role is Role.OPAQUE:
+        return False
+    return not function.is_formula or any(
+        isinstance(node, ir.For | ir.While | ir.Try)
+        or (isinstance(node, ir.Operation) and node.builtin.updates)
+        for node in ir.walk(function.statements)
+    )
 
 
 class _Where:

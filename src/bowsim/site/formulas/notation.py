@@ -25,7 +25,7 @@ _ANY = {
     "algebra.vectors.norm": Notation("#0", brackets=(r"\|", r"\|")),
     "algebra.vectors.ones": Notation(r"\mathbf{1}_{#0}", Level.SUBSCRIPTED),
     "algebra.vectors.zeros": Notation(r"\mathbf{0}_{#0}", Level.SUBSCRIPTED),
-    "algebra.vectors.complement": Notation(r"\overline{#0}"),
+    "algebra.vectors.complement": _superscript(r"\mathrm{c}"),
     "algebra.vectors.concatenate": Notation(
         rf"#0{BREAK}\circ #1", Level.PLUS, (Level.POWER, Level.POWER)
     ),
@@ -75,7 +75,7 @@ _ROUNDED = {
 # These leave the format unsaid, so they are for the one that a signature is generic in.
 _OF_THE_FORMAT = {
     "Fp.IsFinite": Notation(r"#0 \in \mathbb{F}", Level.RELATION),
-    "FloatFormat.values": Notation(r"\overline{\mathbb{F}}"),
+    "FloatFormat.values": Notation(r"\mathbb{F}_{\mathrm{ext}}", Level.SUBSCRIPTED),
     "FloatFormat.mantissaBits": Notation("p"),
     "FloatFormat.exponentBits": Notation("q"),
     "FloatFormat.minExponent": Notation(r"e_{\min}", Level.SUBSCRIPTED),

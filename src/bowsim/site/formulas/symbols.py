@@ -71,16 +71,7 @@ class Symbols:
                 return self.values.get(t) or _type_symbol(t)
             case ty.Basic() if is_logical(t):
                 return Tex(r"\{\mathsf{true}, \mathsf{false}\}")
-            case (
-                ty.Basic()
-                | ty.Foreign()
-                | ty.SetType()
-                | ty.DictType()
-                | ty.OptionType()
-                | ty.EnumType()
-                | ty.UnionType()
-                | ty.ActionType()
-            ):
+            case ty.Basic() | ty.Foreign() | ty.EnumType() | ty.UnionType() | ty.ActionType():
                 return Tex(_SETS[t]) if t in _SETS else tex.word(ty.describe(t), "mathsf")
             case ty.FixedSize(size):
                 return tex.number(size)
@@ -91,8 +82,7 @@ class Symbols:
             case ty.NumbersType() | ty.DomainType() | ty.TypeType():
                 return self.set(format_of(t) or ty.parts(t)[0])
             case ty.FloatType():
-                closed = parts[0].text.replace(r"\mathbb{F}", r"\overline{\mathbb{F}}")
-                return Tex(closed, parts[0].level)
+                return tex.subscripted(parts[0], tex.word("ext"))
             case ty.VecType():
                 return tex.raised(parts[1], parts[0])
             case ty.MatType():
@@ -101,6 +91,12 @@ class Symbols:
                 return Tex(f"[{parts[0].flat}]")
             case ty.ListType():
                 return tex.raised(parts[0], Tex(r"\ast"))
+            case ty.SetType():
+                return Tex(tex.applied(tex.word("Set", "mathsf"), parts).flat)
+            case ty.DictType():
+                return Tex(tex.applied(tex.word("Dict", "mathsf"), parts).flat)
+            case ty.OptionType():
+                return Tex(rf"{parts[0].at(Level.TIMES)} \cup \{{\mathsf{{None}}\}}", Level.PLUS)
             case ty.FunctionType():
                 arrow = rf"{_product(parts[:-1]).flat} \to {parts[-1].at(Level.PLUS)}"
                 return Tex(arrow, Level.IMPLIES)

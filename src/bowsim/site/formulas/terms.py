@@ -225,7 +225,12 @@ def operation(printer: Printer, e: ir.Operation) -> Tex:
             return whole
         default = printer.term(e.operands[1]).at(Level.PLUS)
         return Tex(rf"{whole.text}{BREAK}\text{{, or }} {default} \text{{ if none}}", Level.BINDER)
+    denied = e.operands[0] if row is op.NOT else None
+    if isinstance(denied, ir.Operation) and denied.builtin is op.UNEQUAL:  # "not xs"
+        return operation(printer, replace(denied, builtin=op.EQUAL))
     parts = [printer.term(x) for x in e.operands]
+    if row.tex == "item":
+        return Tex(f"{parts[0].at(Level.SUBSCRIPTED)}[{parts[1].flat}]")
     if isinstance(row.tex, Notation):
         return tex.notated(row.tex, parts)
     if row in _ARITHMETIC:
