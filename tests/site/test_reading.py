@@ -93,10 +93,10 @@ def test_a_false_claim_shows_its_counterexample(page, visit):
 
 def test_the_tag_corrected_leads_to_its_correction(page, visit):
     visit("constructions.html")
-    page.locator("#one-hidden-unit-is-enough h3").get_by_role("link", name="corrected").click()
-    assert page.inner_text(":target").startswith("Lemma 21")
-    page.click(":target a")
-    assert page.url.endswith("constructions.html#one-hidden-unit-is-enough")
+    page.locator("#ladder-test-is-exact h3").get_by_role("link", name="corrected").click()
+    assert page.inner_text(":target").startswith("Lemma 19, omitted proof")
+    page.locator(":target").get_by_role("link", name="ladder_test_is_exact").click()
+    assert page.url.endswith("constructions.html#ladder-test-is-exact")
 
 
 def test_the_sign_of_scrolling_follows_the_reader(page, visit):
