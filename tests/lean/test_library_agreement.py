@@ -13,6 +13,8 @@ from bowsim import fast
 from bowsim.constructions import Table, compile_table, plans
 from bowsim.constructions.premises import build_plan
 from bowsim.core.types import STATEMENT
+from bowsim.fast.layers import embedded, step_of
+from bowsim.fast.watch import Watch
 from bowsim.files.model import parse_model
 from bowsim.floats import FloatTransformer, equivariant_at, preserves_equality_at, swap_first_two
 from bowsim.ir.tree import Function, Role
@@ -20,12 +22,14 @@ from bowsim.ir.typerules import holds_functions, is_static
 from bowsim.ir.values import NoTermError
 from bowsim.lean.print.names import Names
 from bowsim.library import library_modules
+from bowsim.network import Encoder, Precision
 from bowsim.similarity.problems.reductions import keeps_answer
 from bowsim.testing.cases import cases_of
 from bowsim.testing.sources import NoCase, Seeded
 from bowsim.translate.program import translate
 from bowsim.variables import L, N, S
 from support.agreement import Case, disagreements, proposition, run_lean
+from support.networks import tiny_encoder
 
 pytestmark = pytest.mark.lean
 
@@ -177,6 +181,24 @@ def test_lean_plans_and_builds_a_table_as_the_compiler_does(program, tabulated_l
         cases.append(Case(program.find(build_plan), arguments, build_plan(**arguments)))
     assert all(case.result.n == 3 and case.result.cases for case in cases[:3])
     assert disagreements(tabulated_library, program, cases) == []
+
+
+def test_an_encoder_has_the_same_bits_by_definition_by_kernel_and_in_lean(
+    program, tabulated_library
+):
+    cases, apply, ids, watch = [], program.find(Encoder.apply), (3, 0, 6), Watch((3,))
+    for precision in (
+        Precision("float32", sums="fused"),
+        Precision("float16", softmax="float32", norm="float32", sums="pairwise"),
+        Precision("bfloat16", accumulate="h100", operands="nvfp4"),
+    ):
+        encoder = tiny_encoder(precision)
+        X = step_of(encoder.layers).run(embedded(encoder.embedding, [list(ids)], watch), watch)
+        defined = encoder.apply(ids)
+        assert all(x.is_finite for x in defined) and X[:, 0].tolist() == list(map(float, defined))
+        cases.append(Case(apply, {"self": encoder, "ids": ids}, defined))
+    off = replace(cases[-1], result=bs.Vec(defined.dim, [x.next_up() for x in defined]))
+    assert disagreements(tabulated_library, program, [*cases, off]) == [off]
 
 
 @pytest.mark.parametrize(
