@@ -20,6 +20,7 @@ from pathlib import Path
 import pytest
 
 from bowsim.lean.toolchain import find_toolchain
+from support.encoders import MINILM, from_the_hub
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -124,6 +125,8 @@ def case(page):
 def test_every_example_runs_as_shown(page, folder, monkeypatch, request):
     """Without Lean, a page runs up to its first build and is then skipped: the rest may need it."""
     text = page.read_text("utf-8")
+    if f"$ bowsim encode {MINILM}" in text:
+        from_the_hub(MINILM)
     run_page(text, page.name, monkeypatch, lambda: request.getfixturevalue("toolchain"))
 
 

@@ -77,7 +77,8 @@ def as_text(encoder: Pretrained, documents: Documents, comparisons: list[Compari
     for found in comparisons:
         own, margin = found.embeddings, f"{found.changed[0].margin:.1e}" if found.changed else "-"
         cosines = _cosine(found.least_cosine), _cosine(found.mean_cosine)
-        counts = f"{len(found.changed):,}", margin, f"{sum(own.overflows.values()):,}"
+        changed = f"{len(found.changed):,}" + f", {len(found.lost):,} lost" * bool(found.lost)
+        counts = changed, margin, f"{sum(own.overflows.values()):,}"
         rows.append([str(own.precision), *cosines, *counts])
         if first := own.first_overflow:
             notes.append(f"{own.precision}: first overflow in {_where(first, documents)}")
@@ -101,7 +102,7 @@ def _neighbours(found: Comparison, documents: Documents) -> str:
         return f"{label}{documents.place(number)}  {text}"
 
     count, shift = len(found.changed), f"{found.largest_shift:.1e}"
-    lines = [f"{counted(count, 'nearest neighbour')} changed; no cosine moved by more than {shift}"]
+    lines = [f"{counted(count, 'nearest neighbour')} changed; cosines moved by up to {shift}"]
     for own in found.changed[:_LISTED]:
         lines += [shown(f"by {own.margin:.1e}: ", own.document)]
         lines += [shown("       was  ", own.before), shown("       now  ", own.after)]
@@ -149,4 +150,4 @@ def noting_lost(windows: Iterable[NDArray[Any]], documents: Documents) -> Iterat
 
 def written(path: Path, count: int, encoder: Pretrained, precision: Precision) -> str:
     """What went into a file."""
-    return f"wrote {printable(path)}: {count:,} × {encoder.architecture.width}, in {precision}"
+    return f"wrote {printable(path)}: {count:,} × {encoder.architecture.width} ({precision})"

@@ -73,7 +73,7 @@ def _neighbours(axes: "Axes", comparisons: Sequence[Comparison]) -> None:
 
 
 def _remark(found: Comparison) -> str:
-    parts = [f"{len(found.changed):,}, margin ≤ {x.margin:.1g}" for x in found.changed[:1]]
+    parts = [f"{len(found.changed):,}, by up to {x.margin:.1e}" for x in found.changed[:1]]
     parts += [f"{len(found.lost):,} lost"] * bool(found.lost)
     return "; ".join([*(parts or ["none"]), *["overflows"] * bool(found.embeddings.overflows)])
 

@@ -43,6 +43,7 @@ from bowsim.network.paper import as_stack
 from bowsim.network.precision import Precision
 from bowsim.network.quantise import QUANTISERS, Quantiser, quantiser
 from bowsim.network.tensor_cores import GPUS, TensorCore, tensor_core, tensor_core_dot
+from bowsim.numbers.functions import convert, erf, fma, tanh
 
 __all__ = [
     "GELU",
@@ -78,11 +79,15 @@ __all__ = [
     "as_stack",
     "blocked_dot",
     "blocked_total",
+    "convert",
+    "erf",
+    "fma",
     "fused_dot",
     "pairwise_dot",
     "pairwise_total",
     "quantiser",
     "stacked",
+    "tanh",
     "tensor_core",
     "tensor_core_dot",
     "wide_dot",
