@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 
-.PHONY: demo test newest lowest lint generate sweep faults tensor-cores bench ordinary lean proofs system
+.PHONY: docs demo test newest lowest lint generate sweep faults tensor-cores bench ordinary lean proofs system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -57,6 +57,12 @@ lint: $(VENV)/.test
 generate: $(VENV)/.test lean
 	$(BIN)/python scripts/generate.py --status
 
+# The API reference, from the docstrings of the public modules.
+PUBLIC := constructions corpus encoder fast floats network similarity.problems solving testing variables
+docs: $(VENV)/.docs
+	$(BIN)/pdoc --output-directory build/docs bowsim $(PUBLIC:%=bowsim.%)
+	@echo "wrote build/docs/index.html"
+
 # The long searches that `test` leaves out.
 sweep: $(VENV)/.test lean system
 	$(BIN)/pytest -m sweep
@@ -84,13 +90,13 @@ lean: $(VENV)/.library
 proofs: lean
 	PYTHONPATH=src $(BIN)/python scripts/build_lean.py
 
-# A browser for the site's tests, and a corpus for the exporter's. Without them those are skipped.
+# Browsers for the site's tests, and a corpus for the exporter's. Without them those are skipped.
 # Only CI installs them unasked.
 system:
 ifneq ($(CI),)
-	-test -d /usr/share/games/fortunes && command -v chromium || \
+	-test -d /usr/share/games/fortunes && command -v chromium && command -v firefox-esr || \
 		{ apt-get update -qq && apt-get install -qq --no-install-recommends \
-			chromium fortunes >/dev/null; }
+			chromium firefox-esr fortunes >/dev/null; }
 endif
 
 $(BIN)/python:
@@ -100,6 +106,6 @@ $(VENV)/.library: pyproject.toml | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.bench: $(VENV)/.%: $(VENV)/.library
+$(VENV)/.test $(VENV)/.bench $(VENV)/.docs: $(VENV)/.%: $(VENV)/.library
 	$(INSTALL) ".[$*]"
 	@touch $@

@@ -118,7 +118,9 @@ def folder(tmp_path, monkeypatch):
 
 def case(page):
     builds = NEEDS_LEAN.search(page.read_text("utf-8")) and find_toolchain()
-    return pytest.param(page, id=page.name, marks=[pytest.mark.lean] if builds else [])
+    return pytest.param(
+        page, id=page.relative_to(ROOT).as_posix(), marks=[pytest.mark.lean] if builds else []
+    )
 
 
 @pytest.mark.parametrize("page", [case(page) for page in PAGES])
@@ -130,15 +132,15 @@ def test_every_example_runs_as_shown(page, folder, monkeypatch, request):
     run_page(text, page.name, monkeypatch, lambda: request.getfixturevalue("toolchain"))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_every_link_within_the_project_leads_somewhere(page):
     prose = re.sub("`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
     targets = re.findall(r"\]\(([^\s:#)]+)[#)]", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_readme_opens_with_the_example_that_mypy_checks():
-    opening = blocks((ROOT / "README.md").read_text("utf-8"))[0][2]
+def test_the_page_on_structures_opens_with_the_example_that_mypy_checks():
+    opening = blocks((ROOT / "docs" / "structures.md").read_text("utf-8"))[0][2]
     assert (ROOT / "examples" / "first.py").read_text("utf-8").endswith(f'"""\n\n{opening}')
 
 

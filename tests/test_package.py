@@ -1,15 +1,18 @@
 """What importing bowsim loads, and what it offers."""
 
 import importlib
+import re
 import subprocess
 import sys
 import types
+from pathlib import Path
 
 import pytest
 
 import bowsim
 from bowsim import constructions
 
+ROOT = Path(__file__).parents[1]
 PUBLIC = "constructions corpus encoder fast files floats network solving testing variables".split()
 PUBLIC += ["similarity.problems"]
 NAMED = (type, types.FunctionType)
@@ -33,6 +36,21 @@ def test_every_public_function_and_class_exists_and_says_what_it_is(name):
     assert [
         word for word, value in public.items() if isinstance(value, NAMED) and not value.__doc__
     ] == []
+
+
+def test_the_api_reference_is_built_from_every_public_module():
+    listed = re.search("^PUBLIC := (.*)", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE)
+    assert {*listed[1].split(), "files"} == set(PUBLIC)  # files is among bowsim's own names
+
+
+def test_the_manual_and_the_examples_import_only_public_names():
+    files = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.py")]
+    texts = "\n".join(file.read_text("utf-8") for file in files)
+    for module, names in re.findall(r"from (bowsim[\w.]*) import ([\w, ]+)", texts):
+        for name in (f"{module}.{name.split()[0]}" for name in names.split(",")):
+            is_public = module.removeprefix("bowsim.") in ["bowsim", *PUBLIC]
+            offered = importlib.import_module(module).__all__ if is_public else ()
+            assert name.removeprefix("bowsim.") in PUBLIC or name.split(".")[-1] in offered, name
 
 
 @pytest.mark.parametrize(

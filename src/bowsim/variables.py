@@ -1,7 +1,8 @@
 """Ready-made type variables for definitions and claims.
 
 ``S`` is any arithmetic and ``R`` any ordered field. ``T``, ``U``, ``Doc`` and ``Kw`` are any type.
-The rest are dimensions, and become lower-case natural numbers in Lean.
+``A``, ``B``, ``C``, ``D``, ``L``, ``M``, ``N``, ``DIn`` and ``DOut`` are dimensions, and become
+lower-case natural numbers in Lean.
 """
 
 from bowsim.core.variables import A, B, C, D, DIn, Doc, DOut, Kw, L, M, N, R, S, T, U

@@ -54,14 +54,14 @@ VocabularyOption = Annotated[
 ]
 ColumnOption = Annotated[
     str | None,
-    _option("--column", "NAME", "The table's column (a name, or a number from 1) or the JSON key."),
+    _option("--column", "NAME", "The CSV column (a name, or a number from 1) or the JSON key."),
 ]
 LayoutOption = Annotated[
     Layout | None,
     _option("--layout", "|".join(Layout), "How the file holds documents, whatever its suffix."),
 ]
 NoHeaderOption = Annotated[
-    bool, _option("--no-header", None, "The table's first row is already a document.")
+    bool, _option("--no-header", None, "The CSV file's first row is already a document.")
 ]
 EncodingOption = Annotated[
     str | None,

@@ -38,14 +38,14 @@ def encode(
     documents: DocumentsArgument,
     formats: Annotated[
         list[str] | None,
-        _arithmetic("--format", "F", "Compute in F: float32 without it. Repeat it for a table."),
+        _arithmetic("--format", "F", "Compute in F: float32 without it. Repeat it to compare."),
     ] = None,
     accumulate: Annotated[
         list[str] | None,
         _arithmetic(
             "--accumulate",
             "F|GPU",
-            "Sum in the wider F, or as v100, a100, ada, h100 or b200 does. Repeat it for a table.",
+            "Sum in the wider F, or as v100, a100, ada, h100 or b200 does. Repeat it to compare.",
         ),
     ] = None,
     operands: Annotated[
@@ -53,7 +53,7 @@ def encode(
         _arithmetic(
             "--operands",
             "Q",
-            "Quantise in linear layers: fp8, mxfp4, nvfp4, …, or none. Repeat it for a table.",
+            "Quantise in linear layers: fp8, mxfp4, nvfp4, …, or none. Repeat it to compare.",
         ),
     ] = None,
     sums: Annotated[

@@ -262,7 +262,7 @@ def read_keywords(path: Path | str, *, encoding: str | None = None) -> tuple[str
     if _resemblance(text) == Layout.JSON or all(re.search("[,;\t]", each) for each in keywords):
         warn_of(
             f"each whole line of {name} is read as one phrase, such as {shortened(keywords[0])!r}; "
-            "if it is a list or a table, write one keyword on each line"
+            "if it is a list or has columns, write one keyword on each line"
         )
     return keywords
 

@@ -297,7 +297,7 @@ def _table(rows: Iterable[_Row], name: str, layout: _Columns) -> Sheet:
                 else "remove the line if it is no document"
             )
             raise InputError(
-                f"{name}, line {row.line}: the table has {layout.width} columns, but this row "
+                f"{name}, line {row.line}: the file has {layout.width} columns, but this row "
                 f"has {count}; {advice}"
             )
         lines.append(row.line)
