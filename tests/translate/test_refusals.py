@@ -49,7 +49,8 @@ def refusals(tmp_path, *lines):
         ("y = v[-1]", "negative index"),
         ("global SEEN", "pass it in"),
         ("print(x)", "side effect"),
-        ("import os", "top of the module"),
+        ("if x: import os", "top of the module"),
+        ("yield x", "return a list"),
         ("bs.premise(x > 0)", "claim"),
     ],
 )
@@ -81,6 +82,18 @@ def test_a_line_outside_the_subset(tmp_path, line, says):
             ("in d:", "in list(d):"),
         ),
         ("for k in set(xs): return k; return 0", 0, "order of a set", ("set(xs)", "sorted(xs)")),
+        (
+            "for k in set(xs):;     x += k * x; return x",
+            0,
+            "order of a set",
+            ("set(xs)", "sorted(set(xs))"),
+        ),
+        (
+            "m = [[x], [1]]; for row in m:;     m[0] = [];     row.append(1); return len(m[0])",
+            3,
+            "hold it",
+            ("in m:", "in [list(r) for r in m]:"),
+        ),
         ("y = list(set(xs)); return y[0]", 0, "sorted(", ("list(", "sorted(")),
         (
             "y = 0; try:;     y = 1;     x = xs[0]; except IndexError: pass; return x + y",

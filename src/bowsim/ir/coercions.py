@@ -14,7 +14,7 @@ from bowsim.ir.tree import Expr
 from bowsim.ir.typerules import is_exact, is_integer, is_listed, is_logical
 
 NONE = ir.Literal(ty.NONE, None)
-_UNORDERED = "this depends on the order of a set, which its items do not fix; use sorted(…) of it"
+UNORDERED = "this depends on the order of a set, which its items do not fix; use sorted(…) of it"
 _CONTAINERS = (ty.TupleType, ty.ListType, ty.SetType, ty.DictType)
 TRUE, FALSE = ir.Literal(PROPOSITION, True), ir.Literal(PROPOSITION, False)
 
@@ -265,7 +265,7 @@ def as_data(value: Expr) -> Expr:
 def ordered(value: Expr) -> Expr:
     """``value``, unless it has the items of a set in whatever order Python keeps them."""
     if is_listed(value.type, Listing.UNORDERED):
-        raise UnsupportedError(_UNORDERED)
+        raise UnsupportedError(UNORDERED)
     return value
 
 
@@ -381,7 +381,7 @@ def _mismatch(found: Type, wanted: Type) -> str:
     if isinstance(wanted, ty.IndexType) and is_integer(found):
         return f"{reason}; convert it with the dimension's .index(…)"
     if is_listed(found, Listing.UNORDERED):
-        return _UNORDERED
+        return UNORDERED
     if is_listed(wanted, Listing.TUPLE, Listing.LIST, Listing.DEQUE) and isinstance(
         found, ty.ListType | ty.TupleType
     ):

@@ -103,7 +103,7 @@ class Call(Typed):
     """A definition, method or primitive, on one argument for each of its parameters."""
 
     callee: Callee
-    bindings: Mapping[Var, Type]
+    bindings: Mapping[Var, Type] = field(hash=False)
     arguments: tuple[Expr, ...]
 
 

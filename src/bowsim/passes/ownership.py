@@ -180,7 +180,7 @@ class _Checker(Sharing):
             elif change := self._state.stale.get(source):
                 self._refuse(
                     f"this changes {change.name} while a loop goes over it; "
-                    f"loop over a copy, as in list({change.name})",
+                    f"loop over its indices, or over list({change.name})",
                     change.line,
                 )
             self._release(inner)
@@ -498,7 +498,8 @@ class _Checker(Sharing):
                 self._summary.changed.add((other[0], level))
             if other not in (holder, BORROWED[0]) and not is_entry:
                 self._state.stale.setdefault(other, change)
-        self._state.changed[holder] = change
+        if holder[0]:
+            self._state.changed[holder] = change
         if is_own:  # The caller sees it even if an exception undoes it here.
             self._state.changed[holder[0], -1] = change
 
@@ -529,6 +530,11 @@ def _stale(name: str, change: Change) -> str:
         return (
             f"{name} is changed inside a try that may then raise, and is used after that; "
             "keep in the try only the line that may raise"
+        )
+    if name == change.name:
+        return (
+            f"this changes {name} through a parameter that is also assigned; "
+            "assign to a new name there, or make the value in the caller"
         )
     return (
         f"this changes {change.name}, and {name} may be the same object or hold it; "

@@ -12,6 +12,7 @@ from bowsim.passes import effects
 from bowsim.passes.linking import call_groups
 from bowsim.passes.lowering.actions import with_actions
 from bowsim.passes.lowering.lowerer import Lowerer
+from bowsim.passes.orders import check_orders
 from bowsim.passes.ownership import Ownership
 from bowsim.passes.purify import TOO_DEEP, erased, purify
 from bowsim.passes.scoping import scoped
@@ -27,6 +28,8 @@ def transform(functions: Iterable[Function]) -> None:
         group = [f for f in group if f.role is not Role.OPAQUE]
         for function in group:
             _choose_forms(function)
+        for function in group:
+            check_orders(function)
         _find_unchecked(group)
         if group and not any(f.unread or _has_hole(f) for f in group):
             ownership.check(group)
@@ -74,6 +77,8 @@ def _find_unchecked(group: Sequence[Function]) -> None:
 def _lower(function: Function) -> None:
     if function.refusals or function.unread or (function.body and function.origin.in_library):
         return
+    if _has_hole(function):
+        raise UnsupportedError("it uses something that cannot be translated")
     statements = function.statements
     if function.result == ty.STATEMENT and function.body is None:
         function.body = erased(returns_true(function, statements))

@@ -17,7 +17,7 @@ from bowsim.translate.calls import function_value
 from bowsim.translate.declarations import storable
 from bowsim.translate.expressions import Written, infer, located, unpacking
 from bowsim.translate.flow import reading
-from bowsim.translate.scope import Scope
+from bowsim.translate.scope import MISSING, Scope
 from bowsim.translate.table import operate
 
 _IN_PLACE: dict[tuple[type, type], str] = {
@@ -61,6 +61,10 @@ def augment(scope: Scope, node: ast.AugAssign, out: list[Statement]) -> Scope:
 
 def change_item(scope: Scope, node: ast.Subscript, value: Expr | None) -> Expr:
     """``holder[place] = value``, or with no value ``del holder[place]``."""
+    if scope.constant(node.value) is not MISSING:
+        raise UnsupportedError(
+            "a module's variable never changes; pass it in, or use functools.cache"
+        )
     holder, place = infer(scope, node.value), node.slice
     if isinstance(place, ast.Slice):
         parts = (infer(scope, x) if x else None for x in (place.lower, place.upper, place.step))

@@ -23,7 +23,7 @@ from bowsim.translate import calls, operators
 from bowsim.translate.builtins import call_global, cases_of, contracts_hold
 from bowsim.translate.conditions import truth
 from bowsim.translate.declarations import Declarations, own_contracts
-from bowsim.translate.desugar import desugared
+from bowsim.translate.desugar import desugared, with_imports
 from bowsim.translate.flow import Flow, names_in
 from bowsim.translate.iteration import Argument, Arguments, generated_from
 from bowsim.translate.scope import Body, Scope
@@ -76,8 +76,9 @@ def _read(
     start: Scope, target: Any, parameters: Mapping[str, Type], result: Type
 ) -> tuple[Scope, tuple[Local, ...], Statements]:
     """Read a ``def`` again and again, until the types of its variables have stopped widening."""
-    function, outer = start.body.function, outer_names(target)
-    flow = Flow(syntax := desugared(definition_of(target), outer))
+    function = start.body.function
+    syntax, outer = with_imports(definition_of(target), outer_names(target))
+    flow = Flow(syntax := desugared(syntax, outer))
     shared = {variable.name for variable in flow.variables.values() if variable.is_nonlocal}
     fresh = partial(
         Body,

@@ -144,6 +144,8 @@ def call(scope: Scope, callee: ir.Callee, given: Given) -> Expr:
         scope.body.declarations.callers[callee].add(scope.body.function)
         _note_bounds(scope, callee.origin.target, callee.owner.type.cls if callee.owner else None)
     bindings, arguments = match_arguments(scope, callee.parameters, given, checked)
+    if isinstance(callee, ir.Function) and callee.result == REFUSED:  # The call leaves no trace.
+        scope.body.refusals += callee.refusals
     result = _instantiated(scope, callee.result, bindings, given)
     if isinstance(callee, ir.Primitive) and callee.lean == "HDiv.hDiv":
         return ir.Operation(result, op.DIVIDE, arguments)

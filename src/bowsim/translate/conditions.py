@@ -42,7 +42,7 @@ def truth(scope: Scope, value: Expr, wanted: Type = PROPOSITION) -> Expr:
         case ty.Basic.NEVER:
             return known(False)
         case ty.OptionType(inner):
-            rest = truth(scope, ir.Convert(inner, value))
+            rest = truth(scope, ir.Convert(inner, _again(value)))
             return logical(True, [Operation(PROPOSITION, op.IS_SOME, (value,)), rest])
         case ty.UnionType():
             return co.by_member(value, lambda member: truth(scope, member))
@@ -108,7 +108,7 @@ def is_instance(scope: Scope, value: Expr, classes: Any, exactly: bool = False) 
         scope.discard([value])
         return known(all(answers.values()))
     if isinstance(t, ty.OptionType):
-        rest = is_instance(scope, ir.Convert(t.value, value), wanted, exactly)
+        rest = is_instance(scope, ir.Convert(t.value, _again(value)), wanted, exactly)
         absent = co.is_none(value)
         return logical(
             not answers[ty.NONE], [absent if answers[ty.NONE] else negated(absent), rest]
@@ -123,6 +123,11 @@ def classes_in(scope: Scope, node: ast.expr) -> Any:
     if isinstance(node, ast.BinOp):
         return classes_in(scope, node.left), classes_in(scope, node.right)
     return node.value if isinstance(node, ast.Constant) else scope.constant(node)
+
+
+def _again(value: Expr) -> Expr:
+    """A value that has just been computed."""
+    return value.variable if isinstance(value, ir.Walrus) else value
 
 
 def _classes(classes: Any) -> Iterator[type]:

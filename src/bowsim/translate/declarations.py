@@ -205,7 +205,10 @@ class Declarations:
     def _result(self, function: Function, written: Type) -> Type:
         t = storable(self.type(BOOL if function.role is Role.VALIDATOR else written))
         if rules.is_predicate(t) or rules.is_listed(t, Listing.ITERABLE):
-            raise UnsupportedError(f"{ty.describe(t)} cannot be returned")
+            raise UnsupportedError(
+                f"{ty.describe(t)} cannot be returned"
+                + "; return a list" * isinstance(t, ty.ListType)
+            )
         unknown = [v for v in ty.variables_in(t) if v not in (*function.variables, ty.FORMAT)]
         if unknown and REFUSED not in function.parameters.values():
             raise UnsupportedError(f"no parameter says what {unknown[0].name} is")

@@ -3,14 +3,16 @@
 import ast
 import copy
 import itertools
+from collections import ChainMap
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from bowsim.ir.builtins import rows_for
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.translate.flow import Lifted, assigned_names, names_in, own_nodes
 from bowsim.translate.patterns import as_ifs
 
+_HEAD = ast.Import | ast.ImportFrom | ast.Expr
 _IMPERATIVE = (ast.For, ast.While, ast.AugAssign, ast.Try, ast.Delete, ast.Nonlocal, ast.NamedExpr)
 
 
@@ -32,6 +34,24 @@ def desugared(function: ast.FunctionDef, outer: Mapping[str, Any]) -> ast.Functi
         if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
             vars(node)["reading"] = ast.copy_location(ast.Name(node.target.id, ast.Load()), node)
     return function
+
+
+def with_imports(
+    function: ast.FunctionDef, outer: Mapping[str, Any]
+) -> tuple[ast.FunctionDef, Mapping[str, Any]]:
+    """A function without the imports at its head, and its global names with theirs."""
+    head = itertools.takewhile(lambda x: isinstance(x, _HEAD), function.body)
+    imports = [x for x in head if isinstance(x, ast.Import | ast.ImportFrom)]
+    if not imports:
+        return function, outer
+    found = {"__package__": outer.get("__package__")}
+    try:
+        exec(compile(ast.Module([*imports], []), "<imports>", "exec"), found)
+    except ImportError as error:
+        raise UnsupportedError(str(error)) from error
+    function = copy.copy(function)
+    function.body = [x for x in function.body if x not in imports] or function.body
+    return function, ChainMap(found, cast(dict[str, Any], outer))
 
 
 class _Desugarer(ast.NodeTransformer):
@@ -222,11 +242,14 @@ def _is_formula(node: ast.FunctionDef, outer: ast.FunctionDef) -> bool:
     return bool(is_typed and is_plain and is_settled and not changes)
 
 
+def is_update(node: ast.AST) -> bool:
+    """Whether this names a method that changes a container."""
+    return isinstance(node, ast.Attribute) and any(x.updates for x in rows_for(f"a.{node.attr}"))
+
+
 def _is_imperative(node: ast.AST) -> bool:
-    if isinstance(node, ast.Attribute):
-        return any(row.updates for row in rows_for(f"a.{node.attr}"))
     is_store = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
-    return is_store or isinstance(node, _IMPERATIVE)
+    return is_store or is_update(node) or isinstance(node, _IMPERATIVE)
 
 
 def _free_names(node: ast.FunctionDef) -> set[str]:

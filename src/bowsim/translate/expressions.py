@@ -37,6 +37,7 @@ from bowsim.translate.table import operate
 
 _REASONS: dict[type, str] = {
     ast.Lambda: "a lambda is typed by the call it is passed to; elsewhere, use a typed def",
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), "yield is not in the subset; return a list"),
     ast.Starred: "* stands in a call, a list, a tuple or a set",
 }
 
@@ -197,6 +198,8 @@ def _name(scope: Scope, node: ast.Name) -> Expr:
         if node.id not in scope.values:
             raise UnsupportedError(f"{node.id} has no value at this place")
         return scope.view(scope.values[node.id])
+    if variable in scope.items:
+        return replace(scope.items[variable], span=ir.Span())
     if rules.is_static(variable.type):
         return ir.Static(variable.type)
     value: Expr = scope.local(variable)

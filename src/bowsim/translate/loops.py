@@ -11,13 +11,14 @@ from bowsim.ir import tree as ir
 from bowsim.ir import typerules as rules
 from bowsim.ir.builtins import op
 from bowsim.ir.tree import Expr, Literal, Local, Operation, Statement
+from bowsim.translate.aliases import can_stand_for_item
 from bowsim.translate.assignments import after_assignment, assign, target_of
 from bowsim.translate.expressions import Written
 from bowsim.translate.flow import assigned_names, own_nodes
 from bowsim.translate.iteration import as_list, item_type
+from bowsim.translate.operators import subscript
+from bowsim.translate.outline import changes_through
 from bowsim.translate.scope import Scope
-
-_RESIZING = ("append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse")
 
 
 def loop_over(
@@ -28,7 +29,9 @@ def loop_over(
     ``inner`` is what stays known in every round, and ``out`` takes what must go before the loop.
     """
     source = Written(scope, node.iter).value()
-    source = source if source.type == ty.REFUSED else co.ordered(as_list(source))
+    source = source if source.type == ty.REFUSED else as_list(source)
+    if found := _over_items(inner, node, source):
+        return found
     head: list[Statement] = []
     match source:
         case Operation(_, op.ENUMERATE, (Local() as listed, Literal() as start)) if _changes(
@@ -55,6 +58,40 @@ def loop_over(
     if isinstance(loop, ir.While):
         head += loop.body
     return replace(loop, body=tuple(head)), inner
+
+
+def _over_items(scope: Scope, node: ast.For, source: Expr) -> tuple[ir.For, Scope] | None:
+    """A loop that changes each item in place goes over the places instead."""
+    row = source.builtin.name if isinstance(source, Operation) else ""
+    holder, *others = getattr(source, "operands", None) or [source]
+    match row, node.target:
+        case ("enumerate" | "a.items", ast.Tuple([ast.Name() as first, name])):
+            is_steady = first.id not in assigned_names(node.body) and first.id != "_"
+        case ("" | "a.values", name):
+            first, is_steady = None, False
+        case _:
+            return None
+    if others not in ([], [Literal(INT, 0)]) or not can_stand_for_item(
+        scope, name, holder, node.body
+    ):
+        return None
+    if isinstance(holder.type, ty.DictType):
+        if holder.type.lookup is not ty.Lookup.DICT and _uses(node, holder.name):
+            return None  # To read it may add a key.
+        places: Expr = Operation(
+            ty.ListType(holder.type.key, Listing.LIST), op.COPY, (as_list(holder),)
+        )
+    else:
+        length = Operation(INT, op.LENGTH, (holder,))
+        places = Operation(op.RANGE.result, op.RANGE, (Literal(INT, 0), length))
+    place: Expr = scope.temporary(item_type(places), "place")
+    head: list[Statement] = []
+    if first and is_steady:
+        place = target_of(scope, first, place)
+    elif first:
+        scope = assign(scope, first, place, head)
+    item = subscript(scope, holder, place)
+    return ir.For(place, places, tuple(head)), scope.naming(name, item)
 
 
 def _is_pattern(target: ast.expr, t: ty.Type) -> bool:
@@ -95,19 +132,9 @@ def _uses(node: ast.For, name: str) -> list[tuple[Any, ast.Name]]:
 
 def _changes(node: ast.For, listed: Local) -> bool:
     """Whether the body plainly changes a list that it goes over, and never rebinds its name."""
-    if not rules.is_listed(listed.type, Listing.LIST) or listed.name in assigned_names(
-        x for x in own_nodes([node]) if isinstance(x, ast.Name)
-    ):
-        return False
-    for whole in own_nodes(node.body):
-        is_store = isinstance(whole, ast.Subscript) and not isinstance(whole.ctx, ast.Load)
-        if is_store or (isinstance(whole, ast.Attribute) and whole.attr in _RESIZING):
-            root: Any = whole
-            while isinstance(root, ast.Subscript | ast.Attribute):
-                root = root.value
-            if isinstance(root, ast.Name) and root.id == listed.name:
-                return True
-    return False
+    rebound = assigned_names(x for x in own_nodes([node]) if isinstance(x, ast.Name))
+    is_list = rules.is_listed(listed.type, Listing.LIST) and listed.name not in rebound
+    return is_list and changes_through(node.body, listed.name)
 
 
 def _by_index(

@@ -7,7 +7,7 @@ from typing import TypeGuard
 from bowsim.core import types as ty
 from bowsim.ir import typerules as rules
 from bowsim.ir.refusals import UnsupportedError
-from bowsim.translate.desugar import Refused
+from bowsim.translate.desugar import Refused, is_update
 from bowsim.translate.flow import Lifted, assigned_names, names_in, own_nodes
 from bowsim.translate.scope import Scope
 
@@ -49,6 +49,24 @@ def refuse_stale_cache(scope: Scope, node: ast.FunctionDef, types: Mapping[str, 
         raise UnsupportedError(
             f"the cache of {node.name} would outlive a change of {min(seen)}; make it a parameter"
         )
+
+
+def changes_through(body: Sequence[ast.stmt], name: str) -> bool:
+    """Whether some statements plainly change what a name holds, or a part of it."""
+    for node in own_nodes(body):
+        if _is_store(node) or is_update(node):
+            while isinstance(node, ast.Subscript | ast.Attribute):
+                node = node.value
+            if isinstance(node, ast.Name) and node.id == name:
+                return True
+    return False
+
+
+def is_private(scope: Scope, target: ast.Name, body: Sequence[ast.stmt]) -> bool:
+    """Whether nothing but ``body`` sees the value that a target is given."""
+    variable, inside = scope.body.variables[target], {target, *own_nodes(body)}
+    uses = (node for node, own in scope.body.variables.items() if own is variable)
+    return inside.issuperset(uses) and not variable.is_nonlocal
 
 
 def _is_store(node: ast.AST) -> TypeGuard[ast.Subscript]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Callable, Container, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, cast
@@ -24,7 +24,7 @@ from bowsim.core.types import (
     union_of,
 )
 from bowsim.ir.builtins import op
-from bowsim.ir.coercions import common_type
+from bowsim.ir.coercions import common_type, root_of
 from bowsim.ir.refusals import Refusal, UnsupportedError
 from bowsim.ir.tree import (
     Convert,
@@ -103,6 +103,7 @@ class Scope:
 
     ``values`` are the names that lambdas and comprehensions bind, and ``looping`` the latter.
     ``narrowed`` has the variables and fields whose value here is of a narrower type than their own.
+    ``items`` has the variables that only stand for an item of another.
     ``raising`` says that this only decides whether to raise, and is no part of the value.
     """
 
@@ -110,6 +111,7 @@ class Scope:
     values: Mapping[str, Expr] = field(default_factory=dict)
     looping: frozenset[str] = frozenset()
     narrowed: Mapping[Expr, Type] = field(default_factory=dict)
+    items: Mapping[Variable, Expr] = field(default_factory=dict)
     signs: Signs = field(default_factory=Signs)
     raising: bool = False
 
@@ -157,10 +159,12 @@ class Scope:
             value = Convert(t, value)
         return value
 
-    def forgetting(self, names: Container[str]) -> Scope:
+    def forgetting(self, names: Collection[str]) -> Scope:
         """This scope, once the variables of these names may have changed."""
         if not names:
             return self
+        holders = (root_of(item) for variable, item in self.items.items() if variable.name in names)
+        names = {*names, *(x.name for x in holders if x)}
         narrowed = {
             path: t
             for path, t in self.narrowed.items()
@@ -193,6 +197,12 @@ class Scope:
             values={**self.values, name: value},
             looping=self.looping | {name} if loop else self.looping - {name},
         )
+
+    def naming(self, name: ast.AST, item: Expr) -> Scope:
+        """This scope, with a name that stands for an item of a list or a dict."""
+        variable = self.body.variables[name]
+        variable.type = item.type
+        return replace(self, items={**self.items, variable: item})
 
     def fresh(self, t: Type, stem: str) -> Local:
         """A variable whose name the body does not use."""

@@ -14,6 +14,7 @@ from bowsim.ir import tree as ir
 from bowsim.ir import typerules as rules
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Expr, Local, Promise, Role, Statement, Statements
+from bowsim.translate.aliases import named_item
 from bowsim.translate.assignments import (
     annotated,
     annotation,
@@ -45,7 +46,9 @@ _REASONS: dict[type, str] = {
     ast.ClassDef: "a class is defined outside the functions that use it",
     ast.Global: "a module's variable never changes; pass it in, and return the new value",
     ast.With: "with is not in the subset, as it stands for a side effect",
-    **dict.fromkeys((ast.Import, ast.ImportFrom), "an import stands at the top of the module"),
+    **dict.fromkeys(
+        (ast.Import, ast.ImportFrom), "an import stands at the top of the module or function"
+    ),
 }
 _PROMISES = {getattr(conditions, promise.value): promise for promise in Promise}
 _Out = list[Statement]
@@ -110,7 +113,8 @@ class Reader:
                 if isinstance(node, ast.If):
                     after = self._if(scope, node, out, always_raises(nodes[place + 1 :], raises))
                 else:
-                    after = self._statement(scope, node, out)
+                    after = named_item(scope, node, nodes[place + 1 :], out)
+                    after = after or self._statement(scope, node, out)
             span = ir.Span(node.lineno, node.col_offset, heading(node))
             out[start:] = (x if x.span.line else replace(x, span=span) for x in out[start:])
             if after is None or isinstance(node, ast.Return | ast.Raise):

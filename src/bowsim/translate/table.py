@@ -67,7 +67,13 @@ def applied(scope: Scope, row: Builtin, given: list[Argument]) -> Expr:
             co.gather(t, values[k].type, bindings)
     for k, t in enumerate(row.parameters):
         if isinstance(t, ty.FunctionType):
-            values[k] = function_value(scope, given[k], t, bindings)
+            values[k] = key = function_value(scope, given[k], t, bindings)
+            if isinstance(key, ir.Lambda) and ("Py.Ord", t.output) in row.needs:
+                body = co.present(key.body, "unmodelled")  # as for key=table.get
+                values[k] = ir.Lambda(
+                    ty.FunctionType(ty.parts(key.type)[:-1], body.type), key.parameters, body
+                )
+                bindings |= dict.fromkeys(ty.variables_in(t.output), body.type)
         elif k == 0 and row.updates:
             if not rules.is_mutable(values[0].type):
                 raise _MisfitError

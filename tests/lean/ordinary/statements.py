@@ -225,3 +225,34 @@ def first_square_above(n: int) -> tuple[int, list[tuple[int, ...]], list[int]]:
             pairs = list(itertools.combinations(range(k), 2))
             return k * k, pairs, list(itertools.accumulate(range(k)))
     raise AssertionError
+
+
+@bs.definition
+def padded(rows: list[list[int]], groups: dict[str, list[int]]) -> list[list[int]]:
+    """
+    >>> padded([[1], [2, 3]], {"a": [2, 1]})
+    >>> padded([], {})
+    """
+    for group in groups.values():
+        group.sort()
+    for k, row in enumerate(rows):
+        row.append(len(rows[k - 1]))
+    last = rows[-1]
+    last[0] += len(last)
+    return rows
+
+
+@bs.definition
+def commonest(words: set[str], counts: dict[str, int]) -> tuple[str, int, int]:
+    """
+    >>> commonest({"a", "bb", "ccc"}, {"a": 1, "bb": 3, "c": 3})
+    """
+    from math import isqrt
+
+    total = longest = 0
+    for word in words:
+        size = len(word)
+        if word in counts:
+            total += size
+        longest = max(longest, size)
+    return max(counts, key=counts.get), total, isqrt(longest)
