@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 import jinja2
 
+from bowsim.ir.builtins import GROUPS
 from bowsim.ir.notation import BREAK
 from bowsim.site.catalogue import Chapter, all_entries, tally
 from bowsim.site.formulas.declarations import WIDTH, Line
@@ -52,6 +53,7 @@ def markdown_page(
         entries=all_entries(chapters),
         sources=SOURCES,
         primitives=primitives,
+        builtins=GROUPS,
         laws=laws,
         proved_over=proved_over,
         suffix=suffix,

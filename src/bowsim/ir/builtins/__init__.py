@@ -7,7 +7,13 @@ from collections import defaultdict
 from bowsim.ir.builtins import mappings, numbers, op, sequences, text
 from bowsim.ir.builtins.row import Builtin
 
-ALL: list[Builtin] = [*op.ROWS, *numbers.ROWS, *text.ROWS, *sequences.ROWS, *mappings.ROWS]
+GROUPS = {
+    "Numbers": [*op.ROWS, *numbers.ROWS],
+    "Strings and bytes": text.ROWS,
+    "Lists, tuples, deques and iterators": sequences.ROWS,
+    "Sets, dicts and counters": mappings.ROWS,
+}
+ALL: list[Builtin] = [row for rows in GROUPS.values() for row in rows]
 """Of the rows with one form, the first that fits the operands' types is the one that is meant."""
 
 
