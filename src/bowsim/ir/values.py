@@ -63,7 +63,7 @@ def collection(t: ty.SetType | ty.DictType, items: Sequence[Expr]) -> Expr:
     return ir.Operation(t, rows[-1], (listed,)) if items else ir.Operation(t, rows[0], ())
 
 
-def class_of(t: Type) -> type | None:
+def only_class(t: Type) -> type | None:
     """The class of the values of t, if they have just one."""
     match t:
         case ty.StructureType(cls) | ty.EnumType(cls):
@@ -120,7 +120,7 @@ def value_tree(program: Program, value: Any, t: Type) -> Expr:
                 else ir.Convert(t, value_tree(program, value, inner))
             )
         case ty.UnionType(members):
-            own = next(member for member in members if class_of(member) is type(value))
+            own = next(member for member in members if only_class(member) is type(value))
             return ir.Convert(t, value_tree(program, value, own))
         case ty.SetType(item):
             return collection(t, [value_tree(program, x, item) for x in sorted(value, key=repr)])

@@ -14,7 +14,7 @@ from bowsim.ir import typerules as rules
 from bowsim.ir.builtins import op
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Expr, Literal, Operation
-from bowsim.ir.values import class_of
+from bowsim.ir.values import only_class
 from bowsim.translate.calls import special_method
 from bowsim.translate.scope import Scope
 from bowsim.translate.table import operate
@@ -97,7 +97,7 @@ def is_instance(scope: Scope, value: Expr, classes: Any, exactly: bool = False) 
     wanted = tuple(_classes(classes))
 
     def fits(t: Type) -> bool:
-        if (cls := class_of(t)) is None or (
+        if (cls := only_class(t)) is None or (
             isinstance(t, ty.StructureType) and rules.holds_functions(t)
         ):
             raise UnsupportedError(f"the class of {ty.describe(t)} is not known in Lean")

@@ -224,7 +224,7 @@ def _require_fit(values: Mapping[str, Any], types: Mapping[str, Type]) -> None:
 def _fits(value: Any, t: Type) -> bool:
     """Whether a value of Lean's type t stands for this one. True is no int: its text differs."""
     match t:
-        case ty.Var(kind=ty.Kind.ANY):
+        case ty.Var():
             return True
         case ty.Basic():
             return type(value) is class_of(ty.BOOL if t == PROPOSITION else t) or (
