@@ -97,8 +97,11 @@ def retyped(value: Expr, t: Type) -> Expr:
         case ir.Display(_, values):
             parts = ty.parts(t) * (1 if isinstance(t, ty.TupleType) else len(values))
             return replace(value, type=t, items=tuple(map(coerce, values, parts)))
-        case ir.Comprehension():
-            return replace(value, type=t, element=coerce(value.element, ty.parts(t)[0]))
+        case ir.Comprehension(_, clauses, element):
+            element, later = coerce(element, ty.parts(t)[0]), tuple[ir.Clause, ...]()
+            for clause in reversed(clauses):
+                later = (_as_used(clause, (*later, element)), *later)
+            return replace(value, type=t, clauses=later, element=element)
         case ir.Choice(_, test, then, otherwise):
             return ir.Choice(t, test, retyped(then, t), retyped(otherwise, t))
         case ir.Convert(own, inner):
@@ -340,6 +343,16 @@ def shared_type(types: Sequence[Type]) -> Type:
 def is_tuple(t: Type) -> bool:
     """Whether t is a tuple, of fixed length or not."""
     return isinstance(t, ty.TupleType) or is_listed(t, Listing.TUPLE)
+
+
+def _as_used(clause: ir.Clause, scope: object) -> ir.Clause:
+    """A clause whose items have the type that their uses have come to have."""
+    own = clause.variable
+    uses = (x.type for x in ir.walk(scope) if isinstance(x, ir.Local) and x.name == own.name)
+    if (t := reduce(filled, uses, own.type)) == own.type:
+        return clause
+    source = retyped(clause.source, ty.map_parts(clause.source.type, lambda _: t))
+    return replace(clause, variable=replace(own, type=t), source=source)
 
 
 def _listed(value: Expr, wanted: Type) -> Expr:

@@ -64,6 +64,7 @@ def _over_items(scope: Scope, node: ast.For, source: Expr) -> tuple[ir.For, Scop
     """A loop that changes each item in place goes over the places instead."""
     row = source.builtin.name if isinstance(source, Operation) else ""
     holder, *others = getattr(source, "operands", None) or [source]
+    first: ast.Name | None
     match row, node.target:
         case ("enumerate" | "a.items", ast.Tuple([ast.Name() as first, name])):
             is_steady = first.id not in assigned_names(node.body) and first.id != "_"
