@@ -50,7 +50,6 @@ def refusals(tmp_path, *lines):
         ("global SEEN", "pass it in"),
         ("print(x)", "side effect"),
         ("if x: import os", "top of the module"),
-        ("yield x", "return a list"),
         ("bs.premise(x > 0)", "claim"),
     ],
 )

@@ -14,7 +14,7 @@ from bowsim.ir import typerules as rules
 from bowsim.ir.tree import Expr, Local, Statement
 from bowsim.translate import operators
 from bowsim.translate.expressions import infer, located
-from bowsim.translate.flow import own_nodes
+from bowsim.translate.flow import names_in, own_nodes
 from bowsim.translate.outline import changes_through, is_private
 from bowsim.translate.scope import Scope
 
@@ -30,6 +30,7 @@ def can_stand_for_item(
         return False
     if not (rules.is_mutable(ty.parts(t)[-1]) and changes_through(body, name.id)):
         return False
+    body = body[: max(k for k, x in enumerate(body) if name.id in names_in(x)) + 1]
     nodes = list(own_nodes(body))
     if any(isinstance(x, ast.Lambda | ast.GeneratorExp | ast.FunctionDef) for x in nodes):
         return False  # It might be read after the holder has changed.

@@ -37,7 +37,6 @@ from bowsim.translate.table import operate
 
 _REASONS: dict[type, str] = {
     ast.Lambda: "a lambda is typed by the call it is passed to; elsewhere, use a typed def",
-    **dict.fromkeys((ast.Yield, ast.YieldFrom), "yield is not in the subset; return a list"),
     ast.Starred: "* stands in a call, a list, a tuple or a set",
 }
 

@@ -291,7 +291,8 @@ class TermPrinter:
             )
             return self._filled((takes_run and row.monadic) or row.run or "", e)
         name = row.lean or ""
-        if "#" in name or not e.operands or row.updates or name.startswith("Py."):
+        is_runtime = row.updates or name.startswith(("Py.", ".getD"))
+        if "#" in name or not e.operands or is_runtime:
             return self._filled(name, e)
         (first, *rest), level = e.operands, _LEVELS.get(name)
         if row is op.NOT:
