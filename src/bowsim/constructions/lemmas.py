@@ -25,6 +25,11 @@ from bowsim.floats.symmetry import permute, swap_first_two
 from bowsim.numbers.formats import Float, FloatFormat
 
 
+def _one_float(draw: Draw) -> Case:
+    F = some_format(draw)
+    return {"F": F, "x": some_float(draw, F)}
+
+
 def _two_floats(draw: Draw) -> Case:
     F = some_format(draw)
     x = some_float(draw, F)
@@ -69,6 +74,17 @@ def halving_is_injective(F: FloatFormat, x: Float, y: Float) -> bool:
     top = F(2**F.emax)
     differ = halved_parts(F, x) != halved_parts(F, y) or halved_parts(F, -x) != halved_parts(F, -y)
     return (x == y or differ) and 0 <= lost <= top and 0 <= gained <= top and 0 <= half <= top
+
+
+@claim(source="Floating-point paper: Lemma 18", cases=_one_float)
+def halving_stays_finite(F: FloatFormat, x: Float) -> bool:
+    """Each product and difference on the way to the parts of a finite x is finite."""
+    premise(F.condition_one)
+    premise(x.is_finite)
+    halved = F(Fraction(1, 2)) * x
+    whole = 2 * relu(halved)
+    lost, gained = relu(x) - whole, whole - relu(x)
+    return halved.is_finite and whole.is_finite and lost.is_finite and gained.is_finite
 
 
 @definition(source="Floating-point paper: Lemma 19")

@@ -1,5 +1,7 @@
 import Bowsim.Proofs.Constructions.Depth
 import Bowsim.Proofs.Constructions.Functions
+import Bowsim.Proofs.Constructions.Halving
+import Bowsim.Proofs.Constructions.Ladder
 import Bowsim.Proofs.Constructions.Lemmas
 import Bowsim.Proofs.Constructions.Stages
 import Bowsim.Proofs.Constructions.Witnesses
@@ -22,7 +24,8 @@ and builders of `bowsim compile` give, and then of whole functions. In `Construc
 * `Functions`: a whole function is a table.
 
 The paper's other items are proved in `Lemmas` (7, and the sums of 9, 12 and 19), `Stages` (9, 10,
-12, and 20 as blocks), `Affine` (20), `Depth` (21) and `Witnesses` (6 and §4.1).
+12, and 20 as blocks), `Halving` (18), `Ladder` (19), `Affine` (20), `Depth` (21) and `Witnesses`
+(6 and §4.1).
 -/
 
 namespace Bowsim
