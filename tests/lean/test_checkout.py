@@ -7,6 +7,7 @@ import pytest
 
 import bowsim
 from bowsim.attention.mlp import MLP, AssumedContinuous
+from bowsim.core.marks import mark_of
 from bowsim.files.python import load_modules
 from bowsim.ir.tree import Call, Role, walk
 from bowsim.lean.package.status import (
@@ -32,6 +33,7 @@ from bowsim.lean.sources import (
     reached,
 )
 from bowsim.library import library_modules
+from bowsim.testing import claims_in
 from bowsim.translate.program import translate
 
 EXPORT = Path(__file__).parents[2] / "lean_export"
@@ -94,9 +96,13 @@ def test_a_status_file_of_version_1_opens(tmp_path):
     assert recorded_status(tmp_path) == {"a.b": Verdict(Status.PROVED, ("b",))}
 
 
-def test_only_the_arithmetic_of_the_constructions_is_left_unproved():
-    unproved = [n for n, v in recorded_status(EXPORT).items() if not v.theorems or v.formats]
-    assert all(name.startswith("bowsim.constructions.") for name in unproved)
+def test_lean_states_every_claim_and_proves_it_or_refutes_one_marked_false(library):
+    status = recorded_status(EXPORT)
+    found = {claim.origin.target: status[claim.origin.qualified] for claim in library.claims}
+    assert {claim: verdict.status for claim, verdict in found.items()} == {
+        claim: Status.REFUTED if mark_of(claim).false else Status.PROVED
+        for claim in claims_in(*library_modules())
+    }
 
 
 def test_every_layer_that_the_library_has_is_proved_continuous(library):
