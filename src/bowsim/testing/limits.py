@@ -12,7 +12,7 @@ import psutil
 
 from bowsim.core.variables import T
 
-CASE_SECONDS = 10.0
+CASE_SECONDS = 10
 """The processor time after which a case is abandoned."""
 PATIENCE = 3
 """A case that waits, and so uses no processor, has this many times as long by the clock."""
@@ -40,7 +40,7 @@ class Watchdog:
 
     def __init__(self) -> None:
         self._watched = threading.current_thread()
-        self._lock = threading.Lock()
+        self._deciding = False
         self._due: tuple[float, float] | None = None
         self._raised: type[BaseException] | None = None
         self._has_timer = False
@@ -84,8 +84,10 @@ class Watchdog:
                 raise raised from None
 
     def _stand_down(self) -> None:
-        with self._lock:
-            self._due = None
+        """It takes no lock, since an exception that lands just after that would leave it held."""
+        self._due = None
+        while self._deciding:
+            time.sleep(0)
         if self._has_timer:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         _deliver()
@@ -100,16 +102,16 @@ class Watchdog:
         most = process.memory_info().rss + memory_allowance()
         while not ended.wait(_TICK):
             is_large = process.memory_info().rss > most
-            with self._lock:
-                now = time.monotonic()
-                if self._due is None or (self._raised and now < raised_at + _UNWINDING):
-                    continue
-                if is_large or time.process_time() > self._due[0] or now > self._due[1]:
-                    self._raised = self._raised or (MemoryError if is_large else Overtime)
-                    raised_at = now
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                        ctypes.c_ulong(self._watched.ident or 0), ctypes.py_object(Overtime)
-                    )
+            self._deciding = True  # before the deadline is read, so that ``_stand_down`` waits
+            due, now = self._due, time.monotonic()
+            may_raise = not self._raised or now >= raised_at + _UNWINDING
+            if due and may_raise and (is_large or time.process_time() > due[0] or now > due[1]):
+                self._raised = self._raised or (MemoryError if is_large else Overtime)
+                raised_at = now
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(self._watched.ident or 0), ctypes.py_object(Overtime)
+                )
+            self._deciding = False
 
 
 def _deliver() -> None:
