@@ -377,3 +377,12 @@ def test_without_lean_it_exports_and_says_how_to_build(cli, tmp_path):
 def test_a_bad_option_is_refused_and_nothing_is_written(export, tmp_path, options, says):
     done = export(*options)
     assert done.returncode == 2 and says in done.stderr and not (tmp_path / "out").exists()
+
+
+def test_modules_have_names_that_every_file_system_tells_apart(tmp_path):
+    files = [tmp_path / f"{stem}.py" for stem in ("aux", "a_b", "ab")]
+    for number, file in enumerate(files):
+        file.write_text(f"import bowsim as bs\n@bs.definition\ndef f{number}() -> int: return 1")
+    bowsim.export(*files, out=tmp_path / "out")
+    stems = {file.stem.lower() for file in (tmp_path / "out/User/Spec").iterdir()}
+    assert len(stems) == 3 and "aux" not in stems

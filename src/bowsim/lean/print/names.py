@@ -117,6 +117,7 @@ class Names:
         self.located = located
         """Whether runs say which line of Python each step is."""
         self._names: dict[object, str] = {}
+        self._spellings: dict[str, list[str]] = {}
         self._members: defaultdict[Declaration, set[str]] = defaultdict(
             lambda: {*_MEMBERS, *CORE_NAMES}
         )
@@ -126,6 +127,7 @@ class Names:
         # Library first, so that its names never depend on a user's.
         for declaration in sorted(program.declarations, key=lambda d: not d.origin.in_library):
             self._name(declaration)
+            self.module(declaration)  # in this order, whatever is asked for first
 
     def reserved(self) -> set[str]:
         """The global names that a local variable must not hide."""
@@ -222,6 +224,8 @@ class Names:
         if declaration.origin.in_library:
             return ".".join([LIBRARY, "Spec", *parts[1:]])
         parts = [part + "_" * (not is_portable(part)) for part in parts]
+        while self._spellings.setdefault(".".join(parts).casefold(), parts) != parts:
+            parts = [*parts[:-1], f"{parts[-1]}_"]  # Some file systems ignore case.
         return ".".join([self.namespace, "Spec", *(identifier(part or "Main") for part in parts)])
 
     def _take(self, key: object, wanted: str, taken: set[str]) -> None:
