@@ -63,6 +63,17 @@ def _lake_cache(shared_folder):
         yield
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _own_users_files(tmp_path_factory):
+    """A user's file that one test module loaded does not take its name from the next one's."""
+    path, temporary = list(sys.path), str(tmp_path_factory.getbasetemp())
+    yield
+    sys.path[:] = path
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(temporary):
+            del sys.modules[name]
+
+
 @pytest.fixture(scope="session")
 def toolchain():
     """Lean, for a test that needs it."""

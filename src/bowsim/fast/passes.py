@@ -94,11 +94,29 @@ def forward(
     progress: Progress | None = None,
 ) -> Mat[DOut, N, S]: ...
 @overload
-def forward(model: Network[Any, Any, Any], X: NDArray[Any], **options: Any) -> NDArray[Any]: ...
+def forward(
+    model: Network[Any, Any, Any],
+    X: NDArray[Any],
+    *,
+    accumulate: Format | None = None,
+    method: Method = "auto",
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> NDArray[Any]: ...
 @refines(FloatTransformer.apply)
-def forward(model: Network[Any, Any, Any], X: Any, **options: Any) -> Any:
+def forward(
+    model: Network[Any, Any, Any],
+    X: Any,
+    *,
+    accumulate: Format | None = None,
+    method: Method = "auto",
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Any:
     """``model.apply(X)``, where tokens are columns. Its options are those of ``forward_many``."""
-    return forward_many(model, [X], **options)[0]
+    return forward_many(
+        model, [X], accumulate=accumulate, method=method, threads=threads, progress=progress
+    )[0]
 
 
 @refines(FloatTransformer.apply)

@@ -88,10 +88,10 @@ class Export:
     """The proof stubs that were written this time."""
     warnings: tuple[str, ...]
     _package: Package = field(repr=False)
-    _modules: Mapping[str, Module] = field(repr=False)
-    _statements: Mapping[str, LeanGoal] = field(repr=False)
-    _reports: Mapping[str, Report] = field(repr=False)
-    _refutations: Mapping[str, str] = field(repr=False)
+    _modules: Mapping[str, Module] = field(default_factory=dict, repr=False)
+    _statements: Mapping[str, LeanGoal] = field(default_factory=dict, repr=False)
+    _reports: Mapping[str, Report] = field(default_factory=dict, repr=False)
+    _refutations: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def build(self, *, proofs: bool = False, progress: Progress = None) -> Audit:
         """Compile with Lean, and read each claim's status from it.
