@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import types
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,12 @@ def test_a_report_shows_in_a_terminal_and_in_a_notebook(make, shows):
     report = make()
     assert shows in str(report) and shows in report._repr_html_()
     assert len(repr(report)) < 1000
+
+
+def test_no_two_classes_have_one_name():
+    homes = defaultdict(list)
+    for file in Path(bowsim.__file__).parent.rglob("*.py"):
+        for name in re.findall(r"^class ([A-Z]\w*)", file.read_text("utf-8"), re.MULTILINE):
+            homes[name].append(file.name)
+    assert homes["Vec"] == ["vectors.py"]
+    assert {name: files for name, files in homes.items() if files[1:]} == {}

@@ -18,7 +18,7 @@ import pytest
 from filelock import FileLock
 
 from bowsim.core import types as ty
-from bowsim.core.types import BOOL, INT, RATIONAL, TEXT, Listing, Lookup
+from bowsim.core.types import BOOL, INT, RATIONAL, TEXT, DictKind, Listing
 from bowsim.ir.builtins import ALL as TABLE
 from bowsim.ir.builtins.needs import meets
 from bowsim.ir.builtins.row import Builtin, T, U, V
@@ -42,7 +42,7 @@ def _list(item, listing=Listing.LIST):
 
 
 def _dict(key, value):
-    return ty.DictType(key, value, Lookup.DICT)
+    return ty.DictType(key, value, DictKind.DICT)
 
 
 def _tuple(*items):
@@ -226,9 +226,9 @@ def _python(value, t):
             return {_python(x, item) for x in value}
         case ty.DictType(key, held, lookup):
             items = dict(_python(pair, _tuple(key, held)) for pair in value)
-            if lookup is Lookup.DEFAULTDICT:
+            if lookup is DictKind.DEFAULTDICT:
                 return defaultdict(type(_python(pool(held)[0], held)), items)
-            return Counter(items) if lookup is Lookup.COUNTER else items
+            return Counter(items) if lookup is DictKind.COUNTER else items
         case ty.TupleType(items):
             return tuple(map(_python, value, items))
         case ty.OptionType(held) if value is not None:
@@ -612,7 +612,7 @@ def test_the_unicode_tables_are_what_the_script_writes():
         ("DecidableEq", _list(ty.OptionType(TEXT)), True),
         ("DecidableEq", _tuple(INT, ty.SetType(INT, True)), False),
         ("Py.Equality", _list(_dict(TEXT, ty.SetType(INT, False))), True),
-        ("Py.Equality", _list(ty.DictType(TEXT, INT, Lookup.COUNTER)), False),
+        ("Py.Equality", _list(ty.DictType(TEXT, INT, DictKind.COUNTER)), False),
     ],
 )
 def test_a_need_is_met_only_where_lean_means_what_python_does(need, t, met):

@@ -29,10 +29,10 @@ from bowsim.core.types import (
     RATIONAL,
     STATEMENT,
     Basic,
+    DictKind,
     Foreign,
     Kind,
     Listing,
-    Lookup,
     StructureType,
     Type,
     Var,
@@ -151,16 +151,16 @@ BINDINGS = "_bowsim_bindings"
 _UNIONS = (UnionType, typing.Union)
 _BASIC: dict[Basic, Any] = {t: cls for cls, t in BASIC_CLASSES.items()}
 _BASIC |= {STATEMENT: (bool, Statement), Basic.NEVER: ()}
-_CONTAINERS: dict[Listing | Lookup, Any] = {
+_CONTAINERS: dict[Listing | DictKind, Any] = {
     Listing.TUPLE: tuple,
     Listing.LIST: list,
     Listing.RANGE: range,
     Listing.DEQUE: deque,
     Listing.SEQUENCE: Sequence,
     Listing.BYTES: bytes,
-    Lookup.DICT: Mapping,
-    Lookup.COUNTER: Counter,
-    Lookup.DEFAULTDICT: defaultdict,
+    DictKind.DICT: Mapping,
+    DictKind.COUNTER: Counter,
+    DictKind.DEFAULTDICT: defaultdict,
 }
 
 
@@ -280,7 +280,7 @@ def _loose(t: Type) -> Any:
             return generic[listing][inner]
         case types.SetType():
             return GenericAlias(class_of(t), inner)
-        case types.DictType(lookup=Lookup.DICT):
+        case types.DictType(lookup=DictKind.DICT):
             return GenericAlias(Mapping, inner)
     return class_of(t)
 

@@ -64,7 +64,7 @@ class Listing(Enum):
     UNORDERED = "the items of a set"  # no annotation gives it
 
 
-class Lookup(Enum):
+class DictKind(Enum):
     """The classes of dictionaries, which differ in what a missing key gives."""
 
     DICT = "dict"
@@ -171,7 +171,7 @@ class DictType:
 
     key: Type
     value: Type
-    lookup: Lookup
+    lookup: DictKind
     default: int | str | None = None
     """What a defaultdict gives for a missing key, unless that is the empty value of its type."""
 
@@ -298,10 +298,10 @@ _COLLECTIONS: dict[object, tuple[int, Callable[..., Type]]] = {
     set: (1, lambda item: SetType(item, frozen=False)),
     frozenset: (1, lambda item: SetType(item, frozen=True)),
     collections.abc.Set: (1, lambda item: SetType(item, frozen=False)),
-    dict: (2, lambda key, value: DictType(key, value, Lookup.DICT)),
-    collections.abc.Mapping: (2, lambda key, value: DictType(key, value, Lookup.DICT)),
-    collections.Counter: (1, lambda key: DictType(key, INT, Lookup.COUNTER)),
-    collections.defaultdict: (2, lambda key, value: DictType(key, value, Lookup.DEFAULTDICT)),
+    dict: (2, lambda key, value: DictType(key, value, DictKind.DICT)),
+    collections.abc.Mapping: (2, lambda key, value: DictType(key, value, DictKind.DICT)),
+    collections.Counter: (1, lambda key: DictType(key, INT, DictKind.COUNTER)),
+    collections.defaultdict: (2, lambda key, value: DictType(key, value, DictKind.DEFAULTDICT)),
 }
 _ALIASES = (TypeAliasType, getattr(typing, "TypeAliasType", TypeAliasType))
 
@@ -509,7 +509,7 @@ def describe(t: Type) -> str:
             return applied(t.listing.value)
         case SetType():
             return applied("frozenset" if t.frozen else "set")
-        case DictType(key, _, Lookup.COUNTER):
+        case DictType(key, _, DictKind.COUNTER):
             return f"Counter[{describe(key)}]"
         case DictType():
             return applied(t.lookup.value)

@@ -202,7 +202,7 @@ class Comprehension(Typed):
 
 
 @dataclass(frozen=True)
-class Block(Typed):
+class DoBlock(Typed):
     """What some statements return."""
 
     statements: Statements
@@ -363,7 +363,7 @@ class Assume(Node):
 
 Expr: TypeAlias = (
     Literal | Local | Static | Hole | Operation | Display | Convert | Call | Apply | Build | Project
-    | Item | Lambda | Choice | Let | Premise | Quantifier | Comprehension | Block | IsMember
+    | Item | Lambda | Choice | Let | Premise | Quantifier | Comprehension | DoBlock | IsMember
     | Walrus | Bind | Obligation
 )  # fmt: skip
 Statement: TypeAlias = (
@@ -550,7 +550,7 @@ class Function(Declared):
     """Its value wherever Python returns, if one expression can say that. A claim's statement."""
     unused: Statements = ()
     """The statements that ``body`` leaves out, as nothing reads what they assign."""
-    run: Block | None = None
+    run: DoBlock | None = None
     """The action that returns, raises or does not end as Python does, unless ``body`` says all."""
     outputs: tuple[str, ...] = ()
     """The parameters that it changes. ``run`` gives their new values, after the result."""

@@ -187,7 +187,7 @@ class _Purifier:
                 version and getattr(values.get(name), "type", None) == t
             ):
                 return values[name]
-            case ir.Lambda(t, parameters, ir.Block(_, statements)):
+            case ir.Lambda(t, parameters, ir.DoBlock(_, statements)):
                 own = {x.name: Local(x.type, x.name) for x in parameters}
                 body = replace(self, validates=False).block(statements, {**values, **own})
                 if body is None:
@@ -296,5 +296,5 @@ def _erased_type(t: Type) -> Type:
     elif isinstance(t, ty.SetType):
         t = replace(t, frozen=False)
     elif isinstance(t, ty.DictType):
-        t = ty.DictType(t.key, t.value, ty.Lookup.DICT)
+        t = ty.DictType(t.key, t.value, ty.DictKind.DICT)
     return ty.RATIONAL if t == ty.EXACT else ty.map_parts(t, _erased_type)

@@ -48,7 +48,7 @@ class _Scoper:
                     tuple(replace(x, version=0) for x in parameters),
                     self.within(body, parameters, names),
                 )
-            case ir.Block() | ir.If() | ir.While() | ir.Try() | ir.Handler():
+            case ir.DoBlock() | ir.If() | ir.While() | ir.Try() | ir.Handler():
                 parts: dict[str, Any] = {
                     name: self._block(part, names) if _is_block(part) else self._node(part, names)
                     for name, part in vars(node).items()

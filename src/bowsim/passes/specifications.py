@@ -109,7 +109,7 @@ def _called(function: Function) -> Expr:
         ir.Call(function.result, function, {v: v for v in function.variables}, arguments),
         ActionType(run_type(function)),
     )
-    return replace(call, type=t) if function.run else ir.Block(t, (ir.Return(co.as_data(call)),))
+    return replace(call, type=t) if function.run else ir.DoBlock(t, (ir.Return(co.as_data(call)),))
 
 
 def _of_result(function: Function, result: Local, post: Expr) -> Expr:

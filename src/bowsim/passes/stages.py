@@ -18,7 +18,7 @@ from bowsim.passes.purify import TOO_DEEP, erased, purify
 from bowsim.passes.scoping import scoped
 from bowsim.passes.specifications import contract_of, returns_true
 
-_PENDING = ir.Block(ty.ActionType(ty.NEVER), ())
+_PENDING = ir.DoBlock(ty.ActionType(ty.NEVER), ())
 
 
 def transform(functions: Iterable[Function]) -> None:

@@ -236,9 +236,9 @@ class Sampler:
 
     def _dictionary(self, t: types.DictType) -> dict[Any, Any]:
         items = {key: self.of(t.value) for key in self._items(t.key)}
-        if t.lookup is types.Lookup.DEFAULTDICT:
+        if t.lookup is types.DictKind.DEFAULTDICT:
             return defaultdict(_factory(t.value), items)
-        return Counter(items) if t.lookup is types.Lookup.COUNTER else items
+        return Counter(items) if t.lookup is types.DictKind.COUNTER else items
 
     def _one_of(self, members: tuple[Type, ...]) -> Any:
         """The lowest members are the simplest, and deep in a recursive type the only ones."""

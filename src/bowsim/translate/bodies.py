@@ -153,7 +153,7 @@ def _subclass(scope: Scope) -> Expr:
         _, bound, statements = _read(
             inner, method, dict(zip(names, t.inputs, strict=False)), t.output
         )
-        return ir.Lambda(t, bound, ir.Block(t.output, statements))
+        return ir.Lambda(t, bound, ir.DoBlock(t.output, statements))
 
     bindings = ty.bindings_of(function.result)
     values = (fields.get(name) or override(name, t) for name, t in parent.fields.items())

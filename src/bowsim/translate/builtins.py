@@ -419,11 +419,11 @@ def _defaultdict(scope: Scope, arguments: Arguments) -> Expr:
     made = scope.constant(factory) if factory else None
     if isinstance(factory, ast.Lambda) and (found := arguments.positional[0].function([])):
         if isinstance(value := found[1], Literal) and value.type in (INT, ty.BOOL, ty.TEXT):
-            t = ty.DictType(ty.NEVER, value.type, ty.Lookup.DEFAULTDICT, value.value or None)
+            t = ty.DictType(ty.NEVER, value.type, ty.DictKind.DEFAULTDICT, value.value or None)
             return collection(t, [])
     elif made in (int, str, bool, list, set, dict, collections.deque, collections.Counter):
         held = ty.map_parts(ty.type_of(made), lambda x: ty.NEVER if x == ty.ANYTHING else x)
-        return collection(ty.DictType(ty.NEVER, held, ty.Lookup.DEFAULTDICT), [])
+        return collection(ty.DictType(ty.NEVER, held, ty.DictKind.DEFAULTDICT), [])
     raise UnsupportedError(
         "defaultdict takes int, list, set or their like, or a lambda of a constant"
     )

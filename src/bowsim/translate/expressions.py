@@ -255,7 +255,7 @@ def _either(scope: Scope, node: ast.BoolOp) -> Expr:
 
 def _dict(scope: Scope, keys: Sequence[ast.expr | None], values: Sequence[ast.expr]) -> Expr:
     """``{key: value, **others}``."""
-    parts, empty = list[Expr](), ty.DictType(ty.NEVER, ty.NEVER, ty.Lookup.DICT)
+    parts, empty = list[Expr](), ty.DictType(ty.NEVER, ty.NEVER, ty.DictKind.DICT)
     for is_spread, run in itertools.groupby(zip(keys, values, strict=True), lambda x: not x[0]):
         if is_spread:
             parts += (operate(scope, dict, infer(scope, other)) for _, other in run)

@@ -77,7 +77,7 @@ def _over_items(scope: Scope, node: ast.For, source: Expr) -> tuple[ir.For, Scop
     ):
         return None
     if isinstance(holder.type, ty.DictType):
-        if holder.type.lookup is not ty.Lookup.DICT and _uses(node, holder.name):
+        if holder.type.lookup is not ty.DictKind.DICT and _uses(node, holder.name):
             return None  # To read it may add a key.
         places: Expr = Operation(
             ty.ListType(holder.type.key, Listing.LIST), op.COPY, (as_list(holder),)

@@ -317,7 +317,7 @@ def _equal(scope: Scope, row: Builtin, left: Expr, right: Expr) -> Expr:
             same = is_instance(scope, value, None)
     if not same and rules.is_unordered(left.type):
         are_counters = all(
-            getattr(x.type, "lookup", None) is ty.Lookup.COUNTER for x in (left, right)
+            getattr(x.type, "lookup", None) is ty.DictKind.COUNTER for x in (left, right)
         )
         plain = (x if are_counters else _as_plain(x) for x in (left, right))
         same = operate(scope, "a == b", *plain)
@@ -332,7 +332,7 @@ def _as_plain(value: Expr) -> Expr:
     match t := value.type:
         case ty.SetType(item, True):
             return ir.Convert(ty.SetType(item, frozen=False), value)
-        case ty.DictType(key, held) if t != (plain := ty.DictType(key, held, ty.Lookup.DICT)):
+        case ty.DictType(key, held) if t != (plain := ty.DictType(key, held, ty.DictKind.DICT)):
             return ir.Convert(plain, value)
     return value
 

@@ -206,7 +206,7 @@ class Reader:
             scope.body.result_checked.update(carried_to_result(scope, value))
         if isinstance(self.result, ty.DictType) and self.syntax is scope.body.syntax:
             found = (result := infer(scope, value)).type  # A Counter stays one, for the callers.
-            if isinstance(found, ty.DictType) and found.lookup is not ty.Lookup.DICT:
+            if isinstance(found, ty.DictType) and found.lookup is not ty.DictKind.DICT:
                 scope.body.result = replace(found, key=self.result.key, value=self.result.value)
             return ir.Return(co.coerce(result, scope.body.result or self.result))
         return ir.Return(
@@ -323,7 +323,7 @@ def _inner_function(scope: Scope, node: ast.FunctionDef) -> Expr:
         raise UnsupportedError("an inner function takes and gives no dimension or number system")
     variables, statements = Reader(node, result).function(scope, types)
     t = ty.FunctionType(tuple(types.values()), result)
-    return ir.Lambda(t, variables, ir.Block(result, statements))
+    return ir.Lambda(t, variables, ir.DoBlock(result, statements))
 
 
 def _lifted_function(scope: Scope, node: ast.FunctionDef) -> None:

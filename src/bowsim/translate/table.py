@@ -159,7 +159,7 @@ def _fits(pattern: Type, t: Type) -> bool:
             return all(_fits(part, item) for part in parts)
         case ty.DictType(_, _, wanted), ty.DictType(_, _, own) if wanted not in (
             own,
-            ty.Lookup.DICT,
+            ty.DictKind.DICT,
         ):
             return False
     if type(pattern) is not type(t) or len(ty.parts(pattern)) != len(ty.parts(t)):

@@ -6,10 +6,10 @@ from bowsim.core.types import (
     INT,
     NONE,
     PROPOSITION,
+    DictKind,
     DictType,
     Listing,
     ListType,
-    Lookup,
     OptionType,
     SetType,
     TupleType,
@@ -20,8 +20,8 @@ from bowsim.ir.builtins.row import Builtin, T, U, iterable
 from bowsim.ir.notation import Level, Notation, infix
 
 _SET, _ANY_ORDER = SetType(T, frozen=False), ListType(T, Listing.UNORDERED)
-_DICT, _DEFAULTS = DictType(T, U, Lookup.DICT), DictType(T, U, Lookup.DEFAULTDICT)
-_COUNTER = DictType(T, INT, Lookup.COUNTER)
+_DICT, _DEFAULTS = DictType(T, U, DictKind.DICT), DictType(T, U, DictKind.DEFAULTDICT)
+_COUNTER = DictType(T, INT, DictKind.COUNTER)
 _ITEM, _COUNTS = TupleType((T, U)), ListType(TupleType((T, INT)), Listing.LIST)
 _SOME = inhabited(U)
 _BARS = Notation("#0", brackets=("|", "|"))
@@ -87,7 +87,7 @@ _SETS = [
 
 _COUNTERS = [
     Builtin("collections.Counter()", (), _COUNTER, "Py.Dict.empty"),
-    Builtin("collections.Counter(a)", (DictType(T, INT, Lookup.DICT),), _COUNTER, "#0"),
+    Builtin("collections.Counter(a)", (DictType(T, INT, DictKind.DICT),), _COUNTER, "#0"),
     Builtin("collections.Counter(a)", (iterable(T),), _COUNTER, "Py.Counter.ofList"),
     Builtin("a[b]", (_COUNTER, T), INT, "Py.Dict.getD #0 #1 0"),
     Builtin("del a[b]", (_COUNTER, T), NONE, "Py.Dict.erase", updates=True),
@@ -105,7 +105,7 @@ _COUNTERS = [
         for method, sign, change in [("update", "+", ""), ("subtract", "-", " (-1)")]
         for operand, lean in list[tuple[Type, str]](
             [
-                (DictType(T, INT, Lookup.DICT), f"Py.Counter.combine (· {sign} ·) #0 #1"),
+                (DictType(T, INT, DictKind.DICT), f"Py.Counter.combine (· {sign} ·) #0 #1"),
                 (iterable(T), f"Py.Counter.update #0 #1{change}"),
             ]
         )
@@ -128,7 +128,7 @@ _DICTS = [
     Builtin(
         "dict.fromkeys(a)",
         (iterable(T),),
-        DictType(T, OptionType(INT), Lookup.DICT),
+        DictType(T, OptionType(INT), DictKind.DICT),
         "Py.Dict.fromkeys #0 (none : Option Int)",
     ),
     Builtin("len(a)", (_DICT,), INT, "↑.size", tex=_BARS),
@@ -146,7 +146,7 @@ _DICTS = [
     Builtin("a.items()", (_DICT,), iterable(_ITEM), ".items"),
     Builtin(
         "a.get(b)",
-        (DictType(T, OptionType(U), Lookup.DICT), T),
+        (DictType(T, OptionType(U), DictKind.DICT), T),
         OptionType(U),
         "Py.Dict.getD #0 #1 none",
     ),

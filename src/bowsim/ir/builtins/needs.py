@@ -33,7 +33,7 @@ def meets(need: str, t: Type) -> bool:
         case "DecidableEq", _:
             return not any(isinstance(part, ty.SetType | ty.DictType) for part in ty.within(t))
         case "Py.Equality", ty.DictType(_, value, lookup):
-            return lookup is not ty.Lookup.COUNTER and meets(need, value)
+            return lookup is not ty.DictKind.COUNTER and meets(need, value)
         case "Py.Equality", ty.ListType() | ty.TupleType() | ty.OptionType():
             return all(meets(need, part) for part in ty.parts(t))
         case "Py.Equality", _:

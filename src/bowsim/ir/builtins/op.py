@@ -169,7 +169,9 @@ PRESENT = {
 # The rest stand for no Python of their own. The passes build runs and specifications from them.
 _ACTION = ty.FunctionType((T,), ty.ActionType(U))
 DEFAULT = Builtin("...", (), T, "default", needs=_SOME)
-LOOK_UP = Builtin("a[b]", (ty.DictType(T, U, ty.Lookup.DICT), T, U), U, ".getD", needs=EQUAL.needs)
+LOOK_UP = Builtin(
+    "a[b]", (ty.DictType(T, U, ty.DictKind.DICT), T, U), U, ".getD", needs=EQUAL.needs
+)
 DIVERGE = Builtin("...", (), T, run="Py.diverge")
 LAZILY = Builtin("...", (ty.ActionType(T),), T, run="Py.lazily")
 TO_INDEX = Builtin("...", (_N, INT), ty.IndexType(_N), run="Py.toIndex")

@@ -10,7 +10,7 @@ from bowsim.ir.notation import Level, Notation, infix
 
 _TEXTS, _BYTES = ListType(TEXT, Listing.LIST), ListType(INT, Listing.BYTES)
 _BOUND, _THREE = ty.OptionType(INT), ty.TupleType((TEXT,) * 3)
-_TABLE = ty.DictType(INT, ty.OptionType(INT), ty.Lookup.DICT)
+_TABLE = ty.DictType(INT, ty.OptionType(INT), ty.DictKind.DICT)
 _CASES = ["lower", "upper", "casefold", "capitalize", "title", "swapcase"]
 _CLASSES = ["alpha", "alnum", "decimal", "digit", "numeric", "space", "ascii", "printable"]
 
@@ -97,7 +97,7 @@ def _writer(t: Type, function: str = "repr") -> str | None:
             names = [f"x{k}" for k in range(len(items))]
             parts = ", ".join(f"{write} {name}" for write, name in zip(inner, names, strict=True))
             return f"(fun ({', '.join(names)}) => Py.tupleRepr id [{parts}])"
-        case ty.DictType(_, _, ty.Lookup.DICT):
+        case ty.DictType(_, _, ty.DictKind.DICT):
             return f"(Py.dictRepr {inner[0]} {inner[1]})"
     return None
 

@@ -242,7 +242,10 @@ def _fits(value: Any, t: Type) -> bool:
             is_tuple = type(value) is tuple and len(value) == len(items)
             return is_tuple and all(map(_fits, value, items))
         case ty.DictType(key, held, lookup):
-            cls, pair = dict if lookup is ty.Lookup.DICT else class_of(t), ty.TupleType((key, held))
+            cls, pair = (
+                dict if lookup is ty.DictKind.DICT else class_of(t),
+                ty.TupleType((key, held)),
+            )
             return type(value) is cls and all(_fits(x, pair) for x in value.items())
         case ty.StructureType(cls) if type(value) is cls:
             fields = {n: ty.substitute(x, ty.bindings_of(t)) for n, x in fields_of(cls).items()}

@@ -96,7 +96,7 @@ def _declaration(target: Expr, value: Expr, mutable: bool, printer: TermPrinter)
         value = value.value if isinstance(value.type, ty.ListType) else value
     if mutable or not shows_type(value):
         head += f" : {printer.context.type(target.type).text}"
-    if isinstance(value, ir.Lambda) and isinstance(value.body, ir.Block):
+    if isinstance(value, ir.Lambda) and isinstance(value.body, ir.DoBlock):
         opening = f" {printer.opening(value, annotated=False)}" * bool(value.parameters)
         return [f"{head} :={opening} do", *indented(do_lines(value.body.statements, printer))]
     return [f"{head} {_given(value, printer)}"]

@@ -42,7 +42,7 @@ def _printer(function: Function, tree: Expr | None, names: Names) -> TermPrinter
     return TermPrinter(Context(names, function.parameters, locals_=bound, within=function))
 
 
-def _run(function: Function, run: ir.Block, names: Names) -> str:
+def _run(function: Function, run: ir.DoBlock, names: Names) -> str:
     printer = _printer(function, run, names)
     header, result = binders(function, printer.context, of_run=True), printer.context.type(run.type)
     lines = [words("def", names.run(function), header, f": {result.text} := do")]
@@ -175,11 +175,11 @@ def _block(e: Expr, printer: TermPrinter) -> list[str]:
     if isinstance(e, ir.Build) and printer.fields(e):
         return lines + _instance(e, printer)
     match e:
-        case ir.Operation(_, op.HOLDS, (ir.Block(_, body),)) if body[1:] or not isinstance(
+        case ir.Operation(_, op.HOLDS, (ir.DoBlock(_, body),)) if body[1:] or not isinstance(
             body[0], ir.Return
         ):
             return [*lines, "Py.Holds do", *indented(do_lines(body, printer))]
-        case ir.Operation(_, op.ENSURES, (ir.Block(_, body), post)) if body[1:] or not isinstance(
+        case ir.Operation(_, op.ENSURES, (ir.DoBlock(_, body), post)) if body[1:] or not isinstance(
             body[0], ir.Return
         ):
             return [

@@ -121,7 +121,7 @@ class TermPrinter:
                 return infix(self._member(value, member, "is"), "=", Term("true"), RELATION)
             case ir.Bind():
                 return Term(f"(← {self.action(e).at(OPEN + 1)})")
-            case ir.Block():
+            case ir.DoBlock():
                 return self._inline(e.statements)
             case ir.Obligation(_, condition) if self.names.located:
                 place = Term(str(e.span.line)), Term(string_literal(e.span.text))
@@ -140,7 +140,7 @@ class TermPrinter:
 
     def action(self, e: ir.Bind) -> Term:
         """The action whose result e is."""
-        is_open = isinstance(e.action, ir.Choice | ir.Block)  # Its own text does not say `Py`.
+        is_open = isinstance(e.action, ir.Choice | ir.DoBlock)  # Its own text does not say `Py`.
         action = self.typed(e.action) if is_open else self.term(e.action)
         return action if is_open else self.located(action, e.span)
 
@@ -463,7 +463,7 @@ def shows_type(e: Expr) -> bool:
     match e:
         case ir.Literal():
             return isinstance(e.value, bool | str)
-        case ir.Lambda() | ir.Block() | ir.Operation(operands=()):
+        case ir.Lambda() | ir.DoBlock() | ir.Operation(operands=()):
             return False
         case ir.Bind(_, ir.Operation() as action) if not action.operands:
             return False

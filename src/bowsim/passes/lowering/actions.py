@@ -65,7 +65,7 @@ def stored(t: Type) -> Type:
 
 def has_bind(node: ir.Node) -> bool:
     """Whether an expression has a ``Bind`` that belongs to the statement around it."""
-    if isinstance(node, ir.Block | ir.Lambda):
+    if isinstance(node, ir.DoBlock | ir.Lambda):
         return False
     return isinstance(node, ir.Bind) or any(map(has_bind, ir.children(node)))
 

@@ -43,7 +43,7 @@ class Emitter(ABC):
         """Some statements, lowered."""
 
     @abstractmethod
-    def run(self, statements: Statements, result: Type | None = None) -> ir.Block:
+    def run(self, statements: Statements, result: Type | None = None) -> ir.DoBlock:
         """The function's own run; or given ``result``, a run that only returns one of that type."""
 
     @contextmanager
@@ -94,11 +94,11 @@ class Emitter(ABC):
             value = converted(self.value(e), stored(e.type))
         if isinstance(value, ir.Bind) and not before and not has_bind(value.action):
             return value.action
-        return ir.Block(ActionType(value.type), (*before, ir.Return(value)))
+        return ir.DoBlock(ActionType(value.type), (*before, ir.Return(value)))
 
     def monadic(self, e: ir.Lambda) -> ir.Lambda:
         """A function that gives an action."""
-        if isinstance(e.body, ir.Block):
+        if isinstance(e.body, ir.DoBlock):
             body: Expr = self.run(e.body.statements, stored(e.body.type))
         else:
             body = self.action(e.body)
@@ -113,7 +113,7 @@ class Emitter(ABC):
 
     def plain(self, node: _Tree) -> _Tree:
         """A tree that only gives a value, as a term."""
-        if isinstance(node, ir.Lambda) and isinstance(node.body, ir.Block):
+        if isinstance(node, ir.Lambda) and isinstance(node.body, ir.DoBlock):
             return cast(_Tree, pure_value(node, self.function))
         node = ir.map_children(node, self.plain)
         return cast(_Tree, applied(node)) if isinstance(node, Operation) else node

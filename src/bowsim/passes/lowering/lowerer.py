@@ -44,13 +44,13 @@ class Lowerer(Emitter):
         self._returning: Callable[[Expr], Expr] = self._with_outputs
         self._stores = Counter(ir.assigned_in(function.statements))
 
-    def run(self, statements: Statements, result: Type | None = None) -> ir.Block:
+    def run(self, statements: Statements, result: Type | None = None) -> ir.DoBlock:
         outer, t = self._returning, result or run_type(self.function)
         self._returning = (lambda value: converted(value, t)) if result else outer
         lowered, self._returning = self.block(statements), outer
         if lowered[-1:] and isinstance(lowered[-1], ir.While | ir.For):  # Python never gets here.
             lowered += (ir.Return(bound(Operation(t, op.DIVERGE, ()))),)
-        return ir.Block(ActionType(t), lowered)
+        return ir.DoBlock(ActionType(t), lowered)
 
     def holds(self, condition: Expr) -> Expr:
         """The proposition that a condition is evaluated, and is true."""

@@ -91,7 +91,7 @@ class Printer:
                 return Tex(r" \in ".join(sides), Level.RELATION)
             case ir.Obligation(_, condition):
                 return self.term(condition)
-            case ir.Block() | ir.Walrus() | ir.Bind():
+            case ir.DoBlock() | ir.Walrus() | ir.Bind():
                 raise AssertionError("statements are shown as code")
         assert_never(e)
 
