@@ -2,6 +2,7 @@
 import Bowsim.Prelude
 import Bowsim.Spec.Algebra.Identities
 import Bowsim.Spec.Algebra.Matrices
+import Bowsim.Spec.Algebra.Ranges
 import Bowsim.Spec.Algebra.Vectors
 import Bowsim.Spec.Attention.Attention
 import Bowsim.Spec.Attention.Continuity
@@ -17,7 +18,21 @@ import Bowsim.Spec.Attention.Solvers.Scores
 import Bowsim.Spec.Attention.Solvers.Skeleton
 import Bowsim.Spec.Attention.Solvers.Weights
 import Bowsim.Spec.Attention.Transformer
+import Bowsim.Spec.Constructions.Affine
+import Bowsim.Spec.Constructions.Claims
+import Bowsim.Spec.Constructions.LayerClaims
 import Bowsim.Spec.Constructions.Lemmas
+import Bowsim.Spec.Constructions.Lookup
+import Bowsim.Spec.Constructions.Narrow
+import Bowsim.Spec.Constructions.Neurons
+import Bowsim.Spec.Constructions.Plans
+import Bowsim.Spec.Constructions.Premises
+import Bowsim.Spec.Constructions.Probes
+import Bowsim.Spec.Constructions.Sparse
+import Bowsim.Spec.Constructions.Stages
+import Bowsim.Spec.Constructions.Theorems
+import Bowsim.Spec.Constructions.Wide
+import Bowsim.Spec.Constructions.Witnesses
 import Bowsim.Spec.Floats.NearOne
 import Bowsim.Spec.Floats.Network
 import Bowsim.Spec.Floats.Positions
@@ -46,6 +61,7 @@ import Bowsim.Spec.Similarity.Problems.Bichromatic
 import Bowsim.Spec.Similarity.Problems.BichromaticSearch
 import Bowsim.Spec.Similarity.Problems.Deciding
 import Bowsim.Spec.Similarity.Problems.Decision
+import Bowsim.Spec.Similarity.Problems.Inputs
 import Bowsim.Spec.Similarity.Problems.Reductions
 import Bowsim.Spec.Similarity.Problems.Relations
 import Bowsim.Spec.Similarity.Problems.Search

@@ -39,6 +39,21 @@ def HalvingIsInjective : Prop :=
         0 ≤ parts.2.2 ∧ parts.2.2 ≤ top
 
 /--
+Each product and difference on the way to the parts of a finite x is finite.
+
+Floating-point paper: Lemma 18. Python: `bowsim.constructions.lemmas.halving_stays_finite`.
+-/
+def HalvingStaysFinite : Prop :=
+  ∀ (F : FloatFormat) (x : Fp F),
+    F.Condition1 →
+    x.IsFinite →
+    let halved := F.round (1 / 2) * x
+    let whole := 2 * relu halved
+    let lost := relu x - whole
+    let gained := whole - relu x
+    halved.IsFinite ∧ whole.IsFinite ∧ lost.IsFinite ∧ gained.IsFinite
+
+/--
 relu(x ⊖ c), or half of it where the whole could overflow.
 
 Floating-point paper: Lemma 19. Python: `bowsim.constructions.lemmas.excess`.

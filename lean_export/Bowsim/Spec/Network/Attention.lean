@@ -24,7 +24,7 @@ def wideSoftmax (α' : Type) [Arith α'] [HasExact α'] {α : Type} [Arith α] [
   let peak := largestOf scores
   let weights := scores.map fun x : α => HasExact.convert α' (exp (x - peak))
   let mass := totalOf weights
-  weights.map fun weight : α' => HDiv.hDiv weight mass
+  weights.map fun weight : α' => weight / mass
 
 /--
 Which tokens a query attends to. The others are left out, so no −∞ is needed.

@@ -39,7 +39,7 @@ def layerNormLayer {α α' : Type} [Arith α] [HasExact α] [Arith α'] [HasExac
         let mean := (total a fun i => x i) / width
         let c := vec a fun i => x i - mean
         let deviation := sqrt ((total a fun i => c i * c i) / width + epsilon)
-        vec a fun i => HDiv.hDiv (c i) deviation * gain1 i + bias1 i
+        vec a fun i => c i / deviation * gain1 i + bias1 i
       tokens.map fun x : Vec α a => convertedTo α (normalised (convertedTo α' x)) }
 
 /--
@@ -102,7 +102,7 @@ def unitLengthLayer (α : Type) [Arith α] [HasExact α] {α' : Type} [Arith α'
   { apply := fun tokens =>
       let scaled : Vec α' dim → Vec α dim := fun x =>
         let length := maximum (sqrt (total dim fun i => x i * x i)) epsilon
-        vec dim fun i => HasExact.convert α (HDiv.hDiv (x i) length)
+        vec dim fun i => HasExact.convert α (x i / length)
       tokens.map fun x : Vec α dim => scaled (convertedTo α' x) }
 
 /--
