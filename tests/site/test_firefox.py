@@ -45,6 +45,8 @@ onload = async () => {
     cut: cut.map((each) => each.parentElement.matches(".more-right")),
     lowered: drawn("msub, munder").map(below),
     raised: drawn("msup").map((each) => !below(each)),
+    circles: all("math > mrow > mo").filter((each) => /[⊕⊗]/.test(each.textContent)).map(
+      (each) => box(each).height < 1.13 * parseFloat(frames[0].getComputedStyle(each).fontSize)),
     clipped: all(".formula").filter((each) => each.scrollHeight > each.clientHeight + 1).length,
   };
   fetch("found", { method: "POST", body: JSON.stringify(found) });
@@ -82,3 +84,4 @@ def test_formulas_are_typeset_whole_on_a_phone(found):
     assert found["width"] <= 390 and found["font"] == ["loaded"]
     assert found["errors"] == found["clipped"] == 0
     assert set(found["cut"]) == set(found["lowered"]) == set(found["raised"]) == {True}
+    assert set(found["circles"]) == {True}, "⊕ must not be as large as ⨁"

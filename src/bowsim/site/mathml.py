@@ -59,5 +59,7 @@ def _mend_symbol(node: Element, text: str) -> None:
         node.attrib.update(lspace="0", rspace="0")
     if text in ("⟹", "⟺", "↦", "→"):
         node.attrib.update(stretchy="false", lspace="0.4em", rspace="0.4em")
+    if text in ("⊕", "⊖", "⊗", "⊘"):  # which Firefox would draw as it does ⨁ and ⨂
+        node.set("largeop", "false")
     if text == "Ω":
         node.set("mathvariant", "normal")

@@ -48,7 +48,7 @@ _ANY = {
     "secondIndex": _function(r"\mathrm{second}", "#1"),
     "digitIndex": Notation("#1(#2)", needs=(Level.BINDER, Level.ATOM)),
     "rounds": Notation(r"#0 \text{ rounds}", Level.RELATION),
-    "ifRounded": Notation(rf"#0{BREAK}\text{{, and if it rounds, then }} #1", Level.BINDER),
+    "ifRounded": Notation(rf"#0,\;{BREAK}\text{{and if it rounds, then }} #1", Level.BINDER),
     "IsContinuous": Notation(r"#2 \text{ is continuous}", Level.RELATION, (Level.ATOM,) * 3),
     "Fp.exact": Notation("#0"),
     "Fp.next": _superscript("+"),

@@ -224,7 +224,7 @@ def operation(printer: Printer, e: ir.Operation) -> Tex:
         if len(e.operands) == 1:
             return whole
         default = printer.term(e.operands[1]).at(Level.PLUS)
-        return Tex(rf"{whole.text}{BREAK}\text{{, or }} {default} \text{{ if none}}", Level.BINDER)
+        return Tex(rf"{whole.text},\;{BREAK}\text{{or }} {default} \text{{ if none}}", Level.BINDER)
     denied = e.operands[0] if row is op.NOT else None
     if isinstance(denied, ir.Operation) and denied.builtin is op.UNEQUAL:  # "not xs"
         return operation(printer, replace(denied, builtin=op.EQUAL))
