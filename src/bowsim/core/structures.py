@@ -78,8 +78,13 @@ def contracts_of(cls: type) -> dict[str, tuple[ContractMark, Callable[..., Any]]
 
 @memo
 def _all_contracts(cls: type) -> list[tuple[ContractMark, Callable[..., Any]]]:
-    """Those that a subclass overrides hold too."""
-    return [(mark, method) for _, mark, method in _stated(cls)]
+    """Those that a subclass overrides hold too, unless it is the library's faster refinement."""
+    found: list[tuple[str, ContractMark, Callable[..., Any]]] = []
+    for name, mark, method in _stated(cls):
+        if method.__module__.startswith("bowsim."):
+            found = [each for each in found if each[0] != name]
+        found.append((name, mark, method))
+    return [(mark, method) for _, mark, method in found]
 
 
 def _stated(cls: type) -> Iterator[tuple[str, ContractMark, Callable[..., Any]]]:
