@@ -1,5 +1,6 @@
 """Loading an encoder's files, running it, and comparing formats."""
 
+import gc
 import json
 import tracemalloc
 from pathlib import Path
@@ -65,6 +66,11 @@ def test_length_and_pooling_come_from_the_models_files(tiny, tmp_path):
     np.testing.assert_allclose(unit, mean / np.linalg.norm(mean), rtol=1e-6)
 
 
+def test_a_size_may_be_written_with_a_point(tiny, tmp_path):
+    found = encode(tiny_folder(tmp_path, hidden_size=8.0), TEXTS[:3])
+    assert (found.vectors == encode(tiny, TEXTS[:3]).vectors).all()
+
+
 def test_weights_may_be_narrow_and_have_a_prefix_and_old_names(tiny, tmp_path):
     saved = {
         "bert." + key.replace("Norm.weight", "Norm.gamma"): x.astype(ml_dtypes.bfloat16)
@@ -78,6 +84,7 @@ def test_weights_may_be_narrow_and_have_a_prefix_and_old_names(tiny, tmp_path):
     ("changes", "message"),
     [
         ({"model_type": "gpt2"}, "has the architecture 'gpt2', and encode runs bert"),
+        ({"model_type": None}, "has no model_type in its config.json"),
         ({"hidden_act": "silu"}, "the activation 'silu'"),
         ({"position_embedding_type": "relative_key"}, "'relative_key' positions"),
         ({"pooling": "lasttoken"}, "pools by 'lasttoken'"),
@@ -156,5 +163,10 @@ def test_memory_follows_one_window_and_not_the_corpus(tiny, monkeypatch):
         assert shown == sorted(shown) and shown[-1] == 1 and len(shown) > 1
         return used
 
-    encode(tiny, TEXTS)
-    assert peak(12) - peak(2) < 10 * len(TEXTS) * 3 * 8 * 4  # three copies of each new row
+    # The first run fills Python's free lists, which would count as growth; collecting empties them.
+    gc.disable()
+    try:
+        _, many, few = peak(12), peak(12), peak(2)
+    finally:
+        gc.enable()
+    assert many - few < 10 * len(TEXTS) * 2 * (8 * 4 + 8)  # a row and a pointer, each twice

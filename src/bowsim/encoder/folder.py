@@ -2,6 +2,7 @@
 
 import importlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -118,16 +119,21 @@ def find_folder(model: Path | str) -> Path:
         ) from None
 
 
-def read_json_file(path: Path) -> Any:
+def read_json_file(path: Path, decimal: Callable[[str], float] = float) -> Any:
     """Another program's JSON, whose numbers are floats."""
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_text(path), parse_float=decimal)
     except json.JSONDecodeError as error:
         raise invalid_json(error, source_name(path)) from None
 
 
+def _whole_or_float(text: str) -> float:
+    return int(x) if (x := float(text)).is_integer() else x
+
+
 def _read(schema: type[T], path: Path) -> T:
-    return validate(schema, read_json_file(path) if path.exists() else {}, source_name(path))
+    content = read_json_file(path, _whole_or_float) if path.exists() else {}
+    return validate(schema, content, source_name(path))
 
 
 def read_architecture(folder: Path, name: str) -> Architecture:
@@ -136,9 +142,8 @@ def read_architecture(folder: Path, name: str) -> Architecture:
         raise InputError(f"{name} has no config.json, so it is not a model's folder")
     family = _read(dict[str, JsonValue], path).get("model_type")
     if family not in FAMILIES:
-        raise InputError(
-            f"{name} has the architecture {family!r:.40}, and encode runs {', '.join(FAMILIES)}"
-        )
+        has = f"the architecture {family!r:.40}" if family else "no model_type in its config.json"
+        raise InputError(f"{name} has {has}, and encode runs {', '.join(FAMILIES)}")
     found = _read(Architecture, path)
     if found.activation not in ("gelu", "relu"):
         unknown = f"the activation {found.activation!r:.40}"
