@@ -12,7 +12,8 @@ from bowsim.site.catalogue import all_entries, catalogue
 from bowsim.site.lean_names import LeanNames, LeanText
 
 FIRST = """
-namespace A
+namespace A.B
+end B
 def Even (n : Nat) : Prop := n % 2 = 0
 /-- Twice `n`. -/
 theorem Even.double (n : Nat) : Even (2 * n) := by simp [Even]

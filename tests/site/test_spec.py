@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from bowsim.lean.package.status import recorded_status
+from bowsim.lean.sources import hand_written
 from bowsim.library import library_modules
 from bowsim.site.catalogue import all_entries, catalogue
+from bowsim.site.listings import Listings
 from bowsim.site.markdown import spec_files
 from bowsim.site.sources import BLUEPRINT, FLOAT_PAPER, SOURCES
 from bowsim.site.trusted import primitives
@@ -50,6 +52,14 @@ def test_every_claim_is_there_and_all_that_lean_states_has_a_formula(chapters):
     entries = all_entries(chapters)
     assert {e.origin.target for e in entries if e.is_goal} == set(claims_in(*library_modules()))
     assert [entry.name for entry in entries if entry.lean and not entry.formula] == []
+
+
+def test_the_site_finds_every_theorem_and_each_refutation_tells_its_counterexample(chapters):
+    entries = [entry for entry in all_entries(chapters) if entry.theorems]
+    listings = Listings(entries, hand_written(), "User")
+    proofs = [proof for entry in entries for proof in listings.proofs(entry)]
+    assert proofs and [proof.name for proof in proofs if not proof.theorem] == []
+    assert [proof.name for proof in proofs if proof.is_denial and not proof.theorem.doc] == []
 
 
 def test_every_link_leads_to_a_page_and_an_anchor():

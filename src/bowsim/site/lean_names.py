@@ -112,10 +112,11 @@ def _commands(source: LeanText) -> Iterator[Command]:
         word, *rest = code.split() or [""]
         current, opened = scopes[-1]
         if word in ("namespace", "section", "mutual") or rest[:1] == ["section"]:
-            inner = ".".join(filter(None, [current, *rest[: word == "namespace"]]))
-            scopes.append((inner, list(opened)))
+            for part in _parts(rest[word == "noncomputable" :]):  # each is a scope of its own
+                current = f"{current}.{part}".lstrip(".") if word == "namespace" else current
+                scopes.append((current, list(opened)))
         elif word == "end":
-            del scopes[max(1, len(scopes) - 1) :]
+            del scopes[max(1, len(scopes) - len(_parts(rest))) :]
         elif word == "open":
             opened += rest
         elif head := _HEAD.match(code):
@@ -130,6 +131,10 @@ def _commands(source: LeanText) -> Iterator[Command]:
                 yield Command(source, at, at, around, "field", f"{name}.{found[1]}", at)
         elif word not in ("import", "export"):
             yield Command(source, start, start + len(code), _namespaces(current, current, opened))
+
+
+def _parts(words: list[str]) -> list[str]:
+    return "".join(words[:1]).split(".")
 
 
 def _namespaces(own: str, current: str, opened: Iterable[str]) -> tuple[str, ...]:
