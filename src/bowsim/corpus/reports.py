@@ -4,13 +4,14 @@ A long answer names few documents and has few scores, so each is spelled once.
 """
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from bowsim.corpus.shards import Corpus, Label
 from bowsim.fast.jit import cut
 from bowsim.fast.lines import Slot, joined
 from bowsim.fast.pairs.goal import Measure
-from bowsim.fast.pairs.results import JaccardPair, Pair, pair_of
+from bowsim.fast.pairs.results import Pair
 from bowsim.fast.tokens import Integers
 from bowsim.files.atomic import check_output
 from bowsim.files.text import compressed, inner_suffix
@@ -31,14 +32,32 @@ _SIGNATURE = rb'(\{")?(first|dropped)\b|\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh'
 _FORMULA = re.compile(r"(?![-+]?[0-9]+\Z)(\s*[-=+@＝＋－＠]|[\t\r\n])")
 
 
+class _Score(NamedTuple):
+    """A similarity. Fractions are spelled out, which is far quicker than to make each."""
+
+    inner: int
+    cosine: float | None
+    cosine_squared: str | None
+    ratio: float | None = None
+    jaccard: str | None = None
+
+    def as_text(self) -> str:
+        score = "no cosine"
+        if self.jaccard is not None:
+            score = f"Jaccard {self.ratio:.4f} (exactly {self.jaccard})"
+        elif self.cosine is not None:
+            score = f"cosine {self.cosine:.4f} (squared {self.cosine_squared})"
+        return f"{score}, {self.inner} shared keyword{'' if self.inner == 1 else 's'}\n"
+
+    def as_members(self) -> str:
+        jaccard = f', "jaccard": "{self.jaccard}"' if self.jaccard else ""
+        return f'"inner": {self.inner}, "cosine_squared": {_quoted(self.cosine_squared)}{jaccard}'
+
+
 def score_text(pair: Pair) -> str:
-    """A pair's similarity, in a line."""
-    score = "no cosine"
-    if isinstance(pair, JaccardPair):
-        score = f"Jaccard {float(pair.jaccard):.4f} (exactly {pair.jaccard})"
-    elif (cosine := pair.cosine) is not None:
-        score = f"cosine {cosine:.4f} (squared {pair.cosine_squared})"
-    return f"{score}, {pair.inner} shared keyword{'' if pair.inner == 1 else 's'}\n"
+    """A pair's cosine, in a line."""
+    squared = score_fields(pair)["cosine_squared"]
+    return _Score(pair.inner, pair.cosine, squared).as_text()
 
 
 def label_text(label: Label) -> str:
@@ -47,11 +66,10 @@ def label_text(label: Label) -> str:
     return f"  {label.place}{named}  {label.excerpt}\n"
 
 
-def score_fields(pair: Pair) -> dict[str, object]:
-    """A pair's exact similarity, as it stands in JSON."""
+def score_fields(pair: Pair) -> dict[str, Any]:
+    """A pair's exact cosine, as it stands in JSON."""
     squared = None if pair.cosine_squared is None else str(pair.cosine_squared)
-    jaccard = {"jaccard": str(pair.jaccard)} if isinstance(pair, JaccardPair) else {}
-    return {"inner": pair.inner, "cosine_squared": squared, **jaccard}
+    return {"inner": pair.inner, "cosine_squared": squared}
 
 
 def check_report(path: Path, sources: Sequence[Path | str]) -> None:
@@ -95,12 +113,12 @@ class PairReport:
             for own, column, offset in zip(used, (2, 3), (0, corpus.split or 0), strict=True)
         )
         samples, self._score_places, self._runs = _kinds_of_score(table)
-        self._scores = [pair_of(*row) for row in table[samples].tolist()]
+        self._scores = table[samples]
 
     def as_text(self) -> Iterator[memoryview]:
         """Each pair's similarity and its two documents, with a blank line between pairs."""
         sides = (side.slot(lambda _, label: label_text(label)) for side in self._sides)
-        return _without_start(joined([self._score(lambda pair: f"\n{score_text(pair)}"), *sides]))
+        return _without_start(joined([self._score(lambda score: f"\n{score.as_text()}"), *sides]))
 
     def as_json_items(self) -> Iterator[memoryview]:
         """The items of a list, each on a line of its own."""
@@ -111,7 +129,7 @@ class PairReport:
         slots = [
             self._first.slot(lambda number, _: f',\n  {{"first": {number}'),
             self._second.slot(lambda number, _: f', "second": {number}'),
-            self._score(lambda pair: f", {_members(score_fields(pair))}"),
+            self._score(lambda score: f", {score.as_members()}"),
             self._first.slot(partial(names, "first")),
             self._second.slot(partial(names, "second")),
         ]
@@ -137,9 +155,13 @@ class PairReport:
             start = "{" * (separator is None and side == sides[0])
             return start + spelled({side: number} | self._names(side, label)) + (separator or ", ")
 
-        def score(pair: Pair) -> str:
-            fields = score_fields(pair) | {"score": _decimal(pair, measure)}
-            return spelled({name: fields[name] for name in scores}) + "}" * (not separator) + "\n"
+        def score(own: _Score) -> str:
+            exact = own.jaccard or own.cosine_squared
+            decimal = own.inner if measure == Measure.INNER else own.cosine
+            decimal = own.ratio if own.jaccard else decimal
+            if separator is not None:
+                return f"{decimal}{separator}{_quoted(exact, '')}{separator}{own.inner}\n"
+            return f'"score": {decimal}, "{scores[1]}": {_quoted(exact)}, "inner": {own.inner}}}\n'
 
         slots = [
             own.slot(partial(document, side)) for own, side in zip(self._sides, sides, strict=True)
@@ -155,8 +177,9 @@ class PairReport:
     def _sides(self) -> tuple[_Side, _Side]:
         return self._first, self._second
 
-    def _score(self, spell: Callable[[Pair], str]) -> Slot:
-        return Slot(list(map(spell, self._scores)), self._score_places, self._runs)
+    def _score(self, spell: Callable[[_Score], str]) -> Slot:
+        scores = map(_score_of, *self._scores.T.tolist())
+        return Slot(list(map(spell, scores)), self._score_places, self._runs)
 
     def _names(self, side: str, label: Label) -> dict[str, object]:
         named: dict[str, object] = {f"{side}_id": label.id} if self._with_ids else {}
@@ -181,10 +204,19 @@ def _kinds_of_score(table: Integers) -> tuple[Integers, Integers, Integers]:
     return firsts[samples], keys, runs
 
 
-def _decimal(pair: Pair, measure: Measure) -> float | None:
-    if isinstance(pair, JaccardPair):
-        return float(pair.jaccard)
-    return pair.inner if measure == Measure.INNER else pair.cosine
+def _score_of(inner: int, product: int, _: int, __: int, union: int | None = None) -> _Score:
+    """Of a row of the table."""
+    if not product:
+        return _Score(inner, None, None)
+    cosine = math.sqrt(inner * inner / product), _fraction(inner * inner, product)
+    if union is None:
+        return _Score(inner, *cosine)
+    return _Score(inner, *cosine, inner / union, _fraction(inner, union))
+
+
+def _fraction(above: int, below: int) -> str:
+    common = math.gcd(above, below)
+    return str(above // common) if below == common else f"{above // common}/{below // common}"
 
 
 def _without_start(blocks: Iterator[memoryview]) -> Iterator[memoryview]:
@@ -193,7 +225,15 @@ def _without_start(blocks: Iterator[memoryview]) -> Iterator[memoryview]:
 
 
 def _members(fields: dict[str, object]) -> str:
-    return json.dumps(fields)[1:-1]
+    return ", ".join([f'"{name}": {_to_json(value)}' for name, value in fields.items()])
+
+
+def _to_json(value: object) -> str:
+    return str(value) if type(value) is int else json.dumps(value)
+
+
+def _quoted(fraction: str | None, missing: str = "null") -> str:
+    return missing if fraction is None else f'"{fraction}"'
 
 
 def _cell(value: object) -> str:
