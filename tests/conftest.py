@@ -33,8 +33,12 @@ def _toolchain_or_skip():
     return _toolchain()
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Files with tests that need Lean are the slow ones. They go first, so no worker ends late."""
+    for item in items:
+        if "toolchain" in item.fixturenames:
+            item.add_marker(pytest.mark.lean)
     slow = {item.path for item in items if item.get_closest_marker("lean")}
     items.sort(key=lambda item: item.path not in slow)
 
