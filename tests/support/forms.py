@@ -504,7 +504,7 @@ try:
 except (ZeroDivisionError, IndexError):
     $x = <int>  # x:int
 
-try:
+?try:
     <block>
 except LookupError:
     <block>
@@ -512,9 +512,7 @@ except ValueError:
     <block>
 
 try:
-    <block>
     <&int> += positive(<int> % 3 - 2)
-    <block>
 except Stuck:
     <block>
 else:

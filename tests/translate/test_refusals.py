@@ -1,5 +1,7 @@
 """What has no faithful translation is refused, at its line and with its reason."""
 
+from pathlib import Path
+
 import pytest
 
 from bowsim.files.python import load_modules
@@ -108,6 +110,24 @@ def test_what_cannot_be_faithful_is_refused_with_a_rewrite_that_works(
     ((found, reason),) = refusals(tmp_path, *lines.split("; "))
     assert found == place and says in reason
     translated(tmp_path, *lines.replace(*rewrite).split("; "))
+
+
+IMPORTS = """\
+import functools, itertools
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
+"""
+UNFAITHFUL = (Path(__file__).parent / "unfaithful.txt").read_text("utf-8").split("# Refused: ")[1:]
+
+
+@pytest.mark.parametrize("case", UNFAITHFUL, ids=range(len(UNFAITHFUL)))
+def test_a_program_whose_lean_would_differ_is_refused(tmp_path, case):
+    says, _, source = case.partition("\n")
+    (file := tmp_path / "unfaithful.py").write_text(IMPORTS + source, "utf-8")
+    with pytest.raises(TranslationError, match=says):
+        translate([load_modules([file])[0].f])
 
 
 def test_a_helper_may_not_change_a_list_that_it_is_given_twice(tmp_path):

@@ -15,6 +15,10 @@ from bowsim.ir.typerules import is_exact, is_integer, is_listed, is_logical
 
 NONE = ir.Literal(ty.NONE, None)
 UNORDERED = "this depends on the order of a set, which its items do not fix; use sorted(…) of it"
+_ITERATOR = (
+    "an iterator is used up once, and a view follows its dict; "
+    "for the items that it has now, write list(…) of it"
+)
 _CONTAINERS = (ty.TupleType, ty.ListType, ty.SetType, ty.DictType)
 TRUE, FALSE = ir.Literal(PROPOSITION, True), ir.Literal(PROPOSITION, False)
 
@@ -255,7 +259,7 @@ def as_data(value: Expr) -> Expr:
         raise UnsupportedError("a statement over an infinite domain has no value to store")
     ordered(value)
     if is_listed(t, Listing.ITERABLE):
-        raise UnsupportedError("an iterator is used up once; store it with tuple(…)")
+        raise UnsupportedError(_ITERATOR)
     if rules.is_static(t):
         raise UnsupportedError(
             "a dimension or a number system cannot be stored, or chosen by an if"
@@ -395,6 +399,8 @@ def _mismatch(found: Type, wanted: Type) -> str:
         return f"{reason}; convert it with the dimension's .index(…)"
     if is_listed(found, Listing.UNORDERED):
         return UNORDERED
+    if is_listed(found, Listing.ITERABLE) and is_listed(wanted, Listing.SEQUENCE):
+        return _ITERATOR
     if is_listed(wanted, Listing.TUPLE, Listing.LIST, Listing.DEQUE) and isinstance(
         found, ty.ListType | ty.TupleType
     ):

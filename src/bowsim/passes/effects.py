@@ -24,6 +24,8 @@ MODELLED = (
 )
 """The classes of exceptions that ``PyError`` has a case for. It has any other by its name."""
 
+PASSED_ON = "a function that is passed on"
+
 _BY_ZERO = (op.DIVIDE, op.FLOOR_DIVIDE, op.MODULO, op.RANGE_BY)
 _PARTIAL = frozenset("digit fraction fraction_of largestOf productOf sqrt exp totalOf".split())
 """The primitives that raise on some arguments, or in some number system."""
@@ -46,6 +48,8 @@ def raises(node: ir.Node) -> bool:
             return bool(structure.checker) and not structure.origin.in_library
         case ir.Apply(_, function):
             return isinstance(ty.parts(function.type)[-1], ty.ActionType)
+        case ir.Assign(target, value):
+            return _unpacks_list(target, value.type)
         case ir.Contract(promise):
             return promise is ir.Promise.REQUIRES
     return isinstance(node, ir.Raise | ir.Assert | ir.Bind)
@@ -127,17 +131,28 @@ def unchecked_in(tree: object) -> Iterator[str]:
 def errors_in(tree: object) -> list[type[BaseException]]:
     """Every class of exception that a run of this tree may raise, and some more."""
     found: dict[type[BaseException], None] = dict.fromkeys((*MODELLED, UnicodeDecodeError))
+    for node in reached(tree):
+        if isinstance(node, ir.Raise) and node.error and node.error is not ir.Unmodelled:
+            found[node.error] = None
+    return list(found)
+
+
+def reached(tree: object) -> Iterator[ir.Node]:
+    """The nodes of a tree, and of every function that it may come to call."""
     trees, seen = [tree], set[object]()
     for node in (node for each in trees for node in ir.walk(each)):
-        callee = (
-            node.structure.checker if isinstance(node, ir.Build) else getattr(node, "callee", None)
-        )
+        yield node
+        is_built = isinstance(node, ir.Build)
+        callee = vars(node)["structure"].checker if is_built else getattr(node, "callee", None)
         if isinstance(callee, Function) and callee not in seen:
             seen.add(callee)
             trees.append(callee.statements)
-        elif isinstance(node, ir.Raise) and node.error and node.error is not ir.Unmodelled:
-            found[node.error] = None
-    return list(found)
+
+
+def _unpacks_list(target: ir.Expr, t: ty.Type) -> bool:
+    if not isinstance(target, ir.Display):
+        return False
+    return isinstance(t, ty.ListType) or any(map(_unpacks_list, target.items, ty.parts(t)))
 
 
 def _may_fail(node: ir.Operation) -> bool:

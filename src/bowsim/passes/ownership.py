@@ -101,7 +101,9 @@ class _Checker(Sharing):
         self._line = function.origin.line
         self._jumps: list[tuple[bool, State]] = []
         self._raised: list[list[State]] = []
+        self._rebound = _rebound_in(function.statements)
         assigned = ir.assigned_in(function.statements)
+        assigned += (x for x in function.entries if x.name in self._rebound)
         self._own = {
             _key(x) for x in function.entries if x not in assigned or x.name in function.shared
         }
@@ -135,7 +137,7 @@ class _Checker(Sharing):
         start = len(self._passing)
         match node:
             case ir.Assign(target, value) | ir.Declare(target, value):
-                self._assign_all(target, value)
+                self._assign_all(node, target, value)
             case ir.Evaluate(ir.Operation(_, _, (holder, *others)), swaps=True):
                 self._operands(others)  # The items only trade places.
                 self._change(self._place(holder), [0])
@@ -168,6 +170,8 @@ class _Checker(Sharing):
     def _resume(self, *states: State | None) -> bool:
         whole = joined(states)
         self._state = whole or State()
+        held = {*(holder for holder, _ in self._state.edges), *self._state.stale}
+        self._state.drop({x for x in held if not x[0] and x[1] >= 0} - {*self._passing})
         return whole is not None
 
     def _loop(self, node: ir.For | ir.While) -> bool:
@@ -202,19 +206,21 @@ class _Checker(Sharing):
         self._passing.remove(value)
         self._release(start)
         self._passing.append(value)
-        assigned = ir.assigned_in(loop.body)
+        assigned, rebound = ir.assigned_in(loop.body), _rebound_in(loop.body)
         for lazy in (x for x in ir.walk(loop.source) if _is_generator(x)):
-            if seen := [x.name for x in ir.variables_of(lazy) if x in assigned]:
+            if seen := [
+                x.name for x in ir.variables_of(lazy) if x in assigned or x.name in rebound
+            ]:
                 self._refuse(f"this generator would see {seen[0]} change; put it in list(…)")
         return value
 
     def _try(self, node: ir.Try) -> bool:
         earlier, self._state.changed = self._state.changed, {}
-        self._raised.append([])
+        self._raised.append([self._state.copy()])
         ends, raised = [self._block(node.body)], joined(self._raised.pop())
-        for handler in node.handlers if raised else ():
+        for handler in node.handlers:
             assert raised
-            self._state = raised.copy()
+            self._resume(raised)
             self._state.stale |= {
                 x: change._replace(is_undone=True) for x, change in raised.changed.items()
             }
@@ -247,14 +253,17 @@ class _Checker(Sharing):
                 if all(x in seen for x, _ in ends) and (ends[0] != ends[1] or node == other):
                     self._summary.edges.add((min(ends), max(ends)))
 
-    def _assign_all(self, target: Expr, value: Expr) -> None:
+    def _assign_all(self, node: ir.Node, target: Expr, value: Expr) -> None:
         is_split = isinstance(target, ir.Display) and isinstance(value, ir.Display)
         targets, values = (co.items(x) if is_split else (x,) for x in (target, value))
         for part, holder in zip(targets, self._operands(values), strict=True):
+            self._may_raise(node)
             level = int(
                 isinstance(part, ir.Display) and isinstance(self._types[holder], ty.ListType)
             )
             self._assign(part, self._copied(holder, part.type, level) if level else holder)
+            if any(isinstance(x, ir.Display) for x in ir.children(part)):
+                self._may_raise(node)
 
     def _assign(self, target: Expr, value: Holder) -> None:
         variables = [x for x in ir.walk(target) if isinstance(x, Local)]
@@ -324,16 +333,22 @@ class _Checker(Sharing):
     ) -> list[Holder]:
         """Holders of values that are all needed once the last of them is computed."""
         order = range(len(operands)) if order is None else order
-        late = sorted(order, key=lambda k: isinstance(operands[k], Local))  # A name is no copy.
+        late = sorted(order, key=lambda k: self._is_live(operands[k]))
         held = {k: self._value(operands[k]) for k in late}
         self._require_fresh(held.values())
         return [held.get(k, _RESULT) for k in range(len(operands))]
 
-    def _require_fresh(self, held: Iterable[Holder]) -> None:
+    def _is_live(self, e: Expr) -> bool:
+        """Whether an operand is a name, which is no copy: it sees what later operands change."""
+        return isinstance(e, Local) and e.name not in self._rebound
+
+    def _require_fresh(
+        self, held: Iterable[Holder], remedy: str = "pass a copy, or take two lines"
+    ) -> None:
         for change in filter(None, map(self._state.stale.get, held)):
             self._refuse(
                 f"this changes {change.name} while another part of the line holds it too; "
-                "pass a copy, or take two lines",
+                + remedy,
                 change.line,
             )
 
@@ -387,6 +402,10 @@ class _Checker(Sharing):
 
         if row.updates:
             self._change(starts[0], [0])
+            lazy = [k for k, x in enumerate(e.operands) if k and _is_lazy(x)]
+            self._require_fresh((held[k] for k in lazy), "write a loop")
+            if effects.may_raise(tuple(e.operands[k] for k in lazy)):  # It may be half done.
+                self._may_raise(ir.Raise(None))
             self._link(flowing(starts[0], row.parameters[0], range(1, len(held))))
         whole = self._new(e.type)
         sources = [0] if row.name == "a.setdefault" else range(len(held))
@@ -401,7 +420,7 @@ class _Checker(Sharing):
         if row.python.startswith(_REPEATING) and "chain" not in row.name:
             for level in levels_of(e.type) - {0}:
                 self._state.connect((whole, level), (whole, level))
-        if rules.is_listed(e.type, *VIEWS):
+        if rules.is_listed(e.type, *VIEWS) and row is not op.COPY:
             self._link(
                 {((whole, 0), (x, 0)) for x in held if 0 in levels_of(self._types.get(x, ty.NEVER))}
             )
@@ -412,13 +431,14 @@ class _Checker(Sharing):
     ) -> tuple[list[Holder], dict[int, Place]]:
         """The holder of each operand, and the place of each that is to be changed."""
         held, places = dict[int, Holder](), dict[int, Place]()
-        for k in sorted(order, key=lambda k: isinstance(operands[k], Local)):
+        for k in sorted(order, key=lambda k: self._is_live(operands[k])):
             if k not in changed:
                 held[k] = self._value(operands[k])
                 continue
             root, level = places[k] = self._place(operands[k])
             held[k] = self._copied(root, operands[k].type, level)
-            if level and effects.may_change(tuple(operands[k + 1 :])):  # It must stay where it is.
+            may_move = level or root[0] in self._rebound
+            if may_move and effects.may_change(tuple(operands[k + 1 :])):  # It must stay in place.
                 self._types[held[k]] = self._types[root]
                 self._state.connect((held[k], 0), (root, 0))
         self._require_fresh(held.values())
@@ -533,13 +553,24 @@ def _stale(name: str, change: Change) -> str:
         )
     if name == change.name:
         return (
-            f"this changes {name} through a parameter that is also assigned; "
-            "assign to a new name there, or make the value in the caller"
+            f"this changes {name} by way of another value, or of a parameter that is assigned; "
+            f"make the change on {name} itself, or on a copy"
         )
     return (
         f"this changes {change.name}, and {name} may be the same object or hold it; "
         f"give {change.name} a copy of its own, or make the change through {name}"
     )
+
+
+def _rebound_in(statements: ir.Statements) -> set[str]:
+    """The names that the inner functions which some statements call may assign."""
+    callees = (getattr(x, "callee", None) for x in ir.walk(statements))
+    return {name for f in callees if isinstance(f, Function) for name in f.shared}
+
+
+def _is_lazy(e: Expr) -> bool:
+    """Whether a builtin reads this operand bit by bit, as it does its work."""
+    return isinstance(e, ir.Lambda) or rules.is_listed(e.type, Listing.ITERABLE, Listing.UNORDERED)
 
 
 def _is_generator(node: ir.Node) -> bool:

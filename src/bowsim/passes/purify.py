@@ -72,7 +72,7 @@ def total(e: ir.Operation) -> Expr:
             return ir.Operation(
                 e.type, op.ZIP, (ir.Operation(op.RANGE.result, op.RANGE, (*rest, stop)), first)
             )
-        case op.UNPACK | op.UNPACK_STARRED | op.COPY:
+        case op.UNPACK | op.UNPACK_STARRED | op.COPY | op.ONCE:
             return ir.Convert(e.type, first)
         case row if row in op.PRESENT.values() and row is not op.PRESENT["unmodelled"]:
             return ir.Convert(e.type, first)

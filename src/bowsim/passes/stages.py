@@ -38,6 +38,7 @@ def transform(functions: Iterable[Function]) -> None:
                 _lower(function)
             except (UnsupportedError, RecursionError) as error:
                 function.refuse(TOO_DEEP if isinstance(error, RecursionError) else str(error))
+        _refuse_unseen_errors(group)
 
 
 def _choose_forms(function: Function) -> None:
@@ -68,10 +69,9 @@ def _find_unchecked(group: Sequence[Function]) -> None:
             reasons.append(f"{name} may raise")
         is_outer = function.origin.in_library and reasons
         function.unchecked = [f"{name} may raise"] if is_outer else list(dict.fromkeys(reasons))
-        if effects.may_change(function.discarded):
-            function.refuse(
-                "it changes something in a value that it then drops; do that on a line of its own"
-            )
+        for dropped in filter(effects.changes, ir.walk(function.discarded)):
+            reason = "Lean has no use for the result of this change; make it on a line of its own"
+            function.refuse(reason, dropped.span.line)
 
 
 def _lower(function: Function) -> None:
@@ -89,6 +89,15 @@ def _lower(function: Function) -> None:
         function.run = erased(scoped(Lowerer(function).run(statements + last), function.entries))
     if function.role is not Role.CLAIM and (contract := contract_of(function)):
         function.specification = erased(contract)
+
+
+def _refuse_unseen_errors(group: Sequence[Function]) -> None:
+    """A function value never raises in Lean, so no ``try`` may be near one that does in Python."""
+    reason = f"{effects.PASSED_ON} may raise"
+    for function in group if any(reason in f.unchecked for f in group) else ():
+        function.unchecked += [reason] * (reason not in function.unchecked)
+        if any(isinstance(x, ir.Try) for x in effects.reached(function.statements)):
+            function.refuse(f"{reason}, which a try would not see in Lean; call it directly")
 
 
 def _has_hole(function: Function) -> bool:

@@ -30,7 +30,6 @@ def can_stand_for_item(
         return False
     if not (rules.is_mutable(ty.parts(t)[-1]) and changes_through(body, name.id)):
         return False
-    body = body[: max(k for k, x in enumerate(body) if name.id in names_in(x)) + 1]
     nodes = list(own_nodes(body))
     if any(isinstance(x, ast.Lambda | ast.GeneratorExp | ast.FunctionDef) for x in nodes):
         return False  # It might be read after the holder has changed.
@@ -53,7 +52,10 @@ def named_item(
         case ast.Assign([name], ast.Subscript(ast.Name() as whole, place) as value) if (
             not isinstance(place, ast.Slice)
             and whole in scope.body.variables
-            and can_stand_for_item(scope, name, holder := infer(scope, whole), rest)
+            and any(map(rules.is_mutable, ty.parts(scope.body.variables[whole].type)))
+            and can_stand_for_item(
+                scope, name, holder := infer(scope, whole), _while_used(name, rest)
+            )
         ):
             key = infer(scope, place)
             out.append(ir.Assign(fixed := scope.temporary(key.type, "place"), key))
@@ -62,3 +64,8 @@ def named_item(
             )
             return scope.naming(name, item)
     return None
+
+
+def _while_used(name: ast.expr, rest: Sequence[ast.stmt]) -> Sequence[ast.stmt]:
+    uses = (k for k, statement in enumerate(rest, 1) if names_in(name) & names_in(statement))
+    return rest[: max(uses, default=0)]

@@ -49,6 +49,15 @@ def augment(scope: Scope, node: ast.AugAssign, out: list[Statement]) -> Scope:
     """``x += y`` and its like, which change a list, a set or a dict in place."""
     old, other = infer(scope, reading(node)), infer(scope, node.value)
     t = co.present(old).type
+    holder = getattr(node.target, "value", None)
+    if (
+        holder
+        and rules.is_mutable(t)
+        and not rules.is_mutable(co.present(infer(scope, holder)).type)
+    ):
+        raise UnsupportedError(
+            f"Python cannot store this back in {ast.unparse(holder)}; build a new one"
+        )
     if rules.is_mutable(t) and (key := _IN_PLACE.get((type(t), type(node.op)))):
         out.append(ir.Evaluate(located(operate(scope, key, old, other), node.value)))
         return scope
@@ -182,7 +191,10 @@ def _assign_in_turn(
     for (target, _), part in zip(pairs, held, strict=True):
         scope = assign(scope, target, part, out)
     places = [x for x, _ in pairs if isinstance(x, ast.Subscript)]
-    if sorted(map(ast.unparse, places)) == sorted(part.span.text for _, part in pairs):
+    is_plain = not any(isinstance(x, ast.Call | ast.NamedExpr) for x in ast.walk(node))
+    is_pair = len(places) == 2 and ast.unparse(places[0].value) == ast.unparse(places[1].value)
+    texts = [part.span.text for _, part in reversed(pairs)]
+    if is_plain and is_pair and [*map(ast.unparse, places)] == texts:
         out[start:] = (
             replace(x, swaps=True) if isinstance(x, ir.Evaluate) else x for x in out[start:]
         )

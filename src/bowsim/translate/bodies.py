@@ -22,7 +22,7 @@ from bowsim.passes.purify import TOO_DEEP
 from bowsim.translate import calls, operators
 from bowsim.translate.builtins import call_global, cases_of, contracts_hold
 from bowsim.translate.conditions import truth
-from bowsim.translate.declarations import Declarations, own_contracts
+from bowsim.translate.declarations import Declarations, own_contracts, refuse_unhashable
 from bowsim.translate.desugar import desugared, with_imports
 from bowsim.translate.flow import Flow, names_in
 from bowsim.translate.iteration import Argument, Arguments, generated_from
@@ -56,6 +56,7 @@ def read_body(declarations: Declarations, function: Function) -> None:
                 function.result, scope.body.inferred
             )
             function.is_cached = is_cached(target)
+            refuse_unhashable(parameters.values() if function.is_cached else ())
             if is_checked(target) and any(
                 constraints_in(
                     inspect.get_annotations(inspect.unwrap(target), eval_str=False).get("return")
@@ -125,6 +126,10 @@ def _widen_variables(scope: Scope, blocks: list[Statements]) -> None:
                     ):
                         t = ty.parts(node.type)[0] if variable.may_be_unbound else node.type
                         scope.body.widen(variable, t)
+                    if isinstance(node, ir.Typed) and isinstance(
+                        node.type, ty.SetType | ty.DictType
+                    ):
+                        refuse_unhashable(ty.parts(node.type)[:1])
                     if isinstance(node, ir.Typed) and isinstance(node.type, ty.UnionType):
                         scope.body.declarations.type(node.type)
 

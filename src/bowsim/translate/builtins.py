@@ -44,10 +44,12 @@ from bowsim.translate.iteration import (
     generated_from,
     item_type,
 )
+from bowsim.translate.outline import reads_groups_once
 from bowsim.translate.scope import Scope
 from bowsim.translate.source import is_helper, is_users_function, without_cache
 from bowsim.translate.table import applied, look_up, operate
 
+_VIEWS = ("a.keys", "a.values", "a.items")
 _INSTEAD = {
     "sum": "total(…)",
     "math.prod": "product(…)",
@@ -82,7 +84,7 @@ def call_method(scope: Scope, value: Expr, name: str, arguments: Arguments) -> E
     t = (value := co.present(value, "attributeError")).type
     if name == "count" and isinstance(t, ty.TupleType | ty.ListType):
         (wanted,), each = arguments.values(1, 1), generated_from(scope, value)
-        hit = as_number(operators.compare(scope, op.EQUAL, each.element, wanted))
+        hit = as_number(operators.compare(scope, op.EQUAL, each.element, operators.once(wanted)))
         return Operation(INT, op.SUM, (Generated(each.clauses, hit).as_list(),))
     if name == "format" and isinstance(value, Literal) and t == ty.TEXT:
         return strings.formatted(scope, value.value, arguments)
@@ -265,7 +267,7 @@ def _fraction(scope: Scope, arguments: Arguments) -> Expr:
 
 
 def _length(scope: Scope, arguments: Arguments) -> Expr:
-    value = co.present(arguments.values(1, 1)[0])
+    value = _no_iterator(co.present(arguments.values(1, 1)[0]))
     if own := calls.special_method(scope, value, "__len__"):
         return own
     if (shape := rules.vector_shape(t := value.type)) or isinstance(t, ty.TupleType):
@@ -306,7 +308,23 @@ def _sorted(scope: Scope, arguments: Arguments) -> Expr | None:
     return Operation(result.type, op.REVERSE, (result,)) if descending.value else result
 
 
+def _no_iterator(value: Expr) -> Expr:
+    is_view = isinstance(value, Operation) and value.builtin.name in _VIEWS
+    if rules.is_listed(value.type, Listing.ITERABLE) and not is_view:
+        raise UnsupportedError("Python raises TypeError on an iterator here; put it in list(…)")
+    return value
+
+
+def _grouped(scope: Scope, arguments: Arguments) -> None:
+    if not reads_groups_once(scope, arguments.syntax):
+        raise UnsupportedError(
+            "a group is used up once, and by the next one; "
+            "write for key, group in groupby(…), and begin with items = list(group)"
+        )
+
+
 def _reversed(scope: Scope, arguments: Arguments) -> Expr:
+    _no_iterator(arguments.values(1, 1)[0])
     listed = arguments.taking(1, 1)[0].listed()
     return Operation(iterable(item_type(listed)), op.REVERSE, (listed,))
 
@@ -421,6 +439,8 @@ def _defaultdict(scope: Scope, arguments: Arguments) -> Expr:
         if isinstance(value := found[1], Literal) and value.type in (INT, ty.BOOL, ty.TEXT):
             t = ty.DictType(ty.NEVER, value.type, ty.DictKind.DEFAULTDICT, value.value or None)
             return collection(t, [])
+        if isinstance(own := value.type, ty.DictType) and value == collection(own, []):
+            return collection(ty.DictType(ty.NEVER, own, ty.DictKind.DEFAULTDICT), [])
     elif made in (int, str, bool, list, set, dict, collections.deque, collections.Counter):
         held = ty.map_parts(ty.type_of(made), lambda x: ty.NEVER if x == ty.ANYTHING else x)
         return collection(ty.DictType(ty.NEVER, held, ty.DictKind.DEFAULTDICT), [])
@@ -493,6 +513,7 @@ _RULES: dict[object, Callable[[Scope, Arguments], Expr | None]] = {
     zip: _zip,
     enumerate: _enumerate,
     itertools.pairwise: _pairwise,
+    itertools.groupby: _grouped,
     functools.reduce: _reduce,
     **{f: partial(_fixed_format, f) for f in (FloatFormat, FloatFormat.named)},
     **{f: partial(_fold_of_scalars, f) for f in (total, product, largest)},

@@ -5,7 +5,7 @@ import inspect
 import sys
 import typing
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import UnionType
 from typing import Any
 
@@ -271,6 +271,13 @@ def storable(t: Type) -> Type:
     if isinstance(t, ty.SetType | ty.DictType) and rules.is_unordered(ty.parts(t)[0]):
         raise UnsupportedError("a set cannot be a key or an item of a set; use a sorted tuple")
     return t
+
+
+def refuse_unhashable(keys: Iterable[Type]) -> None:
+    """Python raises ``TypeError`` on a list as a key, an item of a set or a cached argument."""
+    for t in keys:
+        if any(map(rules.is_mutable, rules.stored_within(t))):
+            raise UnsupportedError(f"Python cannot hash {ty.describe(t)}; use a tuple")
 
 
 def _is_union(alias: object) -> bool:

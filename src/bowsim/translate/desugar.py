@@ -7,9 +7,8 @@ from collections import ChainMap
 from collections.abc import Mapping
 from typing import Any, cast
 
-from bowsim.ir.builtins import rows_for
 from bowsim.ir.refusals import UnsupportedError
-from bowsim.translate.flow import Lifted, assigned_names, names_in, own_nodes
+from bowsim.translate.flow import Lifted, assigned_names, is_update, names_in, own_nodes
 from bowsim.translate.patterns import as_ifs
 
 _HEAD = ast.Import | ast.ImportFrom | ast.Expr
@@ -73,7 +72,7 @@ class _Desugarer(ast.NodeTransformer):
                 are_names
                 and len(parts) == len(values)
                 and not any(isinstance(x, ast.Starred) for x in [*parts, *values])
-                and not names_in(*parts) & names_in(*values)
+                and not names_in(*parts) & (names_in(*values) | self._seen_by(values))
             ):
                 steps = list(zip(parts, values, strict=True))
             case ast.Assign([ast.Name(name)], ast.Lambda(parameters, value)):
@@ -85,6 +84,12 @@ class _Desugarer(ast.NodeTransformer):
                 return [node]
         simpler = (ast.copy_location(ast.Assign([target], x), node) for target, x in steps)
         return [step for assignment in simpler for step in self.visit_Assign(assignment)]
+
+    def _seen_by(self, values: list[ast.expr]) -> set[str]:
+        """The variables that some expressions may read by calling an inner function."""
+        inner = [x for x in ast.walk(self._function) if isinstance(x, ast.FunctionDef)][1:]
+        is_called = names_in(*values) & {x.name for x in inner}
+        return {name for x in inner if is_called for name in _free_names(x)}
 
     def visit_Match(self, node: ast.Match) -> list[ast.stmt]:
         try:
@@ -173,32 +178,62 @@ def _breaks(block: list[ast.stmt]) -> list[tuple[list[ast.stmt], ast.stmt]]:
 def _lift(function: ast.FunctionDef) -> None:
     """Give inner functions what they see as parameters. So a call sees the latest values."""
     inner = [node for node in own_nodes(function.body) if isinstance(node, ast.FunctionDef)]
-    for node in inner:
-        _lift(node)
     names = [node.name for node in inner]
-    variables = assigned_names(function.body) | {x.arg for x in _parameters(function)}
     rebound = assigned_names(x for x in own_nodes(function.body) if isinstance(x, ast.Name))
     if (
-        len(set(names)) < len(names)
-        or rebound & set(names)
-        or all(_is_formula(node, function) for node in inner)
+        len(set(names) - rebound) == len(names)
+        and all(_is_defined_first(node, function) for node in inner)
+        and not all(_is_formula(node, function) for node in inner)
     ):
-        return
+        _lift_each(function, inner)
+    for node in inner:
+        _lift(node)
+
+
+def _lift_each(function: ast.FunctionDef, inner: list[ast.FunctionDef]) -> None:
+    names = [node.name for node in inner]
+    variables = assigned_names(function.body) | {x.arg for x in _parameters(function)}
     seen = {node.name: _free_names(node) & variables for node in inner}
     for name in names * len(names):  # A function must hand on what those that it calls see.
         seen[name] |= {x for other in seen[name] & set(names) for x in seen[other]}
     captured = {name: sorted(found - set(names)) for name, found in seen.items()}
+    for binder in (x for x in ast.walk(function) if x is not function):
+        handed = {x for name in _called_in(binder) & set(names) for x in captured[name]}
+        for name in handed & _bound_by(binder):  # Its own name would hide that one.
+            _rename(binder, name)
     for node in inner:
         node.__class__ = Lifted
-        for name in set(captured[node.name]) - _free_names(node):  # its own name hides that one
-            if name in names_in(node):
-                _rename(node, name)
-        shared = {x for other in inner if other.name in seen[node.name] for x in _nonlocals(other)}
-        node.body.insert(0, ast.Nonlocal(sorted(shared - (names_in(node.args) - _nonlocals(node)))))
+        callees = [x for x in inner if x.name in {node.name, *seen[node.name]}]
+        callees += (vars(x)["lifted"] for x in ast.walk(node) if hasattr(x, "lifted"))
+        shared = {x for callee in callees for x in _nonlocals(callee)}
+        node.body.insert(0, ast.Nonlocal(sorted(shared & set(captured[node.name]))))
     _Calls({node.name: (node, captured[node.name]) for node in inner}).generic_visit(function)
     for node in inner:
         node.args.kwonlyargs += map(ast.arg, captured[node.name])
         node.args.kw_defaults += [None] * len(captured[node.name])
+
+
+def _is_defined_first(node: ast.FunctionDef, function: ast.FunctionDef) -> bool:
+    """Whether the outer function names an inner one only where its ``def`` has surely run."""
+    holders = [function, *own_nodes(function.body)]
+    blocks = (x for h in holders for x in vars(h).values() if isinstance(x, list) and node in x)
+    block = next(blocks)
+    after = set(own_nodes(block[block.index(node) :]))
+    return all(x in after for x in holders if isinstance(x, ast.Name) and x.id == node.name)
+
+
+def _called_in(binder: ast.AST) -> set[str]:
+    return names_in(binder) if _bound_by(binder) else set()
+
+
+def _bound_by(node: ast.AST) -> set[str]:
+    """The names that are a function's, a lambda's or a comprehension's own."""
+    if isinstance(node, ast.FunctionDef):
+        own = assigned_names(node.body) | {x.arg for x in _parameters(node)}
+        return own - _declared_nonlocal(node)
+    if isinstance(node, ast.Lambda):
+        return names_in(node.args)
+    return names_in(*(clause.target for clause in getattr(node, "generators", ())))
 
 
 class _Calls(ast.NodeTransformer):
@@ -242,19 +277,13 @@ def _is_formula(node: ast.FunctionDef, outer: ast.FunctionDef) -> bool:
     return bool(is_typed and is_plain and is_settled and not changes)
 
 
-def is_update(node: ast.AST) -> bool:
-    """Whether this names a method that changes a container."""
-    return isinstance(node, ast.Attribute) and any(x.updates for x in rows_for(f"a.{node.attr}"))
-
-
 def _is_imperative(node: ast.AST) -> bool:
     is_store = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
     return is_store or is_update(node) or isinstance(node, _IMPERATIVE)
 
 
 def _free_names(node: ast.FunctionDef) -> set[str]:
-    own = assigned_names(node.body) | {x.arg for x in _parameters(node)}
-    return _read_names(node.body) - own | _nonlocals(node)
+    return _read_names(node.body) - _bound_by(node) | _nonlocals(node)
 
 
 def _read_names(nodes: list[Any]) -> set[str]:
@@ -265,21 +294,28 @@ def _read_names(nodes: list[Any]) -> set[str]:
         elif isinstance(node, ast.Name):
             found.add(node.id)
         else:
-            bound = [x.target for x in getattr(node, "generators", ())]
-            bound += [node.args] if isinstance(node, ast.Lambda) else []
-            found |= _read_names(list(ast.iter_child_nodes(node))) - names_in(*bound)
+            found |= _read_names(list(ast.iter_child_nodes(node))) - _bound_by(node)
             found |= _read_names([x.iter for x in getattr(node, "generators", ())[:1]])
     return found
 
 
-def _rename(function: ast.FunctionDef, name: str) -> None:
-    for node in ast.walk(function):
+def _rename(binder: ast.AST, name: str) -> None:
+    outside = {x for clause in getattr(binder, "generators", ())[:1] for x in ast.walk(clause.iter)}
+    for node in (x for x in ast.walk(binder) if x not in outside):
+        if isinstance(node, ast.Nonlocal):
+            node.names = [x + "'" * (x == name) for x in node.names]
         for field in ("id", "arg"):
             if isinstance(node, ast.Name | ast.arg) and getattr(node, field, None) == name:
                 setattr(node, field, f"{name}'")
 
 
 def _nonlocals(node: ast.FunctionDef) -> set[str]:
+    """The outer variables that a function, or one inside it, may assign."""
+    inner = (x for x in own_nodes(node.body) if isinstance(x, ast.FunctionDef))
+    return _declared_nonlocal(node) | {x for f in inner for x in _nonlocals(f)} - _bound_by(node)
+
+
+def _declared_nonlocal(node: ast.FunctionDef) -> set[str]:
     return {name for x in own_nodes(node.body) if isinstance(x, ast.Nonlocal) for name in x.names}
 
 

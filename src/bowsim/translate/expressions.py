@@ -142,9 +142,15 @@ def _read(scope: Scope, node: ast.expr) -> Expr:
             if (always := settled(holds := condition(scope, test))) is not None:
                 return infer(scope, then if always else otherwise)
             arms = infer(scope.given(holds), then), infer(scope.given(holds, False), otherwise)
+            if [arm.type for arm in arms].count(
+                REFUSED
+            ) == 1:  # The other may tell a recursion's type.
+                return ir.Choice(next(x.type for x in arms if x.type != REFUSED), holds, *arms)
             return co.choice(holds, *arms)
         case ast.Call() | ast.GeneratorExp() | ast.ListComp() if _is_generator(scope, node):
             return Written(scope, node).value()
+        case ast.Call(function, [ast.BoolOp() as test], []) if scope.constant(function) is bool:
+            return condition(scope, test)
         case ast.Call(function):
             return _call(scope, function, _arguments(scope, node))
         case ast.Subscript(holder, ast.Slice(start, stop, step)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from bowsim.core.types import NEVER, Type
+from bowsim.ir.builtins import rows_for
 
 _State: TypeAlias = dict[str, frozenset[ast.AST | None]]
 """The assignments that reach a place, by name. None among them means that there may be none."""
@@ -55,13 +56,13 @@ class Flow:
         state = outer | dict.fromkeys(assigned_names(node.body), frozenset({None}))
         for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
             self._assign(parameter, parameter.arg, state)
-        around = self._nonlocal
+        around, reached, self._reached = self._nonlocal, self._reached, []
         declared = (
             name for x in own_nodes(node.body) if isinstance(x, ast.Nonlocal) for name in x.names
         )
         self._nonlocal = {name: x for name in declared for x in state[name] if x}
         self._block(node.body, state)
-        self._nonlocal = around
+        self._nonlocal, self._reached = around, reached
 
     def _assign(self, node: ast.AST, name: str, state: _State) -> None:
         self._names[node], state[name] = name, frozenset({node})
@@ -188,6 +189,11 @@ def is_endless(node: ast.stmt) -> bool:
         and isinstance(node.test, ast.Constant)
         and bool(node.test.value)
     )
+
+
+def is_update(node: ast.AST) -> bool:
+    """Whether this names a method that changes a container."""
+    return isinstance(node, ast.Attribute) and any(x.updates for x in rows_for(f"a.{node.attr}"))
 
 
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

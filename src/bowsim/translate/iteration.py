@@ -51,7 +51,8 @@ class Generated:
         listed = self.as_list()
         t = ty.ListType(item_type(listed), listing)
         if self.listing is Listing.UNORDERED:
-            return listed
+            is_view = not isinstance(listed, ir.Comprehension) and listing is not Listing.ITERABLE
+            return ir.Operation(listed.type, op.COPY, (listed,)) if is_view else listed
         if listed.type == t and is_mutable(t) and not isinstance(listed, ir.Comprehension):
             return ir.Operation(t, op.COPY, (listed,))
         return listed if listed.type == t else ir.Convert(t, listed)

@@ -14,7 +14,7 @@ from bowsim.ir.tree import Expr, Literal, Local, Operation, Statement
 from bowsim.translate.aliases import can_stand_for_item
 from bowsim.translate.assignments import after_assignment, assign, target_of
 from bowsim.translate.expressions import Written
-from bowsim.translate.flow import assigned_names, own_nodes
+from bowsim.translate.flow import assigned_names, names_in, own_nodes
 from bowsim.translate.iteration import as_list, item_type
 from bowsim.translate.operators import subscript
 from bowsim.translate.outline import changes_through
@@ -35,19 +35,19 @@ def loop_over(
     head: list[Statement] = []
     match source:
         case Operation(_, op.ENUMERATE, (Local() as listed, Literal() as start)) if _changes(
-            node, listed
+            scope, node, listed
         ):
             loop, item = _by_index(scope, node, listed, head, out)
             place = item.operands[1]
             place = Operation(INT, op.ADD, (place, start)) if start.value else place
             value = co.tuple_of([place, item])
-        case Local() if _changes(node, source):
+        case Local() if _changes(scope, node, source):
             loop, value = _by_index(scope, node, source, head, out)
         case ir.Comprehension(ty.ListType(_, Listing.ITERABLE), (clause,), element):
             loop, value = _fused(scope, clause, element, head)
         case _:
             t = ty.REFUSED if source.type == ty.REFUSED else item_type(source)
-            source = _keys_kept(node, source)
+            source = _keys_kept(scope, node, source)
             if _is_pattern(node.target, t):
                 target = target_of(scope, node.target, ir.Hole(t))
                 inner = after_assignment(inner, target, ir.Hole(t))
@@ -67,7 +67,7 @@ def _over_items(scope: Scope, node: ast.For, source: Expr) -> tuple[ir.For, Scop
     first: ast.Name | None
     match row, node.target:
         case ("enumerate" | "a.items", ast.Tuple([ast.Name() as first, name])):
-            is_steady = first.id not in assigned_names(node.body) and first.id != "_"
+            is_steady = first.id not in {"_", *assigned_names(node.body), *scope.body.shared}
         case ("" | "a.values", name):
             first, is_steady = None, False
         case _:
@@ -131,10 +131,13 @@ def _uses(node: ast.For, name: str) -> list[tuple[Any, ast.Name]]:
     return [(whole, x) for whole, x in parts if isinstance(x, ast.Name) and x.id == name]
 
 
-def _changes(node: ast.For, listed: Local) -> bool:
+def _changes(scope: Scope, node: ast.For, listed: Local) -> bool:
     """Whether the body plainly changes a list that it goes over, and never rebinds its name."""
     rebound = assigned_names(x for x in own_nodes([node]) if isinstance(x, ast.Name))
-    is_list = rules.is_listed(listed.type, Listing.LIST) and listed.name not in rebound
+    is_list = (
+        rules.is_listed(listed.type, Listing.LIST)
+        and listed.name not in rebound | scope.body.shared
+    )
     return is_list and changes_through(node.body, listed.name)
 
 
@@ -173,7 +176,7 @@ def _fused(
     )
 
 
-def _keys_kept(node: ast.For, source: Expr) -> Expr:
+def _keys_kept(scope: Scope, node: ast.For, source: Expr) -> Expr:
     """A loop over a dict that stores only at its own key sees what a copy of the dict has."""
     match source, node.target:
         case (
@@ -191,6 +194,13 @@ def _keys_kept(node: ast.For, source: Expr) -> Expr:
                 and not isinstance(x.ctx, ast.Del)
                 for x in wholes
             )
-            if wholes and are_own and key not in assigned_names(node.body):
+            parts = (x for statement in node.body for x in ast.walk(statement))
+            bound = (x for x in parts if isinstance(x, ast.arg | ast.comprehension))
+            hidden = names_in(*(getattr(x, "target", x) for x in bound))
+            if (
+                wholes
+                and are_own
+                and key not in assigned_names(node.body) | hidden | scope.body.shared
+            ):
                 return Operation(ty.ListType(item_type(source), Listing.LIST), op.COPY, (source,))
     return source

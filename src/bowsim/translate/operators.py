@@ -16,6 +16,7 @@ from bowsim.ir.refusals import UnsupportedError
 from bowsim.ir.tree import Expr, Literal, Operation
 from bowsim.ir.typerules import is_exact, is_integer, is_listed, is_logical, is_scalar
 from bowsim.ir.values import plain_constant
+from bowsim.passes import effects
 from bowsim.passes.purify import total
 from bowsim.translate.calls import attribute, special_method
 from bowsim.translate.conditions import is_instance, negated, truth
@@ -278,6 +279,15 @@ def arithmetic_type(left: Type, right: Type) -> Type:
     return [*scalars, *(t for t in (RATIONAL, EXACT) if t in (left, right)), INT][0]
 
 
+def once(value: Expr) -> Expr:
+    """A value that is compared with each item of a list, and that Python evaluates just once."""
+    is_plain = effects.is_inert(value) and not any(
+        isinstance(x, ir.Call | ir.Apply) for x in ir.walk(value)
+    )
+    value = value if is_plain else co.as_data(value)
+    return value if is_plain else Operation(value.type, op.ONCE, (value,))
+
+
 def _selected(scope: Scope, value: Expr, part: slice) -> tuple[Expr, ...]:
     kept = co.items(value)[part]
     if isinstance(value, ir.Display) or not kept:
@@ -364,7 +374,7 @@ def _membership(scope: Scope, value: Expr, holder: Expr) -> Expr:
         members = co.retyped(members, ty.map_parts(members.type, lambda _: t))
     if (value.type != t or rules.is_unordered(t)) and not isinstance(value.type, ty.TupleType):
         each = generated_from(scope, members)
-        same = compare(scope, op.EQUAL, value, each.element)
+        same = compare(scope, op.EQUAL, once(value), each.element)
         return ir.Quantifier(PROPOSITION, False, each.clauses, same)
     return Operation(PROPOSITION, op.MEMBER, (coerce(value, _comparable(t)), members))
 

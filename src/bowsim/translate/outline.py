@@ -1,14 +1,15 @@
 """What the syntax of some statements tells before they are read: what they change, how they end."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+import inspect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeGuard
 
 from bowsim.core import types as ty
 from bowsim.ir import typerules as rules
 from bowsim.ir.refusals import UnsupportedError
-from bowsim.translate.desugar import Refused, is_update
-from bowsim.translate.flow import Lifted, assigned_names, names_in, own_nodes
+from bowsim.translate.desugar import Refused
+from bowsim.translate.flow import Lifted, assigned_names, is_update, names_in, own_nodes
 from bowsim.translate.scope import Scope
 
 
@@ -73,12 +74,70 @@ def _is_store(node: ast.AST) -> TypeGuard[ast.Subscript]:
     return isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
 
 
-def is_message(node: ast.stmt, following: Sequence[ast.stmt]) -> bool:
+def is_message(scope: Scope, node: ast.stmt, following: Sequence[ast.stmt]) -> bool:
     """Whether this only words the error that is raised next, which is no part of the meaning."""
     match node, following:
-        case ast.Assign([ast.Name()], ast.JoinedStr() | ast.Constant(str())), [ast.Raise()]:
+        case ast.Assign([ast.Name() as name], ast.JoinedStr() | ast.Constant(str())), [ast.Raise()]:
+            return is_private(scope, name, following) and not message_changes(scope, node)
+    return False
+
+
+def message_changes(scope: Scope, node: ast.AST) -> bool:
+    """Whether working out the words of an error may change a value."""
+    for part in ast.walk(node):
+        is_helper = isinstance(part, ast.Call) and inspect.isfunction(scope.constant(part.func))
+        if is_update(part) or isinstance(part, ast.NamedExpr) or hasattr(part, "lifted"):
+            return True
+        if is_helper and changed_in_passing(scope, part):
             return True
     return False
+
+
+def raise_again(nodes: Iterable[ast.AST], name: str | None) -> None:
+    """In a handler, write a ``raise`` of the error that it caught as a bare one."""
+    for node in nodes:
+        if isinstance(node, ast.Raise) and getattr(node.exc, "id", "") == name:
+            node.exc = None
+        elif not isinstance(node, ast.ExceptHandler | ast.FunctionDef):
+            raise_again(ast.iter_child_nodes(node), name)
+
+
+def reads_groups_once(scope: Scope, call: ast.AST | None) -> bool:
+    """Whether ``groupby(…)`` heads a loop that uses each group up at once, if at all."""
+    for loop in ast.walk(scope.body.syntax):
+        first, *later = getattr(loop, "generators", None) or [loop]
+        match first:
+            case ast.For(ast.Tuple([_, ast.Name() as group]), source) if source is call:
+                is_own = group.id == "_" or is_private(scope, group, first.body)
+                return is_own and _readings(scope, first.body, group.id) <= 1
+            case ast.comprehension(ast.Tuple([_, ast.Name(name)]), source) if source is call:
+                parts = [x for x in ast.iter_child_nodes(loop) if x is not first]
+                times = _readings(scope, [*first.ifs, *parts], name)
+                return times <= 1 and (
+                    not later or times == 0 or getattr(later[0].iter, "id", "") == name
+                )
+    return False
+
+
+def _readings(scope: Scope, nodes: Iterable[ast.AST], name: str) -> int:
+    """How often an iterator is read in some nodes. It is more than once if that is not plain."""
+    times = 0
+    for node in nodes:
+        head = getattr(node, "generators", [node])[0]
+        once: list[ast.expr] = [head.iter] if isinstance(head, ast.For | ast.comprehension) else []
+        if isinstance(node, ast.Call) and not inspect.isfunction(scope.constant(node.func)):
+            once = [] if hasattr(node.func, "lifted") else node.args
+        uses = sum(isinstance(x, ast.Name) and x.id == name for x in ast.walk(node))
+        direct = sum(getattr(x, "id", "") == name for x in once)
+        if (
+            direct
+            or isinstance(node, ast.Name | ast.Lambda | ast.While)
+            or (once and not isinstance(node, ast.Call))
+        ):
+            times += direct + 2 * (uses - direct)
+        else:
+            times += _readings(scope, ast.iter_child_nodes(node), name)
+    return times
 
 
 def heading(node: ast.stmt) -> str:

@@ -2,11 +2,13 @@
 
 import ast
 import copy
+import inspect
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from bowsim.ir.refusals import UnsupportedError
+from bowsim.translate.flow import is_update, names_in
 
 _Captures: TypeAlias = dict[str, ast.expr]
 _SELF_MATCHING = (bool, int, str, list, tuple, dict, set, frozenset, bytes)
@@ -43,6 +45,7 @@ def as_ifs(
             tests = list(_tests(option, subject, captures, outer))
             if case.guard:
                 _refuse_leaks(captures, function)
+                _refuse_changes(case.guard, captures, outer, is_split)
                 tests.append(_Substituted(captures).visit(copy.deepcopy(case.guard)))
             body = [*_assignments(captures), *copy.deepcopy(case.body)]
             rest = [ast.If(_all(tests), body, rest)] if tests else body
@@ -124,6 +127,8 @@ class _Substituted(ast.NodeTransformer):
         self._captures = captures
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
+        if isinstance(node.ctx, ast.Store):
+            self.visit_arg(ast.arg(node.id))
         return copy.deepcopy(self._captures.get(node.id, node))
 
     def visit_arg(self, node: ast.arg) -> ast.arg:
@@ -144,6 +149,24 @@ def _refuse_leaks(captures: _Captures, function: ast.AST) -> None:
             raise UnsupportedError(
                 f"a case with a guard captures {name}, which is also used elsewhere; rename it"
             )
+
+
+def _refuse_changes(
+    guard: ast.expr, captures: _Captures, outer: Mapping[str, Any], is_split: bool
+) -> None:
+    """Python captures first and tests the guard once, and here it is the other way round."""
+    sources = names_in(*captures.values())
+    lists = sources | {name for name, value in captures.items() if isinstance(value, ast.Call)}
+    for node in ast.walk(guard):
+        name = getattr(getattr(node, "func", None), "id", None)
+        is_own = (
+            name
+            and not inspect.isbuiltin(outer.get(name))
+            and not isinstance(outer.get(name), type)
+        )
+        is_assigned = isinstance(node, ast.NamedExpr) and node.target.id in sources
+        if is_split or is_assigned or is_update(node) or (is_own and lists & names_in(node)):
+            raise UnsupportedError("this guard is not exported; test it with an if inside the case")
 
 
 def _capture(node: ast.AST) -> str | None:

@@ -22,6 +22,7 @@ from bowsim.core.types import (
     describe,
     parts,
     union_of,
+    within,
 )
 from bowsim.ir.builtins import op
 from bowsim.ir.coercions import common_type, root_of
@@ -92,7 +93,7 @@ class Body:
                 "give each a name of its own, or annotate it with both"
             ) from None
         wider = BOOL if wider == PROPOSITION else wider
-        if wider not in (REFUSED, variable.type):
+        if wider != variable.type and REFUSED not in within(wider):
             self.is_stale |= variable in self.locals
             variable.type = wider
 
@@ -217,6 +218,7 @@ class Scope:
             held_types(value.type) if known == name else mentions(value, variable)
             for known, value in self.values.items()
         )
+        hidden |= mentions(tuple(self.items.values()), variable)
         return self.fresh(t, name) if hidden else variable
 
     def constant(self, node: ast.expr) -> Any:

@@ -25,6 +25,7 @@ from bowsim.translate.assignments import (
     target_of,
 )
 from bowsim.translate.conditions import classes_in, settled, truth
+from bowsim.translate.declarations import refuse_unhashable
 from bowsim.translate.desugar import Refused
 from bowsim.translate.expressions import Written, condition, infer, plain_parameters
 from bowsim.translate.flow import Lifted, Variable, assigned_names, is_endless, names_in, own_nodes
@@ -37,6 +38,8 @@ from bowsim.translate.outline import (
     changed_in_passing,
     heading,
     is_message,
+    message_changes,
+    raise_again,
     refuse_changing_closures,
     refuse_stale_cache,
 )
@@ -104,7 +107,7 @@ class Reader:
         ``raises`` says that what follows them always raises.
         """
         for place, node in enumerate(nodes):
-            if is_message(node, nodes[place + 1 : place + 2]):
+            if is_message(scope, node, nodes[place + 1 : place + 2]):
                 continue
             changed = changed_in_passing(scope, node)
             scope, start = scope.forgetting(changed), len(out)
@@ -126,7 +129,8 @@ class Reader:
         match node:
             case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None) | ast.Nonlocal():
                 pass
-            case ast.Assert(test):
+            case ast.Assert(test, message):
+                _check_message(scope, message)
                 if settled(holds := self._guard(scope, test)) is not True:
                     out.append(ir.Assert(holds))
                 return scope.given(holds)
@@ -255,13 +259,15 @@ class Reader:
         body, after = self._statements(scope, node.body)
         within, handlers = scope.forgetting(changed_by(scope, *node.body)), []
         for handler in node.handlers:
-            errors = classes_in(scope, handler.type) if handler.type else Exception
+            errors = classes_in(scope, handler.type) if handler.type else BaseException
             errors = errors if isinstance(errors, tuple) else (errors,)
             if not all(isinstance(x, type) and issubclass(x, BaseException) for x in errors):
                 raise UnsupportedError("except names its classes outright")
-            for part in own_nodes(handler.body):  # To raise the error that was caught is `raise`.
-                if isinstance(part, ast.Raise) and getattr(part.exc, "id", "") == handler.name:
-                    part.exc = None
+            if handler.name in {x.name for x in scope.body.variables.values()}:
+                raise UnsupportedError(
+                    f"Python deletes {handler.name} after this except; rename one"
+                )
+            raise_again(handler.body, handler.name)
             statements, end = self._statements(within, handler.body)
             handlers.append(ir.Handler(errors, statements))
             after = after.joined(end) if after and end else after or end
@@ -313,9 +319,7 @@ def _inner_function(scope: Scope, node: ast.FunctionDef) -> Expr:
         or node.name in names_in(*node.body)
         or not (node.returns and all(written))
     ):
-        raise UnsupportedError(
-            f"{node.name} is assigned more than once; give each a name of its own"
-        )
+        raise UnsupportedError(f"define {node.name} once, before all its uses and outside any if")
     pairs = zip(plain_parameters(node.args), filter(None, written), strict=True)
     types = {name: annotation(scope, t) for name, t in pairs}
     result = rules.as_result(annotation(scope, node.returns))
@@ -348,14 +352,22 @@ def _lifted_function(scope: Scope, node: ast.FunctionDef) -> None:
     function.entries, function.statements = reader.function(Scope(scope.body), function.parameters)
     function.is_cached = bool(node.decorator_list)
     if function.is_cached:
+        refuse_unhashable(function.parameters[x.arg] for x in node.args.args)
         refuse_stale_cache(scope, node, function.parameters)
     declarations = (x for x in own_nodes(node.body) if isinstance(x, ast.Nonlocal))
     function.shared = frozenset(name for x in declarations for name in x.names)
 
 
+def _check_message(scope: Scope, node: ast.AST | None) -> None:
+    if node and message_changes(scope, node):
+        reason = "this message may change a value; work it out on a line before"
+        replace(scope, raising=True).refuse(reason, node)
+
+
 def _raised(scope: Scope, node: ast.Raise) -> type[BaseException] | None:
     if node.exc is None:
         return None
+    _check_message(scope, node)
     cls = scope.constant(node.exc.func if isinstance(node.exc, ast.Call) else node.exc)
     if isinstance(cls, type) and issubclass(cls, BaseException):
         return cls

@@ -1,7 +1,9 @@
 """Python whose word-for-word translation would compile, and be wrong."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
+from fractions import Fraction
 from functools import cache
+from itertools import groupby, pairwise
 
 import bowsim as bs
 
@@ -272,3 +274,218 @@ def a_subclass_is_caught(table: dict[str, list[int]], key: str) -> int:
         return -1
     except ArithmeticError:
         return -2
+
+
+@bs.definition
+def a_row_keeps_its_index(m: list[list[int]]) -> list[list[int]]:
+    """
+    >>> a_row_keeps_its_index([[1],[5]])
+    """
+    for i, row in enumerate(m):
+        row.extend([row[0] for i in range(2)])
+    return m
+
+
+@bs.definition
+def a_comprehension_hides_nothing(xs: list[int]) -> list[int]:
+    """
+    >>> a_comprehension_hides_nothing([1,2,3])
+    """
+    k = 10
+
+    def g(y):
+        return y + k
+
+    return [g(k) for k in xs]
+
+
+@bs.definition
+def a_lambda_hides_nothing(xs: list[int], n: int) -> list[int]:
+    """
+    >>> a_lambda_hides_nothing([1,2,3], 2)
+    """
+
+    def dist(y):
+        return abs(y - n)
+
+    return sorted(xs, key=lambda n: dist(n))
+
+
+@bs.definition
+def values_before_targets(n: int) -> int:
+    """
+    >>> values_before_targets(1)
+    """
+    a = n
+
+    def peek():
+        return a
+
+    a, b = 5, peek()
+    return a + b
+
+
+@bs.definition
+def counted_once(xs: list[int], ys: list[int]) -> int:
+    """
+    >>> counted_once([1,1,2],[1,2,1,1])
+    >>> counted_once([],[])
+    """
+    return xs.count(ys.pop())
+
+
+@bs.definition
+def sought_once(xs: list[int]) -> bool:
+    """
+    >>> sought_once([1,2])
+    """
+    return xs.pop() in [Fraction(1), Fraction(2)]
+
+
+@bs.definition
+def a_row_outlives_its_index(m: list[list[int]]) -> int:
+    """
+    >>> a_row_outlives_its_index([[1],[2]])
+    """
+    i = 0
+
+    def step():
+        nonlocal i
+        i = 0
+
+    for i, row in enumerate(m):  # noqa: B007
+        step()
+        row.append(3)
+    return len(m[0])
+
+
+@bs.definition
+def a_bare_except(n: int) -> int:
+    """
+    >>> a_bare_except(3)
+    """
+    try:
+        raise SystemExit
+    except:  # noqa: E722
+        return 1
+
+
+@bs.definition
+def types_from_later_lines(es: list[tuple[int, int]]) -> list[int]:
+    """
+    >>> types_from_later_lines([(0,1),(1,2)])
+    """
+    g = {}
+    deg = Counter()
+    for a, b in es:
+        g.setdefault(a, []).append(b)
+        g.setdefault(b, [])
+        deg[b] += 1
+    q = deque(v for v in g if not deg[v])
+    out = []
+    while q:
+        out.append(u := q.popleft())
+        for v in g[u]:
+            deg[v] -= 1
+            if deg[v] == 0:
+                q.append(v)
+    return out if len(out) == len(g) else []
+
+
+@bs.definition
+def nested_defaults(s: str) -> int:
+    """
+    >>> nested_defaults("ab")
+    """
+    t = defaultdict(lambda: defaultdict(int))
+    for a, b in pairwise(s):
+        t[a][b] += 1
+    return len(t)
+
+
+@bs.definition
+def over_a_copy_of_a_set(xs: list[int]) -> bool:
+    """
+    >>> over_a_copy_of_a_set([1,2,3])
+    """
+    sums = {0}
+    for x in xs:
+        for s in list(sums):
+            sums.add(s + x)
+    return sum(xs) // 2 in sums
+
+
+@bs.definition
+def an_untyped_recursion(n: int) -> int:
+    """
+    >>> an_untyped_recursion(3)
+    """
+
+    def g(k):
+        return 0 if k == 0 else g(k - 1) + n
+
+    return sum(g(n) for n in range(n))
+
+
+@bs.definition
+def siblings_of_inner_functions(n: int) -> int:
+    """
+    >>> siblings_of_inner_functions(3)
+    """
+
+    def outer(a):
+        def inner(b):
+            return g(b) + n
+
+        return inner(a)
+
+    def g(c):
+        return c * n
+
+    def other(n):
+        return g(n)
+
+    return outer(1) + other(7)
+
+
+@bs.definition
+def nonlocal_two_deep(xs: list[int]) -> int:
+    """
+    >>> nonlocal_two_deep([1,2])
+    """
+    t = 0
+
+    def a():
+        def b():
+            nonlocal t
+            t += 1
+
+        b()
+        b()
+
+    a()
+    return t
+
+
+@bs.definition
+def counted_in_nothing(xs: list[int]) -> int:
+    """
+    >>> counted_in_nothing([])
+    """
+    return xs.count(1 // len(xs))
+
+
+@bs.definition
+def groups_read_once(s: str) -> tuple[list[int], str, list[int]]:
+    """
+    >>> groups_read_once("aab")
+    """
+    out = []
+    for _, g in groupby(s):
+        items = list(g)
+        out.append(len(items) + len(items))
+    return (
+        out,
+        "".join(f"{len(list(g))}{k}" for k, g in groupby(s)),
+        [sum(1 for _ in g) for _, g in groupby(s)],
+    )

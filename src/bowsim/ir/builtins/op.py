@@ -172,6 +172,7 @@ DEFAULT = Builtin("...", (), T, "default", needs=_SOME)
 LOOK_UP = Builtin(
     "a[b]", (ty.DictType(T, U, ty.DictKind.DICT), T, U), U, ".getD", needs=EQUAL.needs
 )
+ONCE = Builtin("...", (T,), T, "#0")  # in a comprehension, but evaluated before it
 DIVERGE = Builtin("...", (), T, run="Py.diverge")
 LAZILY = Builtin("...", (ty.ActionType(T),), T, run="Py.lazily")
 TO_INDEX = Builtin("...", (_N, INT), ty.IndexType(_N), run="Py.toIndex")

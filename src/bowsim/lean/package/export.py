@@ -215,6 +215,12 @@ def export(
         for report in reports.values()
         if report.error
     ]
+    warnings += (
+        f"{x.file}:{x.line}: Lean lacks this check, so {function.origin.name} agrees only "
+        f"where Python returns: {x.reason}"
+        for function in program.functions
+        for x in dict.fromkeys(function.unread * (not function.origin.in_library))
+    )
     modules = definition_modules(program, names)
     files, settled = list[ProofFile](), Settlement()
     if own and not tabulated and single_file:

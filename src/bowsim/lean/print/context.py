@@ -60,7 +60,8 @@ def apply(function: str, *arguments: Term) -> Term:
 
 def infix(left: Term, symbol: str, right: Term, level: int) -> Term:
     """A binary operator, with Lean's associativity for its level."""
-    to_left, to_right = level in (TIMES, PLUS), level in (POWER, AND, OR, ARROW)
+    to_left = level in (TIMES, PLUS) and symbol != "\\"
+    to_right = level in (POWER, AND, OR, ARROW)
     if to_right and level != POWER and right.level == OPEN:
         return Term(f"{left.at(level + 1)} {symbol} {right.text}", OPEN)
     return Term(

@@ -40,7 +40,7 @@ def applied(e: Operation) -> Expr:
         return bound(e)
     if e.builtin in (op.FLOOR_DIVIDE, op.MODULO) and getattr(e.operands[1], "value", 0) > 0:
         return replace(e, builtin=op.QUOTIENT if e.builtin is op.FLOOR_DIVIDE else op.REMAINDER)
-    return total(e) if e.builtin is op.COPY else e
+    return total(e) if e.builtin in (op.COPY, op.ONCE) else e
 
 
 def bound(e: Expr, t: Type | None = None) -> Expr:

@@ -1,7 +1,7 @@
 """Comprehensions, ``all`` and ``any`` whose parts may raise or change something."""
 
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from bowsim.core import types as ty
 from bowsim.core.types import BOOL, PROPOSITION, ActionType, Listing
@@ -22,6 +22,7 @@ _BREAK = ir.Jump(leaves=True)
 
 def iterated(emitter: Emitter, e: _Iteration, lazily: bool) -> Expr:
     """The value of e. ``lazily`` says that whatever reads it may stop before its end."""
+    e = _hoisted(emitter, e)
     first, *rest = e.clauses
     last = e.element if isinstance(e, ir.Comprehension) else e.body
     inner = (*filter(None, [first.condition]), *rest, last)
@@ -45,9 +46,37 @@ def iterated(emitter: Emitter, e: _Iteration, lazily: bool) -> Expr:
     if lazily and has_bind(source):
         source = emitter.named(source, "items")
     run = _mapped(emitter, e, source)
+    lazily |= any(getattr(x, "builtin", None) is op.FIRST for x in ir.walk(inner))
     if lazily or any(rules.is_listed(x.source.type, Listing.UNORDERED) for x in e.clauses):
-        run = Operation(run.type, op.LAZILY, (run,))  # Which item raises first is not known.
+        run = Operation(run.type, op.LAZILY, (run,))  # Which error it is, if any, is not known.
     return co.coerce(ir.Bind(stored(e.type), run), e.type)
+
+
+def _hoisted(emitter: Emitter, e: _Iteration) -> _Iteration:
+    """e, after what Python evaluates just once for it."""
+    first, *rest = e.clauses
+    last = e.element if isinstance(e, ir.Comprehension) else e.body
+    once = _once_in(last)
+    if once is None or effects.is_inert(once):
+        return e
+    source, value = emitter.operands(e, [first.source, *once.operands])
+    if effects.evaluation_order(e, (first.source, once))[0] == 0 and has_bind(source):
+        source = emitter.named(source, "items")
+    value = emitter.named(value)
+    source = emitter.named(source, "items") if has_bind(source) else source
+
+    def named(node: Any) -> Any:
+        return value if node == once else ir.map_children(node, named)
+
+    whole: _Iteration = named(e)
+    return replace(whole, clauses=(replace(first, source=source), *rest))
+
+
+def _once_in(node: ir.Node) -> Operation | None:
+    if isinstance(node, Operation) and node.builtin is op.ONCE:
+        return node
+    inner = () if isinstance(node, _Iteration | ir.Lambda) else ir.children(node)
+    return next(filter(None, map(_once_in, inner)), None)
 
 
 def _as_list(source: Expr, item: ty.Type) -> Expr:

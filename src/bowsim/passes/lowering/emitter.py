@@ -138,7 +138,7 @@ class Emitter(ABC):
             for j, earlier in done.items() if later else ():
                 if j in places:
                     self.out += [ir.Evaluate(earlier)] * has_bind(earlier)
-                elif has_bind(earlier) or _is_outdated(earlier, tuple(later)):
+                elif has_bind(earlier) or _is_outdated(earlier, tuple(later), node):
                     done[j] = self.named(earlier)
             self.out += later
             done[k] = lowered
@@ -152,9 +152,10 @@ class Emitter(ABC):
         return [done[k] for k in range(len(operands))]
 
 
-def _is_outdated(value: Expr, later: Statements) -> bool:
+def _is_outdated(value: Expr, later: Statements, whole: Expr) -> bool:
     """Whether some statements assign what a value reads. A list's name is to see its changes."""
-    if isinstance(value, ir.Lambda) or (isinstance(value, Local) and rules.is_mutable(value.type)):
+    is_live = isinstance(value, Local) and rules.is_mutable(value.type)
+    if isinstance(value, ir.Lambda) or (is_live and value not in ir.assigned_in(whole)):
         return False
     return not set(ir.assigned_in(later)).isdisjoint(ir.variables_of(value))
 

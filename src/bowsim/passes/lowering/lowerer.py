@@ -236,7 +236,7 @@ class Lowerer(Emitter):
             case ir.Comprehension() | ir.Quantifier():
                 return iterated(self, e, lazily and rules.is_listed(e.type, Listing.ITERABLE))
             case ir.Lambda():
-                return self._unchecked(e, "a function that is passed on")
+                return self._unchecked(e, effects.PASSED_ON)
             case ir.Convert(ty.IndexType(size), value) if effects.raises(e):
                 return bound(Operation(e.type, op.TO_INDEX, (ir.Static(size), self.value(value))))
             case ir.Literal(ty.IndexType(size), k):
