@@ -10,6 +10,7 @@ import pytest
 
 import bowsim as bs
 from bowsim import fast
+from bowsim import network as nn
 from bowsim.constructions import Table, compile_table, plans
 from bowsim.constructions.premises import build_plan
 from bowsim.core.types import STATEMENT
@@ -22,7 +23,7 @@ from bowsim.ir.typerules import holds_functions, is_static
 from bowsim.ir.values import NoTermError
 from bowsim.lean.print.names import Names
 from bowsim.library import library_modules
-from bowsim.network import Encoder, Precision
+from bowsim.network.encoder import gelu
 from bowsim.similarity.problems.reductions import keeps_answer
 from bowsim.testing.cases import cases_of
 from bowsim.testing.sources import NoCase, Seeded
@@ -34,6 +35,13 @@ from support.networks import tiny_encoder
 pytestmark = pytest.mark.lean
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "floats.json"
+
+# Formats drawn at random have exponents that no power could be taken to, so real ones stand in.
+HARDWARE = {type(x): x for x in (nn.quantiser("nvfp4"), nn.tensor_core("h100", "fp8"))}
+HARDWARE |= {type(x): x for x in [nn.quantiser("mxfp6").element]}
+# Random arguments do not suit these, or √½ is irrational. The encoder's test compares them.
+IN_THE_ENCODER = {nn.LeftToRight, nn.Fused, nn.Pairwise, nn.Blocked, nn.OnTensorCore}
+IN_THE_ENCODER |= {gelu, nn.GELU, nn.MeanPooling, nn.MaxPooling}
 
 # Lean has no term for an arbitrary Python function, so these hand the library exported ones.
 
@@ -104,7 +112,9 @@ def takes_functions(d):
 def some_cases(program, names, function, numbers, count):
     target = function.origin.target
     owner = function.owner and function.owner.type.cls
-    space = cases_of(target, numbers=numbers, max_size=3, owner=owner)
+    classes = {name: getattr(t, "cls", None) for name, t in function.parameters.items()}
+    given = {name: HARDWARE[cls] for name, cls in classes.items() if cls in HARDWARE}
+    space = cases_of(target, lambda _: given, numbers=numbers, max_size=3, owner=owner)
     found = []
     for seed in range(200):
         try:
@@ -132,12 +142,14 @@ def some_cases(program, names, function, numbers, count):
 def test_every_definition_agrees(program, tabulated_library, numbers, count):
     names = Names(program)
     functions = list(filter(can_be_evaluated, program.declarations))
+    functions = [f for f in functions if f.origin.target not in IN_THE_ENCODER]
     cases = [case for f in functions for case in some_cases(program, names, f, numbers, count)]
     compared = {case.function for case in cases}
     # What takes a function is compared through a definition that calls it.
     compared |= {used for f in compared for used in f.uses if takes_functions(used)}
     assert [f.origin.name for f in functions if f not in compared] == []
-    assert disagreements(tabulated_library, program, cases) == []
+    with bs.rational_exp():  # A layer is compared by applying it.
+        assert disagreements(tabulated_library, program, cases) == []
 
 
 def test_a_wrong_value_is_seen(program, tabulated_library):
@@ -186,13 +198,15 @@ def test_lean_plans_and_builds_a_table_as_the_compiler_does(program, tabulated_l
 def test_an_encoder_has_the_same_bits_by_definition_by_kernel_and_in_lean(
     program, tabulated_library
 ):
-    cases, apply, ids, watch = [], program.find(Encoder.apply), (3, 0, 6), Watch((3,))
+    cases, apply, ids, watch = [], program.find(nn.Encoder.apply), (3, 0, 6), Watch((3,))
     for precision in (
-        Precision("float32", sums="fused"),
-        Precision("float16", softmax="float32", norm="float32", sums="pairwise"),
-        Precision("bfloat16", accumulate="h100", operands="nvfp4"),
+        nn.Precision("float32", sums="fused"),
+        nn.Precision("float16", softmax="float32", norm="float32", sums="pairwise"),
+        nn.Precision("bfloat16", accumulate="float32"),
+        nn.Precision("float8_e5m2", accumulate="float16", sums="blocked3"),
+        nn.Precision("bfloat16", accumulate="h100", operands="nvfp4"),
     ):
-        encoder = tiny_encoder(precision)
+        encoder = tiny_encoder(precision, by_maximum=precision.sums == "blocked3")
         X = step_of(encoder.layers).run(embedded(encoder.embedding, [list(ids)], watch), watch)
         defined = encoder.apply(ids)
         assert all(x.is_finite for x in defined) and X[:, 0].tolist() == list(map(float, defined))

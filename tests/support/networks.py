@@ -25,7 +25,7 @@ def random_model(rng, F, d=4, m=3, r=5, heads=2, blocks=2, scale=0.5, density=1.
     return FloatTransformer(W(d, 2), W(1, d)[0], layers, W(3, d), W(1, 3)[0])
 
 
-def tiny_encoder(precision, d=4):
+def tiny_encoder(precision, d=4, by_maximum=False):
     """BERT with one block and two heads, for 7 words and up to 8 tokens."""
     F, rng, stored = precision.format, np.random.default_rng(0), FloatFormat.named("bfloat16")
 
@@ -43,7 +43,7 @@ def tiny_encoder(precision, d=4):
     layers = nn.stacked(
         normalised(precision.attention(2, linear(), linear(), linear()), linear()),
         normalised(linear(d + 1, d), precision.gelu(Dim(d + 1)), linear(d, d + 1)),
-        nn.MeanPooling(Dim(d), F, precision.norm),
+        nn.MaxPooling(Dim(d), F) if by_maximum else nn.MeanPooling(Dim(d), F, precision.norm),
         nn.UnitLength(Dim(d), F, precision.norm(1e-12)),
     )
     tables = (random_matrix(rng, stored, rows, d) for rows in (7, 8))
