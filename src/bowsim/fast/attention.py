@@ -19,6 +19,7 @@ _Advance: TypeAlias = Callable[[int], object] | None
 
 _QUERIES = 128  # The scores of this many queries are held at a time,
 _SCORES = 1 << 15  # or those of several short inputs, up to this many.
+_MANY_KEYS, _FEW_QUERIES = 512, 32  # With more keys, only so few columns stay in the cache.
 _NO_TALLIES: Array = np.empty((3, 0, 0, 0))
 
 
@@ -65,7 +66,8 @@ class AttentionArithmetic:
         if threads != 1:
             work = count * keys * queries * (K.shape[1] + V.shape[1] + EXP_WORK)
             threads = jit.threads_for(work, threads)
-        jit.spread(attend, list(product(groups, jit.cut(queries, _QUERIES))), threads)
+        parts = jit.cut(queries, _FEW_QUERIES if keys > _MANY_KEYS else _QUERIES)
+        jit.spread(attend, list(product(groups, parts)), threads)
 
     @cached_property
     def _narrows(self) -> bool:
