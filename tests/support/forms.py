@@ -88,6 +88,10 @@ def keys_of(tree: Node | None) -> list[int]:
     return [*keys_of(tree.left), tree.key, *keys_of(tree.right)] if tree else []
 
 
+def no_groups() -> defaultdict[int, list[int]]:
+    return defaultdict(list)
+
+
 def pushed(stack: list[int], item: int) -> int:
     stack.append(item)
     return len(stack)
@@ -180,7 +184,7 @@ LEAVES = {
     "set": ["{8, 1, -1}", "set(range(3))"],
     "table": ["{'é': 2, 'a': 0, '': 7}", "dict(NUMERALS)"],
     "counter": ["Counter('aébéa')"],
-    "groups": ["defaultdict(list)"],
+    "groups": ["no_groups()"],
 }
 # Leaves that still depend on the arguments.
 VARYING = {
