@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 
-.PHONY: docs demo test newest lowest lint generate sweep faults tensor-cores bench ordinary lean proofs system
+.PHONY: docs demo test newest lowest lint generate sweep faults tensor-cores bench ordinary first-try lean proofs system
 
 # Export a small set of documents, and have Lean check its bag-of-words matrix.
 demo: $(VENV)/.library
@@ -58,7 +58,7 @@ generate: $(VENV)/.test lean
 	$(BIN)/python scripts/generate.py --status
 
 # The API reference, from the docstrings of the public modules.
-PUBLIC := constructions corpus encoder fast floats network similarity.problems solving testing variables
+PUBLIC := constructions corpus encoder fast floats network proving similarity.problems solving testing variables
 docs: $(VENV)/.docs
 	$(BIN)/pdoc --output-directory build/docs bowsim $(PUBLIC:%=bowsim.%)
 	@echo "wrote build/docs/index.html"
@@ -81,6 +81,10 @@ bench: $(VENV)/.bench
 # How much of a corpus of functions exports, builds and agrees: make ordinary CORPUS=FILE.json
 ordinary: $(VENV)/.test lean
 	$(BIN)/python benchmarks/ordinary_python.py "$(CORPUS)"
+
+# How many of the goals in benchmarks/proofs are proved as they stand.
+first-try: $(VENV)/.test lean
+	$(BIN)/python benchmarks/proofs/first_try.py
 
 # Without Lean its tests are skipped, except in CI, where they fail.
 lean: $(VENV)/.library

@@ -14,7 +14,7 @@ import bowsim
 from bowsim import constructions
 
 ROOT = Path(__file__).parents[1]
-PUBLIC = "constructions corpus encoder fast files floats network solving testing variables".split()
+PUBLIC = "constructions corpus encoder fast files floats network proving solving testing variables".split()
 PUBLIC += ["similarity.problems"]
 NAMED = (type, types.FunctionType)
 

@@ -11,6 +11,7 @@ COMMANDS = {
     "precision": "precision:precision",
     "compile": "compile:compile_command",
     "check": "check:check_command",
+    "prove": "prove:prove_command",
     "blueprint": "blueprint:blueprint_command",
     "lean": "lean:lean_app",
 }

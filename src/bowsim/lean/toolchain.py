@@ -101,12 +101,12 @@ class Toolchain:
         package: Path | str,
         *arguments: str,
         stdin: str = "",
-        watch: Callable[[str], object] = lambda _: None,
+        watch: Callable[[str], object] | None = None,
         seconds: float | None = None,
     ) -> str:
         """Run Lake in a package's folder, and return its stdout or raise with Lean's errors.
 
-        ``watch`` is given each line as it comes. After ``seconds``, Lake is stopped.
+        ``watch`` is given each line as it comes, stderr's too. After ``seconds``, Lake is stopped.
         """
         command = [shutil.which("lake", path=self.folder) or self.folder / "lake", *arguments]
         lines = []
@@ -119,7 +119,7 @@ class Toolchain:
                 env=self.environment(),
                 stdin=given,
                 stdout=subprocess.PIPE,
-                stderr=errors,
+                stderr=subprocess.STDOUT if watch else errors,
                 encoding="utf-8",
                 errors="replace",
                 start_new_session=seconds is not None,
@@ -132,7 +132,8 @@ class Toolchain:
                         timer.start()
                     for line in lake.stdout:
                         lines.append(line)
-                        watch(line)
+                        if watch:
+                            watch(line)
                     lake.wait()
                 finally:
                     timer.cancel()
@@ -155,9 +156,13 @@ class Toolchain:
     ) -> None:
         """Compile modules, telling ``progress`` what fraction is done."""
 
+        done = 0.0
+
         def watch(line: str) -> None:
+            nonlocal done
             if progress and (jobs := _JOBS.match(line)):
-                progress(int(jobs[1]) / int(jobs[2]))
+                done = max(done, int(jobs[1]) / int(jobs[2]))  # Lake finds more jobs as it goes
+                progress(done)
 
         self.lake(package, "build", *(f"+{m}" for m in modules), watch=watch, seconds=seconds)
 

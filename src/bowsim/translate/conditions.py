@@ -108,7 +108,9 @@ def is_instance(scope: Scope, value: Expr, classes: Any, exactly: bool = False) 
         scope.discard([value])
         return known(all(answers.values()))
     if isinstance(t, ty.OptionType):
-        rest = is_instance(scope, ir.Convert(t.value, _again(value)), wanted, exactly)
+        others = {answer for x, answer in answers.items() if x != ty.NONE}
+        present = ir.Convert(t.value, _again(value))
+        rest = known(*others) if len(others) == 1 else is_instance(scope, present, wanted, exactly)
         absent = co.is_none(value)
         return logical(
             not answers[ty.NONE], [absent if answers[ty.NONE] else negated(absent), rest]

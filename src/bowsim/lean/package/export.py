@@ -141,7 +141,8 @@ def judged(verdict: Verdict, report: Report | None) -> Verdict:
     if report is None or verdict.status is Status.REFUTED:
         return verdict
     if report.error:
-        return Verdict(Status.REFUTED, warning=f"it raises {report.error}")
+        did = "raises" if report.failure == "raised" else f"{report.failure}:"
+        return Verdict(Status.REFUTED, warning=f"it {did} {report.error}")
     is_proved = verdict.status in (Status.PROVED, Status.PROVED_WHERE_IT_RETURNS)
     if is_proved and report.counterexample is not None:
         raise DisagreementError(report, f"accepts the theorem {verdict.theorems[0]}")

@@ -28,7 +28,7 @@ from bowsim.lean.sources import (
 FOUND, COROLLARIES = "Found", "Corollaries"
 """The modules of the proofs that ``prove`` found. The second may use the user's theorems."""
 
-HEARTBEATS = "set_option maxHeartbeats 400000"
+HEARTBEATS = "set_option maxHeartbeats 1000000"
 
 _HEADING = "The proof of `{}`. bowsim wrote this stub once, and the file is yours."
 _SUBJECT = re.compile("-- " + "(.*)".join(map(re.escape, _HEADING.split("{}"))))

@@ -12,7 +12,7 @@ from typing import Any
 from bowsim.core.display import some
 from bowsim.core.errors import InputError
 from bowsim.files.folder import digest
-from bowsim.ir.tree import Declaration, Function, Program
+from bowsim.ir.tree import Contract, Declaration, Function, Program, Promise, walk
 from bowsim.lean.package.layout import Package, definition_modules
 from bowsim.lean.print.declarations import declaration_text
 from bowsim.lean.print.names import Names
@@ -93,18 +93,28 @@ class LeanGoal:
     covers: str = ""
     contracts: tuple[str, ...] = ()
     """The functions that it calls whose contracts Python checks, and Lean's definitions do not."""
+    unchecked: tuple[str, ...] = ()
+    """Why Python may raise where Lean's run of it does not."""
 
     @staticmethod
     def of(goal: Function, names: Names, goals: Collection[Function] = ()) -> "LeanGoal":
         """The statement of one of ``goals``, by its full names."""
         of_any_format = _ANY_FORMAT.search(without_comments(declaration_text(goal, names)))
         home, returns = names.home(goal), names.returns(goal)
+        is_own = not goal.origin.in_library
+        called = (d for d in rests_on(goal)[1:] if isinstance(d, Function) and d in goals)
         return LeanGoal(
             f"{home}.{names.statement(goal)}",
-            f"{home}.{returns}" if returns and not goal.origin.in_library else None,
+            f"{home}.{returns}" if returns and is_own else None,
             _LEANS_FORMATS if of_any_format else "",
-            tuple(d.origin.qualified for d in rests_on(goal)[1:] if d in goals),
+            tuple(d.origin.qualified for d in called if promises(d) - {Promise.REQUIRES}),
+            tuple(goal.unchecked) * is_own,
         )
+
+
+def promises(function: Function) -> set[Promise]:
+    """The kinds of contract that a function states. Lean's run checks only a precondition."""
+    return {node.promise for node in walk(function.statements) if isinstance(node, Contract)}
 
 
 def rests_on(declaration: Declaration) -> list[Declaration]:
@@ -146,11 +156,12 @@ def audit(
 
 
 def _granting(verdict: Verdict, claim: LeanGoal, verdicts: Mapping[str, Verdict]) -> Verdict:
-    """Python raises where a contract is broken, so a claim needs those of what it calls."""
+    """A goal is proved only where it returns, if Python makes checks that Lean has not shown."""
     unproved = [name for name in claim.contracts if verdicts[name].status is not Status.PROVED]
-    if verdict.status is not Status.PROVED or not unproved:
+    if verdict.status is not Status.PROVED or not (unproved or claim.unchecked):
         return verdict
-    warning = f"the contract of {some(name.rpartition('.')[2] for name in unproved)} is not proved"
+    names = some(name.rpartition(".")[2] for name in unproved)
+    warning = f"the contract of {names} is not proved" if unproved else claim.unchecked[0]
     return replace(verdict, status=Status.PROVED_WHERE_IT_RETURNS, warning=warning)
 
 

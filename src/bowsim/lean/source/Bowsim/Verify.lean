@@ -7,7 +7,7 @@ import Bowsim.Verify.Steps
 the definitions that it is given, and uses the theorems that it is given; the theorem of a function's
 contract stands for each call of that function.
 
-* `+induction` tries induction along each recursion, and along each list.
+* `+induction` tries induction along each recursion, and along each list, fold and plain `for` loop.
 * `+generalize` guesses invariants from what is wanted after a loop.
 * `+partially` does not fail, but leaves each obligation that it cannot prove as a named goal.
 -/
@@ -82,10 +82,10 @@ private def obligations (request : Request) (goal : MVarId) : TermElabM (Array L
 
 /-- The obligations that cannot be proved. Unless the request is partial, just the first. -/
 private def unproved (request : Request) (leaves : Array Leaf)
-    (tactic : TermElabM Syntax.Tactic := `(tactic| py_close)) : TermElabM (Array Leaf) := do
+    (efforts := [Effort.close]) : TermElabM (Array Leaf) := do
   leaves.foldlM (init := #[]) fun left leaf => do
     unless left.isEmpty || request.partially do return left
-    if ← leaf.goal.isAssigned <||> prove request.strategy leaf.goal tactic then return left
+    if ← leaf.goal.isAssigned <||> efforts.anyM (prove request.strategy leaf.goal ·) then return left
     return left.push leaf
 
 private def statedMeasure (call : Expr) : MetaM (Option (Place × Expr)) := do
@@ -101,7 +101,7 @@ private def ofRecursion (request : Request) (goal : MVarId) (call : Expr) :
   let before ← saveState
   for measure in measures do
     let leaves ← stepsBy {} measure
-    if ← (leaves.filter (·.kind == "measure")).allM (prove request.strategy ·.goal) then
+    if ← (leaves.filter (·.kind == "measure")).allM (prove request.strategy ·.goal .guess) then
       return ← unproved request leaves
     before.restore
   let leaves ← stepsBy {} (measures.getD 0 (mkIntLit 0))
@@ -120,7 +120,7 @@ private def byInduction (request : Request) (goal : MVarId) : TermElabM (Array L
     let leaves ← obligations request (← induct goal {} measure)
     if (← unproved { request with partially := false } leaves).isEmpty then return #[]
     before.restore
-  unproved request (← obligations request goal) `(tactic| py_auto)
+  unproved request (← obligations request goal) [.close, .induction]
 
 /-- Prove a claim or a contract; see the head of `Bowsim.Verify`. -/
 syntax "py_verify" (ppSpace "+" noWs ident)* (" [" ident,* "]")? : tactic
@@ -133,7 +133,9 @@ elab_rules : tactic
     let given ← (given.elim #[] (·.getElems)).mapM (realizeGlobalConstNoOverloadWithInfo ·)
     let lemmas ← given.filterM fun name => do isProp (← getConstInfo name).type
     let defs := given.filter (!lemmas.contains ·)
-    let strategy : Strategy := ⟨defs, ← formulas defs, flags.contains `generalize⟩
+    let memory := (← searches.get).find? ((← Term.getDeclName?).getD .anonymous)
+    let strategy : Strategy :=
+      ⟨defs, ← formulas defs, flags.contains `generalize, flags.contains `induction, memory⟩
     let request : Request := ⟨strategy, lemmas, flags.contains `induction, flags.contains `partially⟩
     let goal ← Tactic.getMainGoal
     let goal ← introAll (← goal.replaceTargetDefEq (← stated (← goal.getType)))
@@ -158,44 +160,73 @@ elab_rules : tactic
 macro "py_evaluate" : tactic =>
   `(tactic| first | py_close | (with_unfolding_all show Holds _; unfold Holds; cbv))
 
-/-- Try each script on a statement until one runs, and print it as JSON with the goals that it
-leaves. A script is a tactic and the names to give it, of which those that are not declared are
-left out. If no goal is left, the theorem is then assumed, for later attempts to use. -/
-elab "#attempt " name:ident " : " statement:ident stronger:(" unless " ident)? scripts:str : command =>
-    Command.liftTermElabM do
-  if let some stronger := stronger then
-    if (← observing? (realizeGlobalConstNoOverload stronger.raw[1])).isSome then return
-  let report (fields : List (String × Json)) :=
-    IO.println (Json.mkObj (("statement", statement.raw.prettyPrint.pretty.trimAscii.toString) :: fields)).compress
-  let scripts : Array (String × Array String) ←
-    ofExcept (Json.parse scripts.getString >>= fromJson?)
-  let type := Lean.mkConst (← realizeGlobalConstNoOverload statement)
-  let isDeclared (name : String) : TermElabM Bool := do
-    let some parsed := (Parser.runParserCategory (← getEnv) `term name).toOption | return false
-    return (← observing? (realizeGlobalConstNoOverload parsed)).isSome
+/-! ## The search for a script -/
+
+/-- For each theorem that `#attempt` has been given, whether a script proves it. -/
+initialize attempted : IO.Ref (NameMap (Task Bool)) ← IO.mkRef {}
+
+/-- The thousands of heartbeats after which only a theorem's last script is still tried. -/
+private def patience := 200000
+
+/-- Whether a name stands for a definition, or for a theorem that has been proved. -/
+private def isUsable (name : String) : TermElabM Bool := do
+  let some parsed := (Parser.runParserCategory (← getEnv) `term name).toOption | return false
+  let some constant ← observing? (realizeGlobalConstNoOverload parsed) | return false
+  ((← attempted.get).find? constant).elim (pure true) fun outcome => IO.wait outcome
+
+/-- The first script that runs on a statement, and the goals that it leaves. -/
+private def firstScript (statement : Expr) (scripts : Array (String × Array String)) :
+    TermElabM (Option (String × Array Json)) := do
+  let start ← IO.getNumHeartbeats
   let mut tried := #[]
-  for (tactic, given) in scripts do
-    let given ← given.filterM isDeclared
+  for (tactic, given) in scripts, number in [1:scripts.size + 1] do
+    if number < scripts.size && (← IO.getNumHeartbeats) - start > patience * 1000 then continue
+    let given ← given.filterM isUsable
     let script := if given.isEmpty then tactic else s!"{tactic} [{", ".intercalate given.toList}]"
     if tried.contains script then continue
     tried := tried.push script
+    trace[py_verify] script
     let parsed ← ofExcept (Parser.runParserCategory (← getEnv) `tactic s!"({script})")
     let left ← IO.mkRef #[]
     let ran ← withoutModifyingEnv <| withoutModifyingState <| within 400000 <| Term.withoutErrToSorry do
-      let goal ← mkFreshExprSyntheticOpaqueMVar type
+      let goal ← mkFreshExprSyntheticOpaqueMVar statement
       for goal in ← Tactic.run goal.mvarId! (Tactic.withoutRecover (Tactic.evalTactic parsed)) do
         let .mdata label _ ← goal.getType | failure
         let fields := [("case", toJson (← goal.getTag)), ("kind", toJson (label.getString `kind)),
           ("line", toJson (label.getNat `line)), ("text", toJson (label.getString `text))]
         left.modify (·.push (Json.mkObj fields))
       return !(← MonadLog.hasErrors)
-    unless ran do continue
-    let left ← left.get
-    report [("script", script), ("left", .arr left)]
-    if left.isEmpty then
-      addDecl <| .axiomDecl
-        { name := (← getCurrNamespace) ++ name.getId, levelParams := [], type, isUnsafe := false }
-    return
-  report []
+    if ran then return some (script, ← left.get)
+  return none
+
+/-- Seek a script for a statement, and print it as JSON with the goals that it leaves. Each of the
+given scripts is a tactic and the names to give it, of which unproved theorems are left out.
+
+Attempts run side by side. Each theorem is assumed at once, and an attempt that would use it waits
+for its outcome. So nothing here is a proof: a script counts once it has been compiled by itself. -/
+syntax "#attempt " ident " : " ident (" unless " ident)? str : command
+
+elab_rules : command
+  | `(#attempt $name : $statement $[unless $stronger]? $scripts) => do
+    let name := (← getCurrNamespace) ++ name.getId
+    let type := Lean.mkConst (← Command.liftCoreM (realizeGlobalConstNoOverload statement))
+    let scripts ← ofExcept (Json.parse scripts.getString >>= fromJson?)
+    let memory ← IO.mkRef {}
+    searches.modify (·.insert name memory)
+    let outcome : IO.Promise Bool ← IO.Promise.new
+    let search : TermElabM Unit := Term.withDeclName name do
+      if ← stronger.toList.anyM (isUsable ·.raw.prettyPrint.pretty) then return
+      let start ← IO.getNumHeartbeats
+      let found ← firstScript type scripts
+      outcome.resolve (found.any (·.2.isEmpty))
+      let fields := [("statement", toJson statement.raw.prettyPrint.pretty.trimAscii.toString),
+        ("heartbeats", toJson (((← IO.getNumHeartbeats) - start) / 1000))]
+      IO.eprintln <| Json.compress <| Json.mkObj <|
+        fields ++ found.elim [] fun (script, left) => [("script", toJson script), ("left", Json.arr left)]
+    let run ← Command.wrapAsyncAsSnapshot (cancelTk? := none) fun _ : Unit =>
+      try Command.liftTermElabM search finally outcome.resolve false
+    Command.logSnapshotTask { stx? := none, task := ← BaseIO.asTask (run ()), cancelTk? := none }
+    attempted.modify (·.insert name (outcome.resultD false))
+    Command.liftCoreM <| addDecl <| .axiomDecl { name, levelParams := [], type, isUnsafe := false }
 
 end Bowsim.Py.Verify

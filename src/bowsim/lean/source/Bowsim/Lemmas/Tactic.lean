@@ -52,10 +52,12 @@ macro "py_side" : tactic =>
   `(tactic| first
     | assumption | omega | (intros; simp [Py.InRange] <;> first | assumption | omega) | fail)
 
-/-- `simp` everywhere, with arithmetic for the lemmas' conditions. -/
+/-- `simp` everywhere, with arithmetic for the lemmas' conditions. `forall_const` would ask it
+about each premise. -/
 macro "py_simp" : tactic => `(tactic|
   simp +contextual -failIfUnchanged (disch := py_side) [Function.comp_def, built_eq, eq_built,
-    List.filter_map, or_imp, forall_and, -List.map_inj_left] at *)
+    List.filter_map, or_imp, forall_and, forall_below, forall_above, -List.map_inj_left,
+    -forall_const] at *)
 
 /-- Restates members, order and equality of lists in terms of their items. -/
 macro "py_items" : tactic => `(tactic| (
@@ -66,17 +68,26 @@ macro "py_items" : tactic => `(tactic| (
     List.length_map, List.length_nil, Nat.min_comm] at *))
 
 /-- `grind`, with room for the case splits that indices bring. -/
-macro "py_grind" : tactic => `(tactic| grind (splits := 30) (ematch := 8))
+macro "py_grind" : tactic => `(tactic| grind -verbose -abstractProof (splits := 30) (ematch := 8))
+
+/-- `grind` with only the lemmas on order and items, for a goal on which the others lead it astray. -/
+macro "py_order" : tactic => `(tactic|
+  grind -verbose -abstractProof (splits := 30) only [usr Sorted.item_le, usr Sorted.le_of_mem_rest,
+    usr Sorted.le_of_mem_slice, usr first_mem_rest, usr mem_longer_rest, usr listItem_listSet,
+    = length_listSet])
+
+initialize registerTraceClass `py_verify
 
 /-- Run `method` within `budget` thousand heartbeats. Unless it closes every goal, undo it. -/
-private def attempt (budget : Nat) (method : TacticM Unit) : TacticM Bool := do
-  let saved ← saveState
+private def attempt (name : String) (budget : Nat) (method : TacticM Unit) : TacticM Bool := do
+  let (saved, start) := (← saveState, ← IO.getNumHeartbeats)
   let run := withCurrHeartbeats <| withoutRecover <| Term.withoutErrToSorry <|
     withTheReader Core.Context ({ · with maxHeartbeats := budget * 1000 }) do
       method
       return (← getUnsolvedGoals).isEmpty
   let closed ← tryCatchRuntimeEx run fun _ => pure false
   unless closed do saved.restore
+  trace[py_verify] "{if closed then checkEmoji else crossEmoji} {name}, {((← IO.getNumHeartbeats) - start) / 1000}"
   return closed
 
 private def tactic (quoted : TacticM (TSyntax `tactic)) : TacticM Unit := do evalTactic (← quoted)
@@ -101,20 +112,27 @@ private def mentions (names : List Name) : TacticM Bool := withMainContext do
   (facts.push (← getMainTarget)).anyM fun fact =>
     return (← instantiateMVars fact).getUsedConstants.any names.contains
 
-/-- Close the goal with no induction, one conjunct at a time. -/
-private def close : TacticM Unit := do
+/-- Close the goal with no induction, one conjunct at a time. The dear methods are for when it is
+`thorough`. -/
+private def close (thorough := true) : TacticM Unit := do
   split
-  each <| attempt 500 (tactic `(tactic| first | assumption | omega))
-    <||> attempt 1500 (tactic `(tactic| py_grind))
-    <||> attempt 40000 do
+  each <| attempt "omega" 500 (tactic `(tactic| first | assumption | omega))
+    <||> attempt "grind" 1100 (tactic `(tactic| py_grind))
+    <||> attempt "after simp" 40000 do
       tactic `(tactic| (try subst_vars) <;> py_simp)
       if (← getUnsolvedGoals).isEmpty then return
       split
-      each <| attempt 4000 (tactic `(tactic| first | omega | py_grind))
-        <||> attempt 2000 (tactic `(tactic| simp_all <;> py_grind))
-        <||> mentions [``List] <&&> attempt 12000
-          (tactic `(tactic| py_items <;> grind (splits := 40) (ematch := 8) [-listItem_mem]))
-        <||> attempt 8000 (tactic `(tactic| open Bowsim.Lemmas.Search in py_grind))
+      each do
+        trace[py_verify] "{← getMainGoal}"
+        attempt "omega" 500 (tactic `(tactic| omega))
+        <||> mentions [``HPow.hPow] <&&> attempt "powers" 1500
+          (tactic `(tactic| simp -failIfUnchanged only [Int.mul_pow] at * <;> grind only [usr pow_step]))
+        <||> mentions [``Sorted, ``Py.listSet] <&&> attempt "order" 3000 (tactic `(tactic| py_order))
+        <||> attempt "grind" 4000 (tactic `(tactic| py_grind))
+        <||> attempt "simp_all" (if thorough then 2000 else 500) (tactic `(tactic| simp_all <;> py_grind))
+        <||> pure thorough <&&> mentions [``List] <&&> attempt "items" 12000
+          (tactic `(tactic| py_items <;> grind -verbose (splits := 40) (ematch := 8) [-listItem_mem]))
+        <||> pure thorough <&&> attempt "search" 8000 (tactic `(tactic| open Bowsim.Lemmas.Search in py_grind))
 
 /-- Unfold the definitions among `hints`, take the others as facts, and read `sorted` in an
 equation as a statement about order and permutation. -/
@@ -131,9 +149,13 @@ private def prepare (hints : Array Term) (unfolding := true) : TacticM Unit := w
   let target := (← getMainTarget).cleanupAnnotations
   if target.isConst then
     liftMetaTactic1 fun goal => do goal.change ((← unfoldDefinition? target).getD target)
-  tactic `(tactic| try simp +zetaDelta (disch := decide) only [$definitions,*,
+  unless definitions.isEmpty do
+    tactic `(tactic| simp +zetaDelta -failIfUnchanged only [$definitions,*] at *)
+    if (← getUnsolvedGoals).isEmpty then return
+  tactic `(tactic| simp +zetaDelta -failIfUnchanged (disch := decide) only [
     Int.fdiv_eq_ediv_of_nonneg, Int.fmod_eq_emod_of_nonneg, eq_listSorted, listSorted_eq,
     sorted_listSorted, listSorted_perm_iff, perm_listSorted_iff, List.Perm.refl, true_and, and_true,
+    ForallIn, ExistsIn, ↓sorted_by_next, ↓sorted_by_previous, ↓sorted_by_pairs, ↓sorted_by_zip,
     total_eq_sum, totalOf_eq_sum, entries_eq, vec_apply, mat_apply, mem_intRange] at *)
 
 /-! ## Induction -/
@@ -158,13 +180,13 @@ private def subjects (statement : Expr) : MetaM (Array Expr) := do
   found.get
 
 /-- Close the goal by induction on `subject` with `principle`. -/
-private def induct (subject : Expr) (principle : Name) : TacticM Unit := do
+private def induct (subject : Expr) (principle : Name) (thorough : Bool) : TacticM Unit := do
   let name ← mkFreshUserName `subject
   liftMetaTactic1 fun goal => do
     let (_, goal) ← goal.revert (← goal.getNondepPropHyps)
     return (← goal.generalize #[{ expr := subject, xName? := name }]).2
   tactic `(tactic| induction $(mkIdent name):ident using $(mkIdent principle))
-  each <| attempt 25000 close
+  each <| attempt "case" 15000 (close thorough)
 
 /-- Close the goal by induction on one of its subjects: from the end, or else from the start. -/
 private def byInduction : TacticM Bool := do
@@ -172,40 +194,40 @@ private def byInduction : TacticM Bool := do
   withMainContext do
     let facts ← (← (← getMainGoal).getNondepPropHyps).mapM (·.getType)
     let statement ← instantiateMVars (facts.foldl mkAnd (← getMainTarget))
-    ((← subjects statement).take 3).anyM fun subject => do
+    let ways ← ((← subjects statement).take 3).flatMapM fun subject => do
       let type ← inferType subject
-      let principles := if type.isConstOf ``Int then [``int_induction]
-        else if type.isConstOf ``String then [``string_induction] else [``snoc_induction, ``List.rec]
-      principles.anyM fun principle => attempt 30000 (induct subject principle)
+      let principles := if type.isConstOf ``Int then #[``int_induction]
+        else if type.isConstOf ``String then #[``string_induction] else #[``snoc_induction, ``List.rec]
+      return principles.map (induct subject)
+    ways.anyM (attempt "induction" 30000 <| · false) <||> (ways.take 1).anyM (attempt "induction" 30000 <| · true)
 
 /-! ## The tactics -/
 
-private def solve (hints : Array Term) (induction : Bool) : TacticM Unit := focus do
+private def solve (hints : Array Term) (method : TacticM Unit) : TacticM Unit := focus do
   let goal ← getMainGoal
   let type ← instantiateMVars (← goal.getType)
-  let prepared (method : TacticM Unit) := do
-    prepare hints
-    unless (← getUnsolvedGoals).isEmpty do method
-  let evaluate := tactic `(tactic| open Bowsim.Lemmas in decide +kernel)
+  let evaluate := tactic `(tactic| all_goals open Bowsim.Lemmas in decide +kernel)
   let hasFacts ← withMainContext <| hints.anyM fun hint => do isProof (← elabTerm (← `(@$hint)) none)
-  let closed ← (pure !type.hasFVar) <&&> attempt 5000 (do prepare #[]; evaluate)
-    <||> pure hasFacts <&&> attempt 3000 (do prepare hints false; tactic `(tactic| grind))
-    <||> attempt 60000 (prepared close)
-    <||> pure induction <&&> attempt 90000 (prepared (discard byInduction))
+  let closed ← (pure !type.hasFVar) <&&> attempt "evaluation" 5000 (do prepare #[]; evaluate)
+    <||> pure hasFacts <&&> attempt "facts" 3000 (do prepare hints false; tactic `(tactic| all_goals grind))
+    <||> attempt "all" 90000 do
+      prepare hints
+      unless (← getUnsolvedGoals).isEmpty do method
   unless closed do throwError "no method closes the goal{indentD goal}"
 
 /-- Closes a goal about pure functions by evaluation, `omega`, `simp_all` and `grind`, or fails.
 The list holds definitions to unfold and theorems to use. -/
-elab "py_close" hints:(" [" term,* "]")? : tactic => solve (hints.elim #[] fun h => h.raw[1].getSepArgs.map (⟨·⟩)) false
+syntax "py_close" (" [" term,* "]")? : tactic
+
+/-- Closes a goal by induction on a list, string or count that it goes through, and then as
+`py_close` does. -/
+syntax "py_induct" (" [" term,* "]")? : tactic
+
+elab_rules : tactic
+  | `(tactic| py_close $[[$hints,*]]?) => solve (hints.elim #[] (·.getElems)) close
+  | `(tactic| py_induct $[[$hints,*]]?) => solve (hints.elim #[] (·.getElems)) (discard byInduction)
 
 /-- The cheap start of `py_close`, for a goal that may well be false. -/
-elab "py_quick" : tactic => focus do
-  let quick := do
-    prepare #[]
-    unless (← getUnsolvedGoals).isEmpty do tactic `(tactic| (intros; first | omega | py_grind))
-  unless ← attempt 2000 quick do throwError "no quick method closes the goal"
-
-/-- As `py_close`, and then by induction on a list, string or count that the goal goes through. -/
-elab "py_auto" hints:(" [" term,* "]")? : tactic => solve (hints.elim #[] fun h => h.raw[1].getSepArgs.map (⟨·⟩)) true
+elab "py_quick" : tactic => solve #[] (close (thorough := false))
 
 end Bowsim.Lemmas

@@ -78,6 +78,156 @@ end
 theorem perm_of_count [BEq α] [LawfulBEq α] (h : ∀ x, xs.count x = ys.count x) : xs.Perm ys :=
   List.perm_iff_count.mpr h
 
+/-! ## Folds that are comprehensions
+
+A loop that adds to a total or to a list is read as the comprehension that gives the same.
+-/
+
+section
+variable {p : α → Prop} [DecidablePred p] {f : α → Int} {g : α → β} {zs : List β}
+
+@[simp] theorem foldl_total : xs.foldl (fun total x => total + f x) a = a + (xs.map f).sum := by
+  induction xs generalizing a <;> simp [*, Int.add_assoc]
+
+@[simp high] theorem foldl_collect : xs.foldl (fun all x => all ++ [g x]) zs = zs ++ xs.map g := by
+  induction xs generalizing zs <;> simp only [*, List.foldl_cons, List.foldl_nil] <;> simp
+
+@[simp] theorem foldl_if {step : β → α → β} {z : β} :
+    xs.foldl (fun state x => if p x then step state x else state) z = (xs.filter (p ·)).foldl step z := by
+  simp only [List.foldl_filter, decide_eq_true_eq]
+
+@[simp] theorem foldl_unless {step : β → α → β} {z : β} :
+    xs.foldl (fun state x => if p x then state else step state x) z = (xs.filter (¬p ·)).foldl step z := by
+  simp only [List.foldl_filter, decide_eq_true_eq, ite_not]
+
+@[simp] theorem foldl_max {ks : List Int} : ks.foldl max a = maxOf (a :: ks) := rfl
+@[simp] theorem foldl_min {ks : List Int} : ks.foldl min a = minOf (a :: ks) := rfl
+
+@[simp] theorem foldl_greater {ks : List Int} :
+    ks.foldl (fun best k => if best < k then k else best) a = maxOf (a :: ks) ∧
+      ks.foldl (fun best k => if best ≤ k then k else best) a = maxOf (a :: ks) := by
+  rw [← foldl_max]
+  constructor <;> (congr 1 <;> funext _ _ <;> omega)
+
+@[simp] theorem foldl_less {ks : List Int} :
+    ks.foldl (fun best k => if k < best then k else best) a = minOf (a :: ks) ∧
+      ks.foldl (fun best k => if k ≤ best then k else best) a = minOf (a :: ks) := by
+  rw [← foldl_min]
+  constructor <;> (congr 1 <;> funext _ _ <;> omega)
+
+@[simp] theorem listSlice_one [Inhabited α] (h : 0 < xs.length) : listSlice xs 0 1 = [listItem xs 0] := by
+  rw [listSlice_snoc (i := 0) (by omega) (by omega) (by omega) (by omega), listSlice_self]; rfl
+
+end
+
+/-! ## The parts of a sorted list
+
+These are in use from the start. They stand here as they are proved by items.
+-/
+
+section
+variable [LE α] [Std.IsLinearOrder α] [Inhabited α]
+
+theorem Sorted.le_of_mem_rest (h : Sorted xs) (member : x ∈ listFrom xs a) (first : 0 ≤ a) :
+    listItem xs a ≤ x := by
+  obtain ⟨i, _, last, rfl⟩ := mem_listFrom_iff.mp member
+  have := clip_cases xs.length a
+  exact h.item_le first (by omega) last
+
+theorem Sorted.le_of_mem_slice (h : Sorted xs) (member : x ∈ listSlice xs a b) (first : 0 ≤ b)
+    (last : b < xs.length) : x ≤ listItem xs b := by
+  obtain ⟨i, _, _, rfl⟩ := mem_listSlice_iff.mp member
+  have := clip_cases xs.length a
+  have := clip_cases xs.length b
+  exact h.item_le (by omega) (by omega) last
+
+theorem Sorted.ends (h : Sorted xs) (member : x ∈ xs) : listItem xs 0 ≤ x ∧ x ≤ listItem xs (-1) := by
+  obtain ⟨i, first, last, rfl⟩ := mem_iff_listItem.mp member
+  rw [listItem_of_neg (i := -1) (by omega) (by omega)]
+  exact ⟨h.item_le (by omega) first last, h.item_le first (by omega) (by omega)⟩
+
+omit [LE α] [Std.IsLinearOrder α] in
+theorem first_mem_rest (first : 0 ≤ a) (last : a < xs.length) : listItem xs a ∈ listFrom xs a :=
+  listItem_mem_listFrom (by have := clip_cases xs.length a; omega) last
+
+omit [LE α] [Std.IsLinearOrder α] in
+theorem mem_longer_rest (member : x ∈ listFrom xs b) (first : 0 ≤ a) (le : a ≤ b) : x ∈ listFrom xs a := by
+  obtain ⟨i, _, last, rfl⟩ := mem_listFrom_iff.mp member
+  exact listItem_mem_listFrom (by have := clip_cases xs.length a; have := clip_cases xs.length b; omega) last
+
+grind_pattern mem_longer_rest => x ∈ listFrom xs b, listFrom xs a where guard x ∈ listFrom xs b; a =/= b
+grind_pattern first_mem_rest => listFrom xs a, listItem xs a
+grind_pattern Sorted.le_of_mem_rest => Sorted xs, x ∈ listFrom xs a where
+  guard Sorted xs; guard x ∈ listFrom xs a; gen < 3
+grind_pattern Sorted.le_of_mem_slice => Sorted xs, x ∈ listSlice xs a b where
+  guard Sorted xs; guard x ∈ listSlice xs a b; gen < 3
+grind_pattern Sorted.ends => Sorted xs, x ∈ xs, listItem xs 0 where guard Sorted xs; guard x ∈ xs; gen < 3
+grind_pattern Sorted.ends => Sorted xs, x ∈ xs, listItem xs (-1) where guard Sorted xs; guard x ∈ xs; gen < 3
+
+end
+
+/-! ## Ways to say that a list is sorted
+
+Each is as Python's `all(…)` reads, with the checks on its indices and without.
+-/
+
+section
+variable [LE α] [Std.IsLinearOrder α] [Inhabited α]
+
+private theorem sorted_iff_steps :
+    (∀ i : Int, 0 ≤ i → i + 1 < xs.length → listItem xs i ≤ listItem xs (i + 1)) ↔ Sorted xs :=
+  ⟨fun h => Classical.byContradiction fun no =>
+      let ⟨i, first, last, descent⟩ := exists_descent no
+      descent (h i first last),
+    fun h _ first last => h.item_le first (by omega) last⟩
+
+theorem sorted_by_next : ((∀ i ∈ intRange 0 (xs.length - 1), listItem xs i ≤ listItem xs (i + 1)) ↔ Sorted xs) ∧
+    ((∀ i ∈ intRange 0 (xs.length - 1),
+      InRange xs i ∧ InRange xs (i + 1) ∧ listItem xs i ≤ listItem xs (i + 1)) ↔ Sorted xs) := by
+  simp only [← sorted_iff_steps, mem_intRange, InRange]
+  constructor <;> exact forall_congr' fun _ => by grind only
+
+theorem sorted_by_previous : ((∀ i ∈ intRange 1 xs.length, listItem xs (i - 1) ≤ listItem xs i) ↔ Sorted xs) ∧
+    ((∀ i ∈ intRange 1 xs.length,
+      InRange xs (i - 1) ∧ InRange xs i ∧ listItem xs (i - 1) ≤ listItem xs i) ↔ Sorted xs) := by
+  have plain : (∀ i ∈ intRange 1 xs.length, listItem xs (i - 1) ≤ listItem xs i) ↔ Sorted xs := by
+    simp only [mem_intRange]
+    exact ⟨fun h => sorted_iff_steps.mp fun i _ _ => by simpa using h (i + 1) (by omega),
+      fun h i _ => h.item_le (by omega) (by omega) (by omega)⟩
+  refine ⟨plain, .trans ?_ plain⟩
+  simp only [mem_intRange, InRange]
+  exact forall_congr' fun _ => by grind only
+
+omit [Std.IsLinearOrder α] in
+theorem sorted_by_pairs :
+    ((∀ i ∈ intRange 0 xs.length, ∀ j ∈ intRange (i + 1) xs.length, listItem xs i ≤ listItem xs j) ↔ Sorted xs) ∧
+    ((∀ i ∈ intRange 0 xs.length, ∀ j ∈ intRange (i + 1) xs.length,
+      InRange xs i ∧ InRange xs j ∧ listItem xs i ≤ listItem xs j) ↔ Sorted xs) := by
+  simp only [sorted_iff_items, mem_intRange, InRange]
+  exact ⟨⟨fun h i j _ _ _ => h i (by omega) j (by omega), fun h i _ j _ => h i j (by omega) (by omega) (by omega)⟩,
+    fun h i j _ _ _ => (h i (by omega) j (by omega)).2.2,
+    fun h i _ j _ => ⟨by omega, by omega, h i j (by omega) (by omega) (by omega)⟩⟩
+
+theorem sorted_by_zip : ((∀ p ∈ xs.zip (listFrom xs 1), p.1 ≤ p.2) ↔ Sorted xs) ∧
+    ((∀ p ∈ pairwise xs, p.1 ≤ p.2) ↔ Sorted xs) := by
+  have rest : listFrom xs 1 = xs.tail := by cases xs <;> rfl
+  rw [pairwise, ← rest, and_self, zip_eq_map, ← sorted_iff_steps]
+  simp only [List.forall_mem_map, mem_intRange, length_listFrom, and_imp]
+  refine forall_congr' fun i => forall_congr' fun first => ?_
+  have := clip_cases xs.length 1
+  refine imp_congr_ctx (by omega) fun _ => ?_
+  rw [listItem_listFrom first, show clip xs.length 1 + i = i + 1 by omega]
+
+end
+
+/-! ## Bounds that hold across a range -/
+
+theorem forall_below {n : Int} : (∀ i, a ≤ i → i < b → i < n) ↔ b ≤ a ∨ b ≤ n :=
+  ⟨fun h => by have := h (b - 1); omega, by omega⟩
+
+theorem forall_above {n : Int} : (∀ i, a ≤ i → i < b → n ≤ i) ↔ b ≤ a ∨ n ≤ a :=
+  ⟨fun h => by have := h a; omega, by omega⟩
+
 /-! ## By search
 
 With `open Search`, `grind` also asks for witnesses, and compares terms two by two.

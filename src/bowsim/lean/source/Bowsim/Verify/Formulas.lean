@@ -68,6 +68,7 @@ def comprehension? (run : Expr) : Option (Name × Name) :=
   | ``List.allM => some (``gives_allM, ``returns_allM)
   | ``List.anyM => some (``gives_anyM, ``returns_anyM)
   | ``List.foldlM => some (``gives_foldlM, ``returns_foldlM)
+  | ``ForIn.forIn => if (run.getArg! 1).isAppOf ``List then some (``gives_forIn, ``returns_forIn) else none
   | _ => none
 
 /-- A lemma whose argument `index` of `part` is made `e`. Returns it, and its open premises. -/
@@ -82,11 +83,37 @@ def instantiate (rule : Name) (part : Expr → Expr) (e : Expr) : MetaM (Expr ×
       else if ← isProof argument then premises := premises.push argument
   return (mkAppN lemma arguments, premises)
 
+/-- The state with which a round goes on, if it always does, and the proof of that. -/
+private partial def yielded (outcome : Expr) : OptionT MetaM (Expr × Expr) := do
+  match_expr ← whnfCore outcome with
+  | ForInStep.yield _ state => return (state, ← mkEqRefl outcome)
+  | ite _ test decision yes no =>
+    let ((a, first), (b, second)) := (← yielded yes, ← yielded no)
+    let proof ← mkAppOptM ``ite_yield #[none, test, decision, yes, no, a, b, first, second]
+    return ((← inferType proof).appArg!.appArg!, proof)
+  | _ => failure
+
+mutual
+
+/-- A `for` loop as a fold, if it is never left early, and the proof of `Gives`. -/
+partial def givesFold? (defs : Transparent) (loop : Expr) : OptionT MetaM (Expr × Expr) := do
+  let_expr ForIn.forIn _ list β _ σ xs start body := loop | failure
+  guard (list.isAppOf ``List)
+  withLocalDeclD `x β fun x => withLocalDeclD `state σ fun s => do
+    let (step, given) ← gives defs (body.beta #[x, s])
+    let (next, goes) ← yielded step
+    let next ← mkLambdaFVars #[s, x] (← tidy next)
+    let parts ← #[step, given, goes].mapM (mkLambdaFVars #[x, s] ·)
+    return (← mkAppM ``List.foldl #[next, start, xs],
+      mkAppN (.const ``gives_forIn []) #[β, σ, xs, body, start, parts[0]!, next, parts[1]!, parts[2]!])
+
 /-- What a run gives if it returns, with no trace of its checks, and the proof of `Gives`. -/
 partial def gives (defs : Transparent) (run : Expr) : MetaM (Expr × Expr) := do
   let run ← expose defs run
+  if let some fold ← givesFold? defs run then return fold
   let rule := match run.getAppFn.constName? with
     | ``Pure.pure => ``gives_pure
+    | ``ForIn.forIn => ``gives_value
     | ``MonadExcept.throw => ``gives_throw
     | ``Bind.bind => ``gives_bind
     | ``Functor.map => ``gives_map
@@ -101,6 +128,8 @@ partial def gives (defs : Transparent) (run : Expr) : MetaM (Expr × Expr) := do
       goal.appArg!.getAppFn.mvarId!.assign (← mkLambdaFVars xs value)
       premise.mvarId!.assign (← mkLambdaFVars xs proof)
   return (← instantiateMVars (← inferType proof).appArg!, ← instantiateMVars proof)
+
+end
 
 /-- The rule that takes the first step of a run with no loop, if it is of one of these forms. -/
 def rule? (run raises : Expr) : Option Name :=

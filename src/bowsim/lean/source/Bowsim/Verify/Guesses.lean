@@ -149,11 +149,13 @@ def soFar (stop cursor : Expr) : MetaM (Array (Expr × Expr)) := do
   let xs := stop.appArg!.appArg!
   return #[(xs, ← mkAppM ``listSlice #[xs, mkIntLit 0, cursor]), (stop, cursor)]
 
-/-- The parts of what is wanted after a loop, each said of what the loop has done so far. -/
+/-- The parts of what is wanted after a loop, each said of what the loop has done so far, and
+as it stands if it only asks for a member. -/
 partial def generalized (wanted : Expr) (changes : Array (Expr × Expr)) : MetaM (Array Expr) := do
   if let some (left, right) := wanted.and? then
     return (← generalized left changes) ++ (← generalized right changes)
   let changed ← changes.mapM fun (whole, part) => return (← kabstract wanted whole).instantiate1 part
+  let changed := if wanted.isAppOf ``Membership.mem then #[wanted] else changed
   return changed.foldl (fun all e => if all.contains e || e.isTrue then all else all.push e) #[]
 
 end Bowsim.Py.Verify

@@ -271,6 +271,29 @@ theorem returns_foldlM {step : α → β → Py α} {start : α}
     rw [List.forall_mem_cons] at h
     exact returns_bind (h.1 start) fun _ => ih h.2
 
+theorem ite_yield {c : Prop} [Decidable c] {x y : ForInStep σ} {a b : σ} (yes : x = .yield a)
+    (no : y = .yield b) : (if c then x else y) = .yield (if c then a else b) := by
+  split <;> assumption
+
+/-- A `for` loop that is never left early is a fold. -/
+theorem gives_forIn {body : β → σ → Py (ForInStep σ)} {start : σ} (step : β → σ → ForInStep σ)
+    (g : σ → β → σ) (h : ∀ x s, Gives (body x s) (step x s)) (goes : ∀ x s, step x s = .yield (g s x)) :
+    Gives (forIn xs start body) (xs.foldl g start) := by
+  induction xs generalizing start with
+  | nil => exact gives_pure
+  | cons x xs ih =>
+    rw [List.forIn_cons]
+    exact gives_bind (goes x start ▸ h x start) ih
+
+theorem returns_forIn {body : β → σ → Py (ForInStep σ)} {start : σ}
+    (h : ∀ x ∈ xs, ∀ s, Wp (body x s) (fun _ => True) Never) : Returns (forIn xs start body) := by
+  induction xs generalizing start with
+  | nil => exact ⟨_, rfl⟩
+  | cons x xs ih =>
+    rw [List.forall_mem_cons] at h
+    rw [List.forIn_cons]
+    exact returns_bind (h.1 start) fun | .done _ => ⟨_, rfl⟩ | .yield _ => ih h.2
+
 /-- The run returns, though the condition that is enough for that may fail. -/
 @[irreducible] def ReturnsAnyway (run : Py α) : Prop := Returns run
 

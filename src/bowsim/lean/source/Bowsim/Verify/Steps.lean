@@ -12,16 +12,34 @@ namespace Bowsim.Py.Verify
 
 open Lean Meta Elab
 
+/-- How hard an obligation is tried. -/
+inductive Effort where
+  | guess | close | induction
+  deriving BEq, Hashable
+
+/-- Whether each obligation that was tried was proved. -/
+abbrev Memory := IO.Ref (Std.HashMap (Expr × Effort) Bool)
+
+/-- The theorems for which a script is being sought, each with what its earlier scripts found. -/
+initialize searches : IO.Ref (NameMap Memory) ← IO.mkRef {}
+
 /-- How a proof is attempted. -/
 structure Strategy where
   defs : Transparent
   formula : Expr → MetaM Simp.Result
   /-- Also guess that what is wanted after a loop holds of the part that is done. -/
   generalize : Bool
+  /-- Read a loop that states no invariant as a fold, for an induction to follow. -/
+  fold : Bool
+  /-- Given only while a script is sought, when no proof is kept. -/
+  memory : Option Memory
 
 /-- Where the walk is. -/
 structure Position where
   kind : String := "postcondition"
+  /-- Where that which is to be shown is stated. -/
+  stated : Place := {}
+  /-- Where the step is that the walk has come to. -/
   place : Place := {}
   /-- Whether an invariant is being shown before its loop. -/
   entering : Bool := false
@@ -51,30 +69,52 @@ def closes (goal : MVarId) (tactic : TermElabM Syntax.Tactic) : TermElabM Bool :
   Term.withoutErrToSorry do
     return (← Tactic.run goal (Tactic.withoutRecover (Tactic.evalTactic tactic))).isEmpty
 
+private def tries (strategy : Strategy) (effort : Effort) (goal : MVarId) : TermElabM Bool :=
+  goal.withContext do
+    let attempt := within 100000 <| closes goal <| match effort with
+      | .guess => `(tactic| py_quick)
+      | .close => `(tactic| py_close)
+      | .induction => `(tactic| py_induct)
+    let some memory := strategy.memory | attempt
+    let key := (← instantiateMVars (← mkForallFVars (← getLocalHyps) (← goal.getType)), effort)
+    if let some proved := (← memory.get)[key]? then
+      if proved then goal.admit
+      return proved
+    let proved ← attempt
+    memory.modify (·.insert key proved)
+    return proved
+
 /-- Whether an obligation is proved. Recursive calls are unfolded once, and if need be twice. -/
-def prove (strategy : Strategy) (goal : MVarId)
-    (tactic : TermElabM Syntax.Tactic := `(tactic| py_close)) : TermElabM Bool :=
+def prove (strategy : Strategy) (goal : MVarId) (effort := Effort.close) : TermElabM Bool :=
   within 150000 do
     let some goal ← restate strategy.formula goal | return true
     let calls ← recursiveCalls strategy.defs goal
     let some goal ← unfoldCalls strategy.formula calls goal | return true
-    if ← within 100000 (closes goal tactic) then return true
+    if ← tries strategy effort goal then return true
     let deeper := (← recursiveCalls strategy.defs goal).filter (!calls.contains ·)
     if deeper.isEmpty then return false
     let some goal ← unfoldCalls strategy.formula deeper goal | return true
-    closes goal tactic
+    tries strategy effort goal
+
+/-- Whether a goal is of linear arithmetic on variables and their lengths. -/
+private def isLinear (goal : MVarId) : MetaM Bool := do
+  let beyond := [``Int.fdiv, ``Int.fmod, ``HMul.hMul, ``ite, ``SizeOf.sizeOf]
+  let isLength (e : Expr) := e.isAppOfArity ``List.length 2 || e.isAppOfArity ``String.length 1
+  let isHard (e : Expr) := beyond.any e.isConstOf || isLength e && !e.appArg!.isFVar
+  return ((← instantiateMVars (← goal.getType)).find? isHard).isNone
 
 /-- Whether a bound is proved by arithmetic, with no help from what is quantified. -/
 def proveBound (goal : MVarId) : TermElabM Bool := within 1000 <| goal.withContext do
   if ← within 300 (closes goal `(tactic| first | rfl | omega)) then return true
-  let beyond := [``Int.fdiv, ``Int.fmod, ``HMul.hMul, ``ite]
-  let isLength (e : Expr) := e.isAppOf ``List.length || e.isAppOf ``String.length
-  let isHard (e : Expr) := beyond.any e.isConstOf || isLength e && !e.appArg!.isFVar
-  if ((← instantiateMVars (← goal.getType)).find? isHard).isNone then return false
+  if ← isLinear goal then return false
   let quantified ← (← getPropHyps).filterM fun hypothesis => do
     let type ← instantiateMVars (← hypothesis.getType)
     return (type.find? fun e => e.isLambda || e.isForall && !e.isArrow).isSome
   closes (← goal.tryClearMany quantified) `(tactic| py_grind)
+
+/-- Whether a measure that is only guessed is shown to fall. -/
+def proveMeasure (strategy : Strategy) (goal : MVarId) : TermElabM Bool :=
+  proveBound goal <||> notM (isLinear goal) <&&> prove strategy goal .guess
 
 /-! ## Introducing variables and hypotheses -/
 
@@ -98,8 +138,9 @@ private partial def assume (goal : MVarId) (premise rest : Expr) : MetaM MVarId 
   let goal ← goal.replaceTargetDefEq (.forallE `h premise rest .default)
   if premise.isAppOf ``And && !rest.hasLooseBVars then
     return ← change goal (← rewrite ``and_imp (← goal.getType))
+  let isKnown ← (← getLCtx).anyM fun known => return (← instantiateMVars known.type) == premise
   let (hypothesis, goal) ← introNamed goal `h
-  if premise.isTrue then return ← goal.tryClear hypothesis
+  if premise.isTrue || isKnown then return ← goal.tryClear hypothesis
   if let some (_, .fvar _, right) := premise.eq? then
     if right.isAppOf ``Option.none then return ← subst goal hypothesis
   return goal
@@ -132,10 +173,21 @@ private structure Course where
   rounds : Expr → MetaM (Option Expr) := fun _ => pure none
   changes : Expr → MetaM (Array (Expr × Expr)) := fun _ => pure #[]
 
+/-- What a list is a view of, each with what stands for it when a loop has `done` some items. -/
+private def wholes (xs done : Expr) : MetaM (Array (Expr × Expr)) := do
+  match_expr xs with
+  | listFrom _ ys start =>
+    return #[(ys, ← mkAppM ``HAppend.hAppend #[← mkAppM ``listSlice #[ys, mkIntLit 0, start], done])]
+  | Dict.items κ ν d =>
+    #[(``Dict.keys, ``Prod.fst), (``Dict.values, ``Prod.snd)].mapM fun (view, part) => do
+      return (← mkAppM view #[d], ← mkAppM ``List.map #[← mkAppOptM part #[κ, ν], done])
+  | chars text => return #[(text, ← mkAppM ``Str.join #[toExpr "", done])]
+  | _ => return #[]
+
 private def courseOf (xs : Expr) : MetaM Course := do
   let ofList : Course := {
     rule := ``wp_for, item := fun _ item => pure item, cursorType := ← inferType xs
-    rounds := size?, changes := fun done => pure #[(xs, done)] }
+    rounds := size?, changes := fun done => return #[(xs, done)] ++ (← wholes xs done) }
   let since (start cursor : Expr) := if start.int? == some 0 then cursor else mkIntSub cursor start
   match_expr xs with
   | Lean.Loop.mk =>
@@ -252,7 +304,7 @@ partial def steps (strategy : Strategy) (here : Position) (goal : MVarId) :
   let continueWith (here : Position) (target : Expr) := do
     steps strategy here (← goal.replaceTargetDefEq target)
   let byRule (rule : Name) := do steps strategy here (← change goal (← rewrite rule target))
-  let leaf : MetaM Leaf := return ⟨← goal.replaceTargetDefEq (← tidy target), here.kind, here.place⟩
+  let leaf : MetaM Leaf := return ⟨← goal.replaceTargetDefEq (← tidy target), here.kind, here.stated⟩
   if let .forallE name domain rest _ := target then
     if ← isProp domain then return ← steps strategy here (← assume goal domain rest)
     return ← steps strategy here (← introNamed (← goal.replaceTargetDefEq target) name).2
@@ -268,7 +320,7 @@ partial def steps (strategy : Strategy) (here : Position) (goal : MVarId) :
     let place := if kind == "measure" && place.line == 0 then here.place else place
     if kind.startsWith "guess" then
       return #[⟨← goal.replaceTargetDefEq (← tidy inner), kind, place⟩]
-    continueWith { here with kind, place } inner
+    continueWith { here with kind, place, stated := place } inner
   | Round _ again after outcome =>
     let outcome ← whnfCore outcome
     continueWith here (mkApp (if outcome.isAppOf ``ForInStep.yield then again else after) outcome.appArg!)
@@ -297,7 +349,7 @@ partial def runSteps (strategy : Strategy) (here : Position) (goal : MVarId)
   let asserting (kind : String) (holds : Expr) (here : Position) := do
     let fact ← mkFreshExprSyntheticOpaqueMVar holds
     let rest ← (← goal.replaceTargetDefEq skip).assert `h holds fact
-    return (← next { here with kind } fact.mvarId!) ++ (← next here rest)
+    return (← next { here with kind, stated := here.place } fact.mvarId!) ++ (← next here rest)
   match_expr run with
   | located _ line text inner =>
     return ← next { here with place := .read line text } (← goal.replaceTargetDefEq (wp inner))
@@ -311,8 +363,10 @@ partial def runSteps (strategy : Strategy) (here : Position) (goal : MVarId)
     let post := .lam `m (.const ``Int []) (mkIntLE zero (.bvar 0)) .default
     return ← asserting "negative" (← mkAppM ``Ensures #[measure.appArg!, post]) here
   | ForIn.forIn _ _ _ _ _ xs start body =>
-    let plan ← plan strategy (← tidy xs) start body post
-    return ← loopSteps strategy here goal plan (if body.isLambda then body.bindingName! else `x)
+    let isPlain := (body.find? fun e => e.isConstOf ``invariant || e.isConstOf ``decreases).isNone
+    unless ← pure (strategy.fold && isPlain) <&&> Option.isSome <$> (givesFold? strategy.defs run).run do
+      let plan ← plan strategy (← tidy xs) start body post
+      return ← loopSteps strategy here goal plan (if body.isLambda then body.bindingName! else `x)
   | diverge _ => return #[⟨← goal.replaceTargetDefEq (.const ``False []), "ends", here.place⟩]
   | _ => pure ()
   if let some rule := rule? run raises then
@@ -321,14 +375,14 @@ partial def runSteps (strategy : Strategy) (here : Position) (goal : MVarId)
     let_expr And condition rest := ← goal.getType | failure
     let [safe, goal] ← goal.apply (← mkAppOptM ``guarded #[condition, rest]) | failure
     let kind := errorKind run.appArg!.consumeMData.appArg!
-    return (← next { here with kind } safe) ++ (← next here goal)
+    return (← next { here with kind, stated := here.place } safe) ++ (← next here goal)
   if ← isMatcherApp run then
     return ← (← Split.splitMatch goal run).toArray.flatMapM (next here)
   let α := (wp run).getArg! 0
   if let some (contract, premises) ← contract? run then
     let rule ← mkAppOptM ``Wp.of_contract #[α, post, raises, run, none, contract]
     let goal :: _ ← goal.apply rule | failure
-    let before ← premises.flatMapM (next { here with kind := "precondition" } ·.mvarId!)
+    let before ← premises.flatMapM (next { here with kind := "precondition", stated := here.place } ·.mvarId!)
     return before ++ (← next here goal)
   if run.isAppOf ``List.allM && raises.isConstOf ``Never then
     let onFalse ← strategy.formula (post.beta #[toExpr false])
@@ -359,7 +413,7 @@ partial def loopSteps (strategy : Strategy) (here : Position) (goal : MVarId) (p
     leaves.foldlM (init := #[]) fun failed leaf => do
       if leaf.kind != tag || failed.contains leaf.place.line then return failed
       let shown ← if plan.guesses[leaf.place.line]!.2 then proveBound leaf.goal
-        else prove strategy leaf.goal
+        else prove strategy leaf.goal .guess
       return if shown then failed else failed.push leaf.place.line
   let without (failed : Array Nat) :=
     { plan with guesses := (plan.guesses.zipIdx.filter (!failed.contains ·.2)).map (·.1) }
@@ -374,7 +428,7 @@ partial def loopSteps (strategy : Strategy) (here : Position) (goal : MVarId) (p
     introParts (← names.foldlM (fun goal name => (·.2) <$> introNamed goal name) goal) plan.names
   let round ← steps strategy inside (← enter cursors.1 goals[1]!)
   if let failed@⟨_ :: _⟩ ← failures round then return ← again (without failed)
-  unless ← (round.filter (·.kind == measureTag)).allM (prove strategy ·.goal) do
+  unless ← (round.filter (·.kind == measureTag)).allM (proveMeasure strategy ·.goal) do
     return ← again { plan with measures := plan.measures.tail }
   let last ← goals[2:].toArray.flatMapM fun goal => do steps strategy here (← enter cursors.2 goal)
   (first ++ round ++ last).filterM (notM ·.goal.isAssigned)
