@@ -1,7 +1,7 @@
 from dataclasses import dataclass, fields
 
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import bowsim as bs
@@ -63,7 +63,8 @@ def test_a_nearly_valid_instance_is_refused_by_a_typed_error(cls, data):
 
 def test_some_nearly_valid_embeddings_have_the_right_shape_and_one_wrong_entry():
     flaws = testing.nearly_valid(bs.BowEmbedding, max_size=1)
-    flawed = find(flaws, lambda f: "E has 1 − x" in f.flaw, settings=settings(phases=["generate"]))
+    only = settings(phases=[Phase.generate])
+    flawed = find(flaws, lambda f: "E has 1 − x" in f.flaw, settings=only)
     assert not bs.valid_bow(**flawed.fields)
     with pytest.raises(bs.ContractError, match=r"ValidBOW fails at row 0, column 0"):
         flawed.build()
