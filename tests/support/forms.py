@@ -151,7 +151,7 @@ COPIES = {
     "set": "set(@)",
     "table": "dict(@)",
     "counter": "@.copy()",
-    "groups": "defaultdict(list)",
+    "groups": "no_groups()",
 }
 # Lean's keywords and names, and pairs that meet once they are in camel case.
 NAMES = "x y end at fun have show then open Nat total vec α x_1 x1 a_b aB _z mut Type dot".split()

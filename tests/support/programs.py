@@ -181,7 +181,7 @@ class _Writer:
         """Two functions that call each other, and the first changes a list that it is given."""
         first, second = f"{name}_even", f"{name}_odd"
         calls = (f"{second}(n - 1, <text>)", f"{first}(n - 1, <!list>)")
-        lines = []
+        lines, has_vector, self.has_vector = [], self.has_vector, False
         for own, kind in [(first, "list"), (second, "text")]:
             scope = Scope({"n": "int", "x": kind}, frozenset("n"), "return <int>")
             lines += [f"def {own}(n: int, x: {ANNOTATIONS[kind]}) -> int:", "    if n <= 0:"]
@@ -189,6 +189,7 @@ class _Writer:
             body, scope = self.block(replace(scope, calls=calls), 1, scope.kinds)
             last = self.line(f"return <int> + {self.random.choice(calls)}", scope)
             lines += [*_indented([*body, last]), "", ""]
+        self.has_vector = has_vector
         return lines, (f"{first}(<int> % 3, <!list>)", f"{second}(<int> % 3, <text>)")
 
     def program(self, name):

@@ -401,6 +401,8 @@ def _spread(scope: Scope, target: object, arguments: Arguments) -> Arguments:
 def _applied(scope: Scope, function: ast.expr, values: Sequence[Expr], loop: bool = False) -> Expr:
     """What a lambda, or any other function, gives on some values."""
     if not isinstance(function, ast.Lambda):
+        if any(value.type == ty.NEVER for value in values):
+            return scope.wait(function)
         arguments = Arguments(ast.unparse(function), [Argument(scope, x) for x in values])
         return located(scope.attempt(function, lambda: _call(scope, function, arguments)), function)
     for name, value in zip(plain_parameters(function.args, len(values)), values, strict=True):

@@ -18,6 +18,7 @@ from bowsim.translate.calls import function_value
 from bowsim.translate.iteration import Argument, Arguments, as_list
 from bowsim.translate.scope import Scope
 
+_KEYWORD_ONLY = ("default", "fillvalue", "initial", "key", "repeat", "reverse")
 _LACKS = {
     "Py.Ord": "has no order in Lean",
     "DecidableEq": "holds a dict or a set, and cannot be a key or be sought; use a sorted tuple",
@@ -102,7 +103,8 @@ def _bound(row: Builtin, arguments: Arguments) -> list[Argument] | None:
     given = [positional.pop(0)] if row.name.startswith("a.") else []
     for part in [*row.call.args, *row.call.keywords]:
         word = part.arg if isinstance(part, ast.keyword) else None
-        argument = positional.pop(0) if positional else keywords.pop(word or "", None)
+        by_place = word not in _KEYWORD_ONLY or row.name.startswith(("heapq.", "itertools.groupby"))
+        argument = positional.pop(0) if positional and by_place else keywords.pop(word or "", None)
         if argument is None or argument.is_starred != isinstance(part, ast.Starred):
             return None
         if not isinstance(part, ast.Constant):

@@ -489,3 +489,11 @@ def groups_read_once(s: str) -> tuple[list[int], str, list[int]]:
         "".join(f"{len(list(g))}{k}" for k, g in groupby(s)),
         [sum(1 for _ in g) for _, g in groupby(s)],
     )
+
+
+@bs.definition
+def a_second_operand_is_no_default(a: str, b: str) -> tuple[str, str, list[int]]:
+    """
+    >>> a_second_operand_is_no_default("za", "b")
+    """
+    return min(a, b), max(b, a, b), min([3, 1], [2])
