@@ -8,6 +8,7 @@ import types
 import pytest
 
 import bowsim
+from bowsim.proving import prove
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -164,3 +165,36 @@ def test_status_comes_from_the_users_package_and_a_stale_one_is_refused(
     (tmp_path / "sizes.py").write_text(SOURCE.replace("else 0", "else 1"), "utf-8")
     done = blueprint("--package", "lean")
     assert done.returncode == 2 and "Sizes.lean is out of date" in done.stderr
+
+
+CONTRACTS = """
+from bowsim import ensures
+
+def size(words: list[str]) -> int:
+    ensures(lambda result: result >= 0)
+    return len(words)
+
+def first(words: list[str]) -> str:
+    ensures(lambda result: result in words)
+    return words[0]
+"""
+
+
+@pytest.mark.lean
+def test_what_prove_found_is_shown_until_the_file_changes(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("bowsim.proving.prover.cache_prefix", lambda: tmp_path / "cache" / "lean")
+    file = tmp_path / "found.py"
+    file.write_text(CONTRACTS, "utf-8")
+    script = prove(file).goals[0].script
+    site = bowsim.blueprint(file, out=tmp_path / "site")
+    assert site.counts == {"proved": 1, "refuted": 1}
+    page.goto(site.index.with_name("found.html").as_uri())
+    assert "User/Found.lean" in page.inner_text("#size .proof figcaption")
+    assert script in page.inner_text("#size .proof pre")
+    assert "IndexError" in page.inner_text("#first .counterexample p")
+    assert "words = []" in page.inner_text("#first .counterexample pre")
+
+    file.write_text(CONTRACTS.replace("len(words)", "-len(words)"), "utf-8")
+    site = bowsim.blueprint(file, out=tmp_path / "site", lean=False)
+    assert "run it on them again" in site.warnings[0]
+    assert "Found.lean" not in site.index.with_name("found.html").read_text("utf-8")

@@ -63,7 +63,7 @@ def prove(
     require_namespace(namespace, has_own=True)
     offered, origins, asked = _goals(sources, only)
     accepted, program, refusals = _translated(offered)
-    package = _cached("packages", origins[0].file) if out is None else Path(out)
+    package = cached_package(origins[0].file) if out is None else Path(out)
     require_no_other_lakefile(package)
     record = _cached("answers", package).with_suffix(".json")
 
@@ -172,6 +172,11 @@ def _translated(targets: list[Any]) -> tuple[list[Any], Program, dict[str, tuple
         program = translate(target for target in targets if target not in refusals)
     accepted = [target for target in targets if target not in refusals]
     return accepted, program, {origin_of(t).qualified: why for t, why in refusals.items()}
+
+
+def cached_package(file: Path | str) -> Path:
+    """Where the package is kept, with no ``out``, whose first goal is in this file."""
+    return _cached("packages", file)
 
 
 def _cached(kind: str, subject: Path | str) -> Path:

@@ -46,19 +46,21 @@ def blueprint(
 
     A source is a Python file, a module, a definition or a claim. Status is read from Lean, unless
     it is missing or ``lean`` is false. ``package`` is the folder that ``export`` or ``prove`` wrote
-    with this ``namespace``, where your proofs are. ``announce`` is told of each slow step, and
-    ``progress`` how much of a build is done.
+    with this ``namespace``, where your proofs are; without it, the one that ``prove`` keeps in your
+    cache. ``announce`` is told of each slow step, and ``progress`` how much of a build is done.
     """
     from bowsim.site.catalogue import all_entries, catalogue, exported, tally
-    from bowsim.site.findings import checked, unchecked
+    from bowsim.site.findings import checked, proved_package, unchecked
     from bowsim.site.pages import site_files  # its libraries are slow to load
 
     require_namespace(namespace, has_own=True)
     given = list(dict.fromkeys(map(_loaded, sources)))
-    own, warnings = exported(given), []
+    own, warnings = exported(given), list[str]()
     folder = None if package is None else Path(package)
     if folder is not None and given and not own:
         raise InputError(f"nothing of these sources goes to Lean, so {folder} cannot be of them")
+    if folder is None and own:
+        folder, warnings = proved_package(own, namespace)
     asks_lean = lean and (not given or bool(translate(own).goals))
     if asks_lean and find_toolchain():
         findings = checked(own, namespace, folder, announce, progress)

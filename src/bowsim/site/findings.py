@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from bowsim.core.errors import InputError
 from bowsim.lean.package.export import (
     Progress,
     export,
@@ -21,6 +23,7 @@ from bowsim.lean.package.selection import select
 from bowsim.lean.package.status import Status, Verdict
 from bowsim.lean.print.names import LIBRARY, Names
 from bowsim.lean.sources import Module, hand_written, module_path
+from bowsim.translate.program import translate
 
 if TYPE_CHECKING:
     from bowsim.testing import Report
@@ -33,6 +36,20 @@ class Findings:
     modules: Mapping[str, Module]
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     counterexamples: Mapping[str, Report] = field(default_factory=dict)
+
+
+def proved_package(own: Sequence[object], namespace: str) -> tuple[Path | None, list[str]]:
+    """The package that ``prove`` keeps of these sources; or a warning, if it is of older ones."""
+    from bowsim.proving.prover import cached_package  # Hypothesis is slow to load
+
+    files = dict.fromkeys(goal.origin.file for goal in translate(own).goals)
+    kept = [folder for folder in map(cached_package, files) if folder.is_dir()]
+    for folder in kept:
+        with suppress(InputError):
+            unchecked(own, namespace, folder)
+            return folder, []
+    stale = "what `bowsim prove` found is not of these files as they are now: run it on them again"
+    return None, [stale] * bool(kept)
 
 
 def unchecked(own: Sequence[object], namespace: str, package: Path | None) -> Findings:
