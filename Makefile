@@ -6,12 +6,15 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 
 .PHONY: docs demo test newest lowest lint generate sweep faults tensor-cores bench ordinary first-try lean proofs system
 
-# Export a small set of documents, and have Lean check its bag-of-words matrix.
+# Prove the README's function, and have Lean check the bag-of-words matrix of some documents.
+DEMO := export --documents examples/documents.txt --keywords examples/keywords.txt --out build/demo
 demo: $(VENV)/.library
-	@if $(BIN)/bowsim lean install; then build=--build; else build=; fi; \
-	$(BIN)/bowsim export --documents examples/documents.txt --keywords examples/keywords.txt \
-		--out build/demo $$build && \
-	if [ -z "$$build" ]; then echo "Exported, but not built: Lean is not installed."; fi
+	@if $(BIN)/bowsim lean install; then \
+		$(BIN)/bowsim prove examples/distinct.py --out build/distinct && $(BIN)/bowsim $(DEMO) --build; \
+	else \
+		$(BIN)/bowsim check examples/distinct.py && $(BIN)/bowsim $(DEMO) && \
+		echo "Tested and exported, but not proved: Lean is not installed."; \
+	fi
 
 # Lake compiles a module once, for the checkout and for every package that a test exports.
 test: export LAKE_ARTIFACT_CACHE := true

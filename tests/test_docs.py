@@ -137,11 +137,20 @@ def test_every_link_within_the_project_leads_somewhere(page):
     prose = re.sub("`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
     targets = re.findall(r"\]\(([^\s:#)]+)[#)]", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\(([^\s:#)]*)#([^)]+)\)", prose):
+        text = (page.parent / (target or page.name)).read_text("utf-8")
+        headings = (re.sub(r"[^\w -]", "", h).lower() for h in re.findall("(?m)^#+ (.*)", text))
+        named = re.findall('name="(.*?)"', text)
+        assert anchor in [*named, *(h.replace(" ", "-") for h in headings)], (target, anchor)
 
 
-def test_the_page_on_structures_opens_with_the_example_that_mypy_checks():
-    opening = blocks((ROOT / "docs" / "structures.md").read_text("utf-8"))[0][2]
-    assert (ROOT / "examples" / "first.py").read_text("utf-8").endswith(f'"""\n\n{opening}')
+@pytest.mark.parametrize(
+    ("page", "example"), [("README.md", "distinct.py"), ("docs/structures.md", "first.py")]
+)
+def test_a_page_opens_with_its_example(page, example):
+    """`make demo` proves the one, and a test has mypy check the other."""
+    opening = blocks((ROOT / page).read_text("utf-8"))[0][2]
+    assert (ROOT / "examples" / example).read_text("utf-8").endswith(opening)
 
 
 @pytest.mark.parametrize(
