@@ -20,7 +20,7 @@ from xopen import xopen
 from bowsim import InputError, LimitError
 from bowsim.cli.app import application
 from bowsim.corpus import dedup_files, find_duplicates
-from bowsim.corpus.shards import Corpus
+from bowsim.corpus.shards import Corpus, excerpt
 from bowsim.files import read_documents
 from bowsim.files.text import InputWarning
 
@@ -320,6 +320,7 @@ def test_a_long_answer_is_spelled_as_a_short_one(form, monkeypatch):
     Path("é.txt").write_text("\n".join(" ".join(map(str, row[: 1 + row[0]])) for row in rows))
     short = run(f"pairs é.txt --threshold 0 {form}")
     monkeypatch.setattr("bowsim.fast.lines._FEW_LINES", 0)
+    monkeypatch.setattr("bowsim.fast.lines._FIRST_CELLS", 2)
     assert run(f"pairs é.txt --threshold 0 {form}") == short
     assert short.count("é.txt" if not form else '"first"') == 150 * 149 // (2 if form else 1)
 
@@ -332,6 +333,19 @@ def test_a_report_of_many_blocks_is_the_same_as_one_of_one(out, monkeypatch):
     monkeypatch.setattr("bowsim.fast.lines._BLOCK_BYTES", 500)
     run(f"pairs a.txt --by jaccard --nearest 9 --out {out}")
     assert load(out) == load(f"short-{out}") and len(load(out)) == 180
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        (" \n a\tb\x1b\x00c ", "a b c"),
+        ("a" * 72 + " " * 99, "a" * 72),
+        ("a" + " \x08" * 99 + "b", "a b"),
+        ("a" * 72 + " " * 99 + "b", "a" * 71 + "…"),
+    ],
+)
+def test_an_excerpt_is_one_short_line(text, start):
+    assert excerpt(text) == start
 
 
 def test_many_shards_give_few_warnings():

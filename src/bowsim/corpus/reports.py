@@ -3,13 +3,12 @@
 A long answer names few documents and has few scores, so each is spelled once.
 """
 
-import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain
+from itertools import chain, compress
+from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -19,11 +18,12 @@ from bowsim.core.display import printable
 from bowsim.core.errors import InputError
 from bowsim.corpus.shards import Corpus, Label
 from bowsim.fast.jit import cut
-from bowsim.fast.lines import Slot, joined
+from bowsim.fast.lines import Slot, joined, kinds_of
 from bowsim.fast.pairs.goal import Measure
 from bowsim.fast.pairs.results import Pair
 from bowsim.fast.tokens import Integers
 from bowsim.files.atomic import check_output
+from bowsim.files.records import Id
 from bowsim.files.text import compressed, inner_suffix
 
 _BATCH = 1 << 14
@@ -89,8 +89,11 @@ class _Side:
     places: Integers
     column: Integers
 
-    def slot(self, spell: Callable[[int, Label], str]) -> Slot:
-        return Slot(list(map(spell, self.numbers, self.labels)), self.places, self.column)
+    def slot(self, pattern: str, spell: Callable[[Id], str] = str) -> Slot:
+        """The pattern's fields are 0 for the number, 1 for the id and 2 for the place."""
+        ids = (spell(label.id) for label in self.labels)
+        places = (spell(label.place) for label in self.labels)
+        return Slot(list(map(pattern.format, self.numbers, ids, places)), self.places, self.column)
 
 
 class PairReport:
@@ -101,37 +104,33 @@ class PairReport:
         used = np.zeros((2, len(corpus)), bool)
         for part in cut(len(table), _BATCH):
             used[0][table[part, 2]] = used[1][table[part, 3]] = True
-        either = np.flatnonzero(used[0] | used[1])
-        labels = dict(zip(either.tolist(), corpus.labels(either, excerpts), strict=True))
+        self._either = used[0] | used[1]
+        self._labels = corpus.labels(np.flatnonzero(self._either), excerpts)
         self._first, self._second = (
             _Side(
                 (np.flatnonzero(own) - offset).tolist(),
-                [labels[number] for number in np.flatnonzero(own).tolist()],
+                list(compress(self._labels, own[self._either].tolist())),
                 np.cumsum(own, dtype=table.dtype) - 1,
                 table[:, column],
             )
             for own, column, offset in zip(used, (2, 3), (0, corpus.split or 0), strict=True)
         )
-        samples, self._score_places, self._runs = _kinds_of_score(table)
-        self._scores = table[samples]
+        self._scores, self._kinds = kinds_of(table, (0, 1, 4)[: table.shape[1] - 2])
 
     def as_text(self) -> Iterator[memoryview]:
         """Each pair's similarity and its two documents, with a blank line between pairs."""
-        sides = (side.slot(lambda _, label: label_text(label)) for side in self._sides)
+        lines, places = list(map(label_text, self._labels)), np.cumsum(self._either) - 1
+        sides = (Slot(lines, places, side.column) for side in self._sides)
         return _without_start(joined([self._score(lambda score: f"\n{score.as_text()}"), *sides]))
 
     def as_json_items(self) -> Iterator[memoryview]:
         """The items of a list, each on a line of its own."""
-
-        def names(side: str, _: int, label: Label) -> str:
-            return f", {_members(self._names(side, label))}{'}' * (side == 'second')}"
-
         slots = [
-            self._first.slot(lambda number, _: f',\n  {{"first": {number}'),
-            self._second.slot(lambda number, _: f', "second": {number}'),
+            self._first.slot(',\n  {{"first": {0}'),
+            self._second.slot(', "second": {0}'),
             self._score(lambda score: f", {score.as_members()}"),
-            self._first.slot(partial(names, "first")),
-            self._second.slot(partial(names, "second")),
+            self._first.slot(", " + _members(self._names("first")), _to_json),
+            self._second.slot(", " + _members(self._names("second")) + "}}", _to_json),
         ]
         return _without_start(joined(slots))
 
@@ -146,14 +145,7 @@ class PairReport:
         separator = _SEPARATORS[inner_suffix(path)]
         scores = ["score", "jaccard" if measure == Measure.JACCARD else "cosine_squared", "inner"]
 
-        def spelled(fields: dict[str, object]) -> str:
-            if separator is None:
-                return _members(fields)
-            return separator.join(map(_cell, fields.values()))
-
-        def document(side: str, number: int, label: Label) -> str:
-            start = "{" * (separator is None and side == sides[0])
-            return start + spelled({side: number} | self._names(side, label)) + (separator or ", ")
+        first, second = ({side: "{0}"} | self._names(side) for side in sides)
 
         def score(own: _Score) -> str:
             exact = own.jaccard or own.cosine_squared
@@ -163,13 +155,17 @@ class PairReport:
                 return f"{decimal}{separator}{_quoted(exact, '')}{separator}{own.inner}\n"
             return f'"score": {decimal}, "{scores[1]}": {_quoted(exact)}, "inner": {own.inner}}}\n'
 
+        if separator is None:
+            patterns = ["{{" + _members(first) + ", ", _members(second) + ", "]
+        else:
+            patterns = [separator.join([*fields.values(), ""]) for fields in (first, second)]
         slots = [
-            own.slot(partial(document, side)) for own, side in zip(self._sides, sides, strict=True)
+            side.slot(pattern, _cell if separator else _to_json)
+            for side, pattern in zip(self._sides, patterns, strict=True)
         ]
         with compressed(draft, "wb", path.suffix) as file:
             if separator is not None:
-                names = ([side, *self._names(side, Label("", None, ""))] for side in sides)
-                file.write(f"{separator.join(chain(*names, scores))}\n".encode())
+                file.write(f"{separator.join([*first, *second, *scores])}\n".encode())
             for block in joined([*slots, self._score(score)]):
                 file.write(block)
 
@@ -179,39 +175,21 @@ class PairReport:
 
     def _score(self, spell: Callable[[_Score], str]) -> Slot:
         scores = map(_score_of, *self._scores.T.tolist())
-        return Slot(list(map(spell, scores)), self._score_places, self._runs)
+        return Slot(list(map(spell, scores)), np.arange(len(self._scores)), self._kinds)
 
-    def _names(self, side: str, label: Label) -> dict[str, object]:
-        named: dict[str, object] = {f"{side}_id": label.id} if self._with_ids else {}
-        return named | {f"{side}_place": label.place}
-
-
-def _kinds_of_score(table: Integers) -> tuple[Integers, Integers, Integers]:
-    """Ranked pairs stand in long runs of one score. This gives a pair of each different score,
-    which of these each run has, and each pair's run."""
-    columns = [table[:, column] for column in (0, 1, 4)[: table.shape[1] - 2]]
-    opens = np.zeros(len(table), bool)
-    opens[:1] = True
-    for column in columns:
-        opens[1:] |= column[1:] != column[:-1]
-    firsts = np.flatnonzero(opens)
-    keys = np.zeros(len(firsts), np.int64)
-    for column in columns:  # Ranks are below the number of pairs, so no key overflows.
-        values, ranks = np.unique(column[firsts], return_inverse=True)
-        _, samples, keys = np.unique(keys * len(values) + ranks, True, True)
-    runs = np.cumsum(opens, dtype=np.int32)
-    runs -= 1
-    return firsts[samples], keys, runs
+    def _names(self, side: str) -> dict[str, str]:
+        """The fields that name a document, each with its pattern for ``_Side.slot``."""
+        return ({f"{side}_id": "{1}"} if self._with_ids else {}) | {f"{side}_place": "{2}"}
 
 
 def _score_of(inner: int, product: int, _: int, __: int, union: int | None = None) -> _Score:
     """Of a row of the table."""
     if not product:
         return _Score(inner, None, None)
-    cosine = math.sqrt(inner * inner / product), _fraction(inner * inner, product)
+    cosine, squared = math.sqrt(inner * inner / product), _fraction(inner * inner, product)
     if union is None:
-        return _Score(inner, *cosine)
-    return _Score(inner, *cosine, inner / union, _fraction(inner, union))
+        return _Score(inner, cosine, squared)
+    return _Score(inner, cosine, squared, inner / union, _fraction(inner, union))
 
 
 def _fraction(above: int, below: int) -> str:
@@ -224,19 +202,21 @@ def _without_start(blocks: Iterator[memoryview]) -> Iterator[memoryview]:
     return chain([next(blocks)[1:]], blocks)
 
 
-def _members(fields: dict[str, object]) -> str:
-    return ", ".join([f'"{name}": {_to_json(value)}' for name, value in fields.items()])
+def _members(fields: dict[str, str]) -> str:
+    return ", ".join(f'"{name}": {value}' for name, value in fields.items())
 
 
-def _to_json(value: object) -> str:
-    return str(value) if type(value) is int else json.dumps(value)
+def _to_json(value: Id) -> str:
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
+    return "null" if value is None else str(value)
 
 
 def _quoted(fraction: str | None, missing: str = "null") -> str:
     return missing if fraction is None else f'"{fraction}"'
 
 
-def _cell(value: object) -> str:
+def _cell(value: Id) -> str:
     """Text is quoted, and gets an apostrophe where a spreadsheet would take it for a formula."""
     if not isinstance(value, str):
         return "" if value is None else str(value)

@@ -110,10 +110,13 @@ class Label(NamedTuple):
 
 def excerpt(text: str, width: int = 72) -> str:
     """The start of a document on one line, safe to print on a terminal."""
-    start = text.lstrip()[: 20 * width]
-    if not start.isprintable():
-        start = "".join(c if c.isprintable() else " " for c in start)
-    return shortened(" ".join(start.split()), width)
+    for length in width + width // 4, 20 * width:  # The first is nearly always enough.
+        start = " ".join(text.lstrip()[:length].split())
+        if not start.isprintable():
+            start = " ".join("".join(c if c.isprintable() else " " for c in start).split())
+        if len(start) > width or len(text) <= length:
+            break
+    return shortened(start, width)
 
 
 class Corpus:

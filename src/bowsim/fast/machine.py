@@ -115,6 +115,18 @@ def store(builder: Any, array: Any, index: Any, vector: Any) -> None:
     builder.store(vector, _address(builder, array, index, _VECTOR), align=1)
 
 
+@_operation("array int -> lanes")
+def load_bytes(builder: Any, array: Any, offset: Any) -> Any:
+    """The 64 bytes from ``offset`` on."""
+    return builder.load(_address(builder, array, offset, _BYTE, _VECTOR), align=1)
+
+
+@_operation("array int lanes -> none")
+def store_bytes(builder: Any, array: Any, offset: Any, vector: Any) -> None:
+    """Write the 64 bytes from ``offset`` on."""
+    builder.store(vector, _address(builder, array, offset, _BYTE, _VECTOR), align=1)
+
+
 @_operation("int -> lanes")
 def repeated(builder: Any, word: Any) -> Any:
     """A 64-bit word in every place: 0 gives no lane and −1 every lane."""
