@@ -190,6 +190,31 @@ def test_parquet_keeps_its_types_and_gives_them_to_json_as_text():
     ]
 
 
+def test_csv_keeps_the_numbers_that_json_lacks():
+    save("a.parquet", [{"text": str(x), "x": x} for x in (np.nan, -np.inf, None, 0.1)])
+    clean("a.parquet", out="b.csv")
+    assert [row["x"] for row in load("b.csv")] == ["NaN", "-Infinity", "", "0.1"]
+
+
+@pytest.mark.parametrize("out", ["o.parquet", "o.jsonl"])
+def test_parquet_that_was_saved_from_views_of_strings_is_as_any_other(out):
+    view = pa.string_view()
+    kinds = {"id": view, "text": view, "meta": pa.struct({"tags": pa.list_(view)})}
+    rows = [{"id": name, "text": "a", "meta": {"tags": [name]}} for name in "xy"]
+    pq.write_table(pa.Table.from_pylist(rows, pa.schema(kinds)), "a.parquet")
+    clean("a.parquet", out=out, dropped="d.csv", id_column="id")
+    assert (load(out), load("d.csv")[0]["dropped_id"]) == (rows[:1], "y")
+
+
+def test_a_column_in_the_names_of_folders_is_not_lost_in_silence():
+    for name in "lang=de/a.parquet", "lang=en/a.parquet", "lang=en/b.parquet":
+        save(name, RECORDS)
+    with warnings.catch_warnings(action="error"):
+        clean("lang=en", shards=True, out="o.parquet")
+    with pytest.warns(InputWarning, match="lang=de name a column"):
+        clean(["lang=en", "lang=de"], shards=True, out="o.parquet")
+
+
 def test_a_text_file_takes_only_the_texts_and_says_so():
     save("a.jsonl", [{"id": 1, "text": "a\r\nb"}])
     with pytest.warns(InputWarning, match="only the texts"):
@@ -216,6 +241,7 @@ def test_a_folder_is_one_document_a_file_unless_it_is_shards():
     ("name", "data", "message"),
     [
         ("b.jsonl", b'{"text": "a"}\n{"text": "b"\n{"text": "c"}\n', r"b\.jsonl, line 2\b"),
+        ("b.jsonl", b'{"text": "a"}\n{"text": "b\n{"text": "c"}\n', r"line 2: .* the line ends"),
         ("b.jsonl", b'{"text": "a"}\n{"text": ["b"]}\n', r"b\.jsonl, line 2: expected a string"),
         ("b.jsonl.gz", gzip.compress(b'{"text": "a"}\n\n{"text'), r"b\.jsonl\.gz, line 3\b"),
         ("b.txt.gz", gzip.compress(b"a\n" * 9)[:-9], r"b\.txt\.gz, line \d+ .* cut short"),
@@ -257,6 +283,7 @@ def test_a_shard_that_changes_midway_leaves_no_output(monkeypatch):
         ("dedup in/a.csv --out notes.py", "is not a file of records"),
         ("dedup k.txt --dropped in/a.csv", "is not a report"),
         ("dedup k.txt --out o.csv --dropped ./o.csv", "a file each"),
+        ("dedup in --shards --out clean/", "names a folder"),
         ("pairs in/a.csv --out in/a.csv", "the input itself"),
         ("pairs k.txt --out o.xlsx", "ends in .csv"),
         ("dedup in/a.csv --id key", "no id column 'key'; its records have 'id', 'text'"),

@@ -1,7 +1,6 @@
 """``bowsim dedup``: groups of near duplicates, and the corpus without them."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -24,7 +23,7 @@ from bowsim.cli.documents import (
     require_counts,
 )
 from bowsim.cli.progress import progress
-from bowsim.corpus.duplicates import Duplicates, Grouping, deduplicate, opened
+from bowsim.corpus.duplicates import Duplicates, Grouping, deduplicate, opened, output_file
 from bowsim.corpus.reports import label_text
 from bowsim.corpus.shards import Collection, Corpus
 from bowsim.fast.pairs.groups import DropRule
@@ -48,11 +47,11 @@ def dedup(
         ),
     ] = DropRule.CONNECTED,
     out: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="FILE", help="Write the kept records, as the suffix says."),
     ] = None,
     dropped: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
             metavar="FILE", help="Write which document each dropped one repeats: .csv or .jsonl."
         ),
@@ -72,11 +71,12 @@ def dedup(
     """Group near duplicates exactly, and write the documents to keep."""
     require_counts(shingles=shingles, threads=threads)
     asked = Grouping.of(by, threshold, rule)
+    kept, report = output_file(out), output_file(dropped)
     options = DocumentOptions(keywords, vocabulary, column, layout, no_header, encoding)
     collection = Collection.of(documents, options.reading, id_column, shards)
     features = options.features(documents, shingles)
     with opened([collection], features, cluster, threads, progress) as corpus:
-        found = deduplicate(corpus, asked, out, dropped, [keywords] if keywords else [])
+        found = deduplicate(corpus, asked, kept, report, [keywords] if keywords else [])
         print(_json(corpus, found, id_column) if as_json else _text(corpus, found), end="")
 
 

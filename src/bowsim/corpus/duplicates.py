@@ -1,6 +1,7 @@
 """``find_duplicates`` and ``dedup_files``: groups of near duplicates, and what to keep."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from bowsim.core.display import counted
+from bowsim.core.display import counted, printable
 from bowsim.core.errors import InputError
 from bowsim.corpus.reports import PairReport, check_report
 from bowsim.corpus.shards import Collection, Corpus, Shard, Stages, quietly
@@ -27,9 +28,11 @@ from bowsim.files.atomic import check_output, replacing
 from bowsim.files.documents import Layout, Reading, Records, layout_of
 from bowsim.files.parquet import arrow
 from bowsim.files.records import Form, Outline, outline
-from bowsim.files.text import compressed
+from bowsim.files.text import compressed, warn_of
 
 Threshold: TypeAlias = Fraction | Decimal | float | str
+
+_PARTITION = re.compile(r"\w+=.*")
 
 
 class Duplicates:
@@ -161,9 +164,16 @@ def dedup_files(
     asked, features = Grouping.of(by, threshold, rule), features_of(keywords, vocabulary, shingles)
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     collection = Collection.of(listed, Reading(column, layout, header, encoding), id_column, shards)
-    kept, report = (None if each is None else Path(each) for each in (out, dropped))
+    kept, report = output_file(out), output_file(dropped)
     with opened([collection], features, cluster, optional_count("threads", threads)) as corpus:
         return deduplicate(corpus, asked, kept, report)
+
+
+def output_file(name: Path | str | None) -> Path | None:
+    """A ``Path`` forgets a closing slash, and would make a file where a folder was meant."""
+    if isinstance(name, str) and name.endswith(("/", os.sep)):
+        raise InputError(f"{printable(name)} names a folder; name one file, such as clean.jsonl")
+    return None if name is None else Path(name)
 
 
 @contextmanager
@@ -197,6 +207,8 @@ def deduplicate(
     _check_outputs(out, dropped, [*corpus.sources(), *also_read] if out or dropped else [])
     corpus.scan()
     form = out and Form.of(out, list(corpus.visit(_outline, None, out)))
+    if out:
+        _warn_of_partitions(corpus.shards, out)
     corpus.warn_of_wordless("kept", range(len(corpus)))
     found = Duplicates(corpus.representatives(asked.measure, asked.threshold, asked.rule))
     with ExitStack() as drafts:
@@ -224,6 +236,16 @@ def _check_outputs(out: Path | None, dropped: Path | None, sources: list[Path | 
             arrow()
     if dropped:
         check_report(dropped, sources)
+
+
+def _warn_of_partitions(shards: Sequence[Shard], out: Path) -> None:
+    """Spark and Hive move a column out of the records, into the names of folders."""
+    partitions = [set(filter(_PARTITION.match, Path(shard.path).parent.parts)) for shard in shards]
+    if differing := set.union(*partitions) - set.intersection(*partitions):
+        warn_of(
+            f"folders such as {min(differing)} name a column, which {out} gets "
+            "only if the records hold it too"
+        )
 
 
 def _outline(_: Shard, records: Records, __: list[int], path: Path) -> Outline:

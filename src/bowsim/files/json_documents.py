@@ -215,7 +215,7 @@ def _values(text: str, start: int) -> Iterator[_Value]:
             value, end = _decode(text, start)
         except json.JSONDecodeError as error:  # It may be found only in a later record.
             next_line = text.find("\n", start) + 1
-            if 0 < next_line <= error.pos and _RECORD_OR_END.match(text, next_line):
+            if 0 < next_line <= error.pos + 1 and _RECORD_OR_END.match(text, next_line):
                 raise _CutShortError(error.msg, text, start) from None
             raise
         yield _Value(start, end, value)

@@ -41,6 +41,8 @@ def read_parquet(data: bytes, name: str, column: str | None) -> tuple[Any, list[
         check_size(sum(group.total_byte_size for group in groups), f"{name}, once unpacked,")
         check_memory(100 * file.metadata.num_rows, f"reading {name}")
         table = file.read(use_threads=False)
+        schema = pyarrow.schema(map(_without_views, table.schema), table.schema.metadata)
+        table = table if schema == table.schema else table.cast(schema)
         names = USUAL_COLUMNS if column is None else [column]
         found = [cells for each in names if (cells := column_of(table, each)) is not None]
         if not found and (column is not None or table.num_columns != 1):
@@ -50,6 +52,25 @@ def read_parquet(data: bytes, name: str, column: str | None) -> tuple[Any, list[
         if pyarrow.types.is_nested(cells.type):
             raise InputError(f"{name}: the documents' column holds {cells.type}, not strings")
         return table, cells.cast(pyarrow.large_string()).fill_null("").to_pylist()
+
+
+def _without_views(field: Any) -> Any:
+    """Arrow cannot take rows of a view of strings, which Parquet stores as any other string."""
+    pyarrow, kind = arrow(), field.type
+    inner = [_without_views(kind.field(place)) for place in range(kind.num_fields)]
+    if pyarrow.types.is_string_view(kind):
+        kind = pyarrow.large_string()
+    elif pyarrow.types.is_binary_view(kind):
+        kind = pyarrow.large_binary()
+    elif all(each == kind.field(place) for place, each in enumerate(inner)):
+        return field
+    elif pyarrow.types.is_struct(kind):
+        kind = pyarrow.struct(inner)
+    elif pyarrow.types.is_map(kind):
+        kind = pyarrow.map_(*inner[0].type)
+    else:
+        kind = pyarrow.large_list(*inner)
+    return field.with_type(kind)
 
 
 def column_of(table: Any, wanted: str) -> Any:

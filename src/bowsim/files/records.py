@@ -189,7 +189,10 @@ def _as_fields(value: Any) -> dict[str, Any]:
 def _cells(records: Records, rows: Sequence[int]) -> Iterator[dict[str, str]]:
     if records.layout != Layout.JSON:
         for row in _fields(records, rows):
-            yield {name: _cell(_plain(value)) for name, value in row.items()}
+            yield {  # A cell can hold NaN and the infinities, which JSON cannot.
+                name: _cell(value if isinstance(value, float) else _plain(value))
+                for name, value in row.items()
+            }
         return
     for number in rows:  # A number keeps its digits.
         yield {
