@@ -14,8 +14,8 @@ import bowsim
 from bowsim import constructions
 
 ROOT = Path(__file__).parents[1]
-PUBLIC = "constructions corpus encoder fast files floats network proving solving testing variables".split()
-PUBLIC += ["similarity.problems"]
+PUBLIC = "constructions corpus encoder fast files floats network proving".split()
+PUBLIC += "similarity.problems solving testing variables".split()
 NAMED = (type, types.FunctionType)
 
 
