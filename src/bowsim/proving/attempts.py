@@ -139,9 +139,13 @@ def scripts_for(
         return [(f"py_verify{flag}", hints) for flag in flags]
 
     likeliest, *others = ways(walked, modular)
-    scripts = [("py_evaluate", list[str]())] * (not goal.parameters) + [likeliest]
-    if related:
+    scripts = [likeliest]
+    if related:  # an induction that lacks its lemma is slow to fail
         scripts += [(likeliest[0], modular + related), ("py_verify", given([goal]) + related)]
+        if "+induction" in likeliest[0]:
+            scripts.reverse()
+    if not goal.parameters:
+        scripts.insert(0, ("py_evaluate", []))
     scripts += [*others, *ways([goal, *used], inlined)]
     if related or general:
         scripts += ways(walked, modular + related + general)

@@ -1,5 +1,6 @@
 import Bowsim.Lemmas.Views
 import Lean.Elab.Tactic.ElabTerm
+import Lean.Meta.Tactic.Cases
 import Lean.Meta.Tactic.Generalize
 import Lean.Meta.Tactic.Simp.Simproc
 
@@ -76,6 +77,11 @@ macro "py_order" : tactic => `(tactic|
     usr Sorted.le_of_mem_slice, usr first_mem_rest, usr mem_longer_rest, usr listItem_listSet,
     = length_listSet])
 
+/-- `grind` as a ring solver, without the many facts on the signs of products. -/
+macro "py_algebra" : tactic => `(tactic| (
+  simp -failIfUnchanged only [Int.mul_pow] at * <;>
+  open Bowsim.Lemmas.Algebra in grind -verbose only [usr square_cases, usr pow_halves, usr pow_step]))
+
 initialize registerTraceClass `py_verify
 
 /-- Run `method` within `budget` thousand heartbeats. Unless it closes every goal, undo it. -/
@@ -112,6 +118,32 @@ private def mentions (names : List Name) : TacticM Bool := withMainContext do
   (facts.push (← getMainTarget)).anyM fun fact =>
     return (← instantiateMVars fact).getUsedConstants.any names.contains
 
+/-- The declaration of a type, if it is one of the user's enums, unions or dataclasses. -/
+private def usersType? (type : Expr) : MetaM (Option InductiveVal) := do
+  let env ← getEnv
+  let some (.inductInfo info) := type.getAppFn.constName?.bind env.find? | return none
+  let root := (env.getModuleIdxFor? info.name).map (env.header.moduleNames[·.toNat]!.getRoot)
+  return if root.any [`Init, `Std, `Lean, `Bowsim].contains then none else info
+
+/-- Take a variable apart down to its first enum or union, and the dataclasses in that. -/
+private partial def casesOf (isWithin : Bool) (goal : MVarId) (x : Expr) : MetaM (Array MVarId) :=
+  goal.withContext do
+    unless x.isFVar && (← getLCtx).containsFVar x do return #[goal]
+    let some type ← usersType? (← inferType x) | return #[goal]
+    let isChoice := type.numCtors > 1
+    let holdsChoice ← forallTelescope (← getConstInfo type.ctors.head!).type fun fields _ =>
+      fields.anyM fun field => return (← usersType? (← inferType field)).any (·.numCtors > 1)
+    unless (if isWithin then !isChoice else isChoice || holdsChoice) do return #[goal]
+    (← goal.cases x.fvarId!).flatMapM fun case =>
+      case.fields.foldlM (init := #[case.mvarId]) fun goals field =>
+        goals.flatMapM (casesOf (isWithin || isChoice) · field)
+
+/-- A goal for each case of the variables that are enums or unions, if those are not too many. -/
+private def byCases : TacticM Unit := liftMetaTactic fun goal => do
+  let goals ← (← getLCtx).getFVars.foldlM (init := #[goal]) fun goals x =>
+    if goals.size > 8 then pure goals else goals.flatMapM (casesOf false · x)
+  return goals.toList
+
 /-- Close the goal with no induction, one conjunct at a time. The dear methods are for when it is
 `thorough`. -/
 private def close (thorough := true) : TacticM Unit := do
@@ -122,11 +154,16 @@ private def close (thorough := true) : TacticM Unit := do
       tactic `(tactic| (try subst_vars) <;> py_simp)
       if (← getUnsolvedGoals).isEmpty then return
       split
+      let cases ← getUnsolvedGoals >>= List.flatMapM fun goal => do
+        setGoals [goal]
+        byCases
+        unless (← getGoals) == [goal] do tactic `(tactic| all_goals py_simp)
+        getUnsolvedGoals
+      setGoals cases
       each do
         trace[py_verify] "{← getMainGoal}"
         attempt "omega" 500 (tactic `(tactic| omega))
-        <||> mentions [``HPow.hPow] <&&> attempt "powers" 1500
-          (tactic `(tactic| simp -failIfUnchanged only [Int.mul_pow] at * <;> grind only [usr pow_step]))
+        <||> mentions [``HPow.hPow, ``HMul.hMul] <&&> attempt "algebra" 1500 (tactic `(tactic| py_algebra))
         <||> mentions [``Sorted, ``Py.listSet] <&&> attempt "order" 3000 (tactic `(tactic| py_order))
         <||> attempt "grind" 4000 (tactic `(tactic| py_grind))
         <||> attempt "simp_all" (if thorough then 2000 else 500) (tactic `(tactic| simp_all <;> py_grind))

@@ -220,6 +220,28 @@ theorem sorted_by_zip : ((∀ p ∈ xs.zip (listFrom xs 1), p.1 ≤ p.2) ↔ Sor
 
 end
 
+/-! ## Arithmetic -/
+
+theorem square_cases (a : Int) : a = 0 ∨ 0 < a ^ 2 := by
+  have := square_bounds a
+  omega
+
+theorem pow_halves (a : Int) (m n : Nat) : (n ≠ 2 * m ∨ a ^ n = a ^ m * a ^ m) ∧
+    (n ≠ 2 * m + 1 ∨ a ^ n = a ^ m * a ^ m * a) := by
+  have := pow_step a m n
+  exact ⟨Decidable.not_or_of_imp this.2.1, Decidable.not_or_of_imp this.2.2⟩
+
+namespace Algebra
+scoped grind_pattern square_cases => a ^ 2
+scoped grind_pattern pow_halves => a ^ m, a ^ n where not_value m; not_value n; m =/= n
+end Algebra
+
+@[simp high] theorem cast_le_mean {n : Nat} (h : 0 < n) : (a : Rat) ≤ b / n ↔ n * a ≤ b := by
+  rw [le_div_iff (Rat.natCast_pos.mpr h), Rat.mul_comm]; norm_cast
+
+@[simp high] theorem mean_le_cast {n : Nat} (h : 0 < n) : (b : Rat) / n ≤ a ↔ b ≤ n * a := by
+  rw [div_le_iff (Rat.natCast_pos.mpr h), Rat.mul_comm]; norm_cast
+
 /-! ## Bounds that hold across a range -/
 
 theorem forall_below {n : Int} : (∀ i, a ≤ i → i < b → i < n) ↔ b ≤ a ∨ b ≤ n :=
