@@ -8,8 +8,9 @@ from typing import Any
 
 from bowsim.ir.tree import Call, Declaration, Function, Program, Promise, Role, walk
 from bowsim.lean.modules import OPTIONS, namespace_lines, namespaced
+from bowsim.lean.package.promises import promises
 from bowsim.lean.package.proofs import FOUND, HEARTBEATS
-from bowsim.lean.package.status import promises, rests_on
+from bowsim.lean.package.status import rests_on
 from bowsim.lean.print.names import Names
 from bowsim.lean.print.text import string_literal
 from bowsim.lean.sources import PRELUDE, VERIFY, Module
@@ -130,7 +131,8 @@ def scripts_for(
         loops = [function for function in functions if function.has_loop]
         is_bare = any(Promise.INVARIANT not in promises(function) for function in loops)
         flags = [" +generalize"] if is_bare else ["", *[" +generalize"] * bool(loops)]
-        if not goal.is_recursive:
+        # An induction may read a loop as a fold, and would then not show the goal's own invariants.
+        if not (goal.is_recursive or promises(goal) & {Promise.INVARIANT, Promise.DECREASES}):
             # What is wanted after one loop can be said of each round. Of two it cannot.
             calls = [x for x in walk(goal.statements) if isinstance(x, Call) and x.callee in loops]
             is_first = is_bare and len(calls) > 1

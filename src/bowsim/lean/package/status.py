@@ -12,8 +12,9 @@ from typing import Any
 from bowsim.core.display import some
 from bowsim.core.errors import InputError
 from bowsim.files.folder import digest
-from bowsim.ir.tree import Contract, Declaration, Function, Program, Promise, walk
+from bowsim.ir.tree import Declaration, Function, Program, Promise
 from bowsim.lean.package.layout import Package, definition_modules
+from bowsim.lean.package.promises import promises, unshown
 from bowsim.lean.print.declarations import declaration_text
 from bowsim.lean.print.names import Names
 from bowsim.lean.print.text import SOURCE
@@ -102,19 +103,16 @@ class LeanGoal:
         of_any_format = _ANY_FORMAT.search(without_comments(declaration_text(goal, names)))
         home, returns = names.home(goal), names.returns(goal)
         is_own = not goal.origin.in_library
-        called = (d for d in rests_on(goal)[1:] if isinstance(d, Function) and d in goals)
+        used = [d for d in rests_on(goal)[1:] if isinstance(d, Function)]
         return LeanGoal(
             f"{home}.{names.statement(goal)}",
             f"{home}.{returns}" if returns and is_own else None,
             _LEANS_FORMATS if of_any_format else "",
-            tuple(d.origin.qualified for d in called if promises(d) - {Promise.REQUIRES}),
-            tuple(goal.unchecked) * is_own,
+            tuple(
+                d.origin.qualified for d in used if d in goals and promises(d) - {Promise.REQUIRES}
+            ),
+            (*goal.unchecked, *unshown(goal, used)) if is_own else (),
         )
-
-
-def promises(function: Function) -> set[Promise]:
-    """The kinds of contract that a function states. Lean's run checks only a precondition."""
-    return {node.promise for node in walk(function.statements) if isinstance(node, Contract)}
 
 
 def rests_on(declaration: Declaration) -> list[Declaration]:
