@@ -1,5 +1,6 @@
 """The kernels against the integer reference, operation by operation."""
 
+import itertools
 import json
 import math
 import operator
@@ -15,7 +16,8 @@ from bowsim import ShapeError
 from bowsim.fast import arithmetic as driver
 from bowsim.fast import jit
 from bowsim.fast.arithmetic import Arithmetic
-from bowsim.fast.attention import attention
+from bowsim.fast.attention import AttentionArithmetic, attention
+from bowsim.fast.kernels import attention as one_pass
 from bowsim.fast.kernels import elementwise, shared_terms, softmax, tiles
 from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import compressed
@@ -78,7 +80,7 @@ def assert_every_product_gives(F, left, right, expected):
         shared_terms.shared_product(np.vstack([left, left]), right, out, F, tiling.steps)
         assert_same_bits(out, np.vstack([expected, expected]))
     for way in tiles.OnOverflow:
-        out, packed = np.empty(expected.shape), tiles.pack(left[None], tiling.carrier)
+        out, packed = np.empty(expected.shape), tiles.pack(left[None], tiling)
         whole = tiles.tiled_product(packed, right[None], out[None], tiling, math.inf, way)
         assert whole or way is not way.GUARD or not tiling.roomy  # Nothing is left to mend.
         sound = np.isfinite(out) & (way is not way.STOP) | whole
@@ -284,6 +286,32 @@ def test_attention_in_pieces_is_the_product_of_the_whole_softmax(F, inputs, n):
         for s in jit.cut(inputs * n, n)
     ]
     assert_same_bits(attention(F, K, Q, V, n), np.hstack(expected))
+
+
+@each(["float8_e4m3", "float8_e5m2", "float8_e4m3fn", "float16", "bfloat16", "tf32", "float32"])
+@pytest.mark.parametrize("scale", [1, 0.18])
+def test_attention_in_one_pass_gives_the_bits_and_counts_of_its_operations(F, scale):
+    own, rng, taken, attend = Arithmetic(F), np.random.default_rng(8), [], one_pass.attend
+
+    def recorded(*arguments):
+        taken.append(attend(*arguments))
+        return taken[-1]
+
+    narrow = [Arithmetic(FloatFormat.named(name)) for name in ("float16", "bfloat16")]
+    sizes = [2.0**-66, 0.01, 0.3, 1, 2, 5, float(F.largest) ** 0.5 / 3, float(F.largest)]
+    for tokens, size in itertools.product([own, *narrow] if F.p == 23 else [own], sizes):
+        K, Q, V = (
+            tokens.round(rng.normal(0, x, (14, 45))).reshape(2, 7, 45) for x in (size, size, 1)
+        )
+        steps = AttentionArithmetic(tokens, own, own, own, float(F(scale)))
+        (out, expected), (counts, every) = np.empty((2, *V.shape)), np.zeros((2, 3, 2, 2, 45))
+        with mock.patch.object(one_pass, "attend", recorded):
+            steps.stacks(K, Q, V, out, counts[:, :1])
+        steps.stacks(K, Q, V, expected, every)  # Counting underflows takes each operation alone.
+        assert_same_bits(out.reshape(14, 45), expected.reshape(14, 45))
+        assert np.array_equal(counts[:, 0], every[:, 0])
+    assert taken[:4] == [True] * 4
+    assert not taken[-1]
 
 
 @each(["float16", "float32", "p25q10", "p30q8", "float64", "float32_down"])

@@ -62,7 +62,7 @@ class _Fused(Arithmetic):
     def __init__(self, format: FloatFormat) -> None:
         super().__init__(format)
         self._fuse = 0.0
-        if self._tiling and self._tiling.steps.shift != 1:
+        if self._tiling and not self._tiling.native:
             self._tiling = None
 
     def _carefully(self, left: Array, right: Array, out: Array, mend: bool, tally: Array) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Factor:
 
     def __init__(self, stack: Array, bias: Array | None = None) -> None:
         self.shape, self._stack, self._bias = stack.shape, stack, bias
-        self._packed: dict[type, tiles.Packed] = {}
+        self._packed: dict[tuple[type, bool], tiles.Packed] = {}
         self._parts: dict[tuple[int, int], Factor] = {}
         if bias is not None and stack.size < _LEAST_CONVERTED_WORK:
             self._stack, self._bias = self.entries(), None
@@ -60,18 +60,19 @@ class Factor:
             self._parts[ends] = Factor(self._stack[:, :, part])
         return self._parts[ends]
 
-    def packed(self, carrier: type[np.floating[Any]]) -> tiles.Packed:
+    def packed(self, tiling: tiles.Tiling) -> tiles.Packed:
         """The entries as tiles take them."""
-        if carrier not in self._packed:
-            self._packed[carrier] = tiles.pack(self.entries(), carrier)
-        return self._packed[carrier]
+        if (layout := (tiling.carrier, tiling.native)) not in self._packed:
+            self._packed[layout] = tiles.pack(self.entries(), tiling)
+        return self._packed[layout]
 
 
 Left: TypeAlias = Array | Factor | SparseRows
 
 
 @cache
-def _rule(format: FloatFormat, carrier_p: int = 52) -> Rule:
+def rule_of(format: FloatFormat, carrier_p: int = 52) -> Rule:
+    """A format's rule, for lanes with so many fraction bits."""
     shift = 0.0 if format.p == carrier_p else 1.5 * 2.0 ** (carrier_p - format.p)
     beyond = (float(format.overflowed(sign)) for sign in (1, -1))
     sizes = 2.0**format.emin, 2.0**format.emax, 2.0**-format.p, shift, float(format.largest)
@@ -92,7 +93,7 @@ class Arithmetic:
     """
 
     def __init__(self, format: FloatFormat, operands: FloatFormat | None = None) -> None:
-        self.format, self.rule, self._tiling = format, _rule(format), _tiling(format)
+        self.format, self.rule, self._tiling = format, rule_of(format), _tiling(format)
         # A product that is exact may as well be fused with its addition.
         exact = 2 * (operands or format).p < format.p
         self._fuse = 2.0**format.emin if exact else math.inf
@@ -165,12 +166,17 @@ class Arithmetic:
             parts = [np.s_[:, columns] for columns in jit.share(scores.shape[1], count, WIDTH)]
             jit.spread(lambda at: self.softmax(scores[at], tally[at], sums, result), parts, count)
             return scores
+        self.exponentiate(scores, tally)
+        softmax.normalise(scores, (sums or self).rule, (result or self).rule, tally)
+        return scores
+
+    def exponentiate(self, scores: Array, tally: Array = NO_TALLY) -> Array:
+        """In place, exp(x ⊖ the column's maximum)."""
         if softmax.exponentiate(scores, self.rule, tally):
             undecided = scores < 0
             scores[undecided] = self._exactly(Float.exp, scores[undecided])
             if len(tally) > UNDERFLOWS:
                 tally[UNDERFLOWS] += (undecided & (scores == 0)).sum(axis=0)
-        softmax.normalise(scores, (sums or self).rule, (result or self).rule, tally)
         return scores
 
     def product(
@@ -191,7 +197,7 @@ class Arithmetic:
             self._product(left, right, out, tally)
             return out
         if isinstance(left, Factor) and self._tiling:
-            left.packed(self._tiling.carrier)
+            left.packed(self._tiling)
         parts = [np.s_[:, columns] for columns in jit.share(right.shape[1], threads, WIDTH)]
         jit.spread(lambda at: self._product(left, right[at], out[at], tally[at]), parts, threads)
         return out
@@ -204,7 +210,7 @@ class Arithmetic:
         if plain or not (tiling := self._tiling):
             self._carefully(left.entries(), right, out, False, tally)
             return
-        packed, way = left.packed(tiling.carrier), OnOverflow.GUARD
+        packed, way = left.packed(tiling), OnOverflow.GUARD
         if len(tally):
             way = OnOverflow.LEAVE
         elif shared_terms.serves(self.format, tiling, left.shape[1]):
@@ -222,7 +228,7 @@ class Arithmetic:
         F, large = self.format, out.size * right.shape[1] >= _LEAST_CONVERTED_WORK
         if large and F.p <= 10 and -63 <= F.emin < F.emax <= 64 and not self.rule.needs_error:
             singles = (factor.astype(np.float32, order="C") for factor in (left, right))
-            product.dense_product_in_float32(*singles, out, mend, _rule(F, 23), tally)
+            product.dense_product_in_float32(*singles, out, mend, rule_of(F, 23), tally)
         else:
             product.dense_product(left, right, out, mend, self.rule, tally)
 

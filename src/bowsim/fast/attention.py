@@ -1,16 +1,21 @@
 """Attention on arrays, in memory that is linear in the number of tokens."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import TypeAlias
 
 import numpy as np
 
+from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
-from bowsim.fast.arithmetic import EXP_WORK, Arithmetic, Factor
-from bowsim.fast.choice import holds
+from bowsim.fast.arithmetic import EXP_WORK, Arithmetic, Factor, rule_of
+from bowsim.fast.choice import has_kernels, holds
+from bowsim.fast.kernels import attention as in_one_pass
+from bowsim.fast.kernels import tiles
+from bowsim.fast.kernels.rounding import UNDERFLOWS
 from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import Array
 from bowsim.numbers.formats import FloatFormat
@@ -20,6 +25,7 @@ _Advance: TypeAlias = Callable[[int], object] | None
 _QUERIES = 128  # The scores of this many queries are held at a time,
 _SCORES = 1 << 15  # or those of several short inputs, up to this many.
 _MANY_KEYS, _FEW_QUERIES = 512, 32  # With more keys, only so few columns stay in the cache.
+_LEAST_QUERIES, _LEAST_SCORES = 8, 512  # These fill enough lanes for the one pass, and pay for it.
 _NO_TALLIES: Array = np.empty((3, 0, 0, 0))
 
 
@@ -66,15 +72,40 @@ class AttentionArithmetic:
         if threads != 1:
             work = count * keys * queries * (K.shape[1] + V.shape[1] + EXP_WORK)
             threads = jit.threads_for(work, threads)
-        parts = jit.cut(queries, _FEW_QUERIES if keys > _MANY_KEYS else _QUERIES)
-        jit.spread(attend, list(product(groups, parts)), threads)
+        jit.spread(attend, list(product(groups, jit.cut(queries, _QUERIES))), threads)
 
     @cached_property
     def _narrows(self) -> bool:
         return not holds(self.exponentials.format, self.products.format)
 
+    @cached_property
+    def _one_pass(self) -> in_one_pass.Plan | None:
+        F, tokens = self.products.format, self.tokens.format
+        alike = F == self.exponentials.format == self.quotients.format
+        if not (alike and type(self.products) is Arithmetic and math.isfinite(self.scale)):
+            return None
+        return _plan(F, tokens) if float(F(self.scale)) == self.scale else None
+
     def _attend(
         self, keys: Factor, Q: Array, values: Factor, out: Array, tallies: Array, advance: _Advance
+    ) -> None:
+        scores = Q.shape[0] * keys.shape[1] * Q.shape[2]
+        pays = Q.shape[2] >= _LEAST_QUERIES and scores >= _LEAST_SCORES
+        # As tiles do, the one pass sees no underflow, and leans on the processor's subnormals.
+        may = pays and tallies.shape[1] <= UNDERFLOWS and not flushes_subnormals()
+        done = False
+        if may and (plan := self._one_pass):
+            K, V = keys.packed(plan.tiling), values.packed(plan.tiling)
+            done = in_one_pass.attend(K, Q, V, out, self.scale, plan)
+        if not done:
+            step = _FEW_QUERIES if keys.shape[1] > _MANY_KEYS else _QUERIES
+            for part in jit.cut(Q.shape[2], step):
+                self._by_operations(keys, Q[..., part], values, out[..., part], tallies[..., part])
+        if advance:
+            advance(scores)
+
+    def _by_operations(
+        self, keys: Factor, Q: Array, values: Factor, out: Array, tallies: Array
     ) -> None:
         """All the inputs' scores stand side by side, so that short ones fill the lanes."""
         (count, height, _), width, kinds = keys.shape, Q.shape[2], tallies.shape[1]
@@ -91,8 +122,24 @@ class AttentionArithmetic:
         if kinds:
             tallies[0] += scaling.reshape(kinds, count, width)
             tallies[1] += weighing.reshape(kinds, count, width)
-        if advance:
-            advance(scores.size)
+
+
+@cache
+def _plan(format: FloatFormat, tokens: FloatFormat) -> in_one_pass.Plan | None:
+    """For float32 on tokens that it carries, and for a format that it carries on its own tokens."""
+    tiling, narrow = (tiles.tiling(F) if has_kernels(F) else None for F in (format, tokens))
+    if not (tiling and narrow and tiling.carrier is narrow.carrier is np.float32):
+        return None
+    if tiling.native:
+        return in_one_pass.Plan(
+            tiling, rule_of(format), rule_of(tokens, 23), np.empty(0, np.float32)
+        )
+    if format != tokens:
+        return None
+    own = Arithmetic(format)
+    gaps = own.round(np.minimum(in_one_pass.gaps(format.p), float(format.largest))[None])
+    table = own.exponentiate(np.vstack([-gaps, np.zeros(gaps.shape)]))[0].astype(np.float32)
+    return in_one_pass.Plan(tiling, rule_of(format, 23), rule_of(format, 23), table)
 
 
 def attention(

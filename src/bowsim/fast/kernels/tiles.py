@@ -46,8 +46,9 @@ from bowsim.fast.kernels.lanes import (
 from bowsim.fast.kernels.rounding import Array
 from bowsim.numbers.formats import FloatFormat
 
-ROWS = 6
-
+# The rows of a tile. With 16 registers, steps that round run best on six rows or on four.
+_NATIVE_ROWS, _ROUNDED_ROWS = 6, 6 if AVX512 else 12
+_FEW_ROWS = 6 if AVX512 else 4
 _TERMS_AHEAD, _ROWS_AHEAD = 128, 16  # A large model's weights come from main memory.
 _ONE = np.float32(1)
 
@@ -70,9 +71,14 @@ class Tiling(NamedTuple):
     steps: Steps
     roomy: bool
 
+    @property
+    def native(self) -> bool:
+        """Whether the format is its own carrier."""
+        return bool(self.steps.shift == 1)
+
 
 class Packed(NamedTuple):
-    """A stack of left factors in tiles of ``ROWS`` rows, and the range of their sizes."""
+    """A stack of left factors in tiles of a few rows, and the range of their sizes."""
 
     tiles: NDArray[Any]
     least: float
@@ -105,11 +111,11 @@ def tiling(format: FloatFormat) -> Tiling | None:
     return None
 
 
-def pack(left: Array, carrier: type[np.floating[Any]]) -> Packed:
+def pack(left: Array, tiling: Tiling) -> Packed:
     """Left factors as ``tiled_product`` takes them."""
-    stack, rows, depth = left.shape
-    tiles = np.empty((stack, -(-rows // ROWS), depth, ROWS), carrier)
-    return Packed(tiles, *_PACKERS[carrier](left, tiles, tiles.ravel()))
+    (stack, rows, depth), height = left.shape, _NATIVE_ROWS if tiling.native else _ROUNDED_ROWS
+    tiles = np.empty((stack, -(-rows // height), depth, height), tiling.carrier)
+    return Packed(tiles, *_PACKERS[tiling.carrier](left, tiles, tiles.ravel()))
 
 
 def aligned_lanes(rows: int, carrier: type[np.floating[Any]]) -> NDArray[Any]:
@@ -127,7 +133,7 @@ def tiled_product(
     A format that is its own carrier takes fused steps while every product is 0 or between
     ``fuse`` and its reciprocal in size. A column that ``left`` has to spare is added last.
     """
-    native, panel = tiles.steps.shift == 1, aligned_lanes(left.tiles.shape[2], tiles.carrier)
+    native, panel = tiles.native, aligned_lanes(left.tiles.shape[2], tiles.carrier)
     guard, stop = on_overflow is OnOverflow.GUARD, on_overflow is OnOverflow.STOP
     product = _PRODUCTS[tiles.carrier, native]
     finite = product(*left, right, out, panel, tiles.steps, fuse, tiles.roomy and guard, stop)
@@ -142,22 +148,23 @@ def rounded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
 
 
 @inlined
-def _times(a: Any, b: Lanes, floor: Any, steps: Steps) -> Lanes:
-    """a ⊗ b of finite values, with no overflow."""
-    c = size_at_least(a * (b * steps.shift), floor)
-    return fused(a, b, c) - c
+def _times(a: Any, b: Lanes, scale: Any, steps: Steps) -> Lanes:
+    """a ⊗ b of finite values, with no overflow, times ``scale``."""
+    shifted = a * (b * (scale * steps.shift))
+    c = size_at_least(shifted, steps.floor * scale)
+    return fused(shifted, _ONE / steps.shift, c) - c
 
 
 @inlined
 def saturated_term(a: Any, b: Lanes, steps: Steps) -> Lanes:
     """a ⊗ b of finite values, in a format that saturates."""
-    return clamped(_times(a, b, steps.floor, steps), steps.largest)
+    return clamped(_times(a, b, _ONE, steps), steps.largest)
 
 
 @inlined
 def guarded_term(a: Any, b: Lanes, steps: Steps) -> Lanes:
     """a ⊗ b of finite values, in a format that does not saturate."""
-    term = _times(a, b, steps.floor, steps)
+    term = _times(a, b, _ONE, steps)
     return where(abs(term) > steps.largest, term * steps.infinity, term)
 
 
@@ -187,7 +194,7 @@ def _normal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
 
 @inlined
 def _subnormal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return rounded_sum(total, _times(a, b * steps.scale, steps.floor * steps.scale, steps), steps)
+    return rounded_sum(total, _times(a, b, steps.scale, steps), steps)
 
 
 @inlined
@@ -197,7 +204,7 @@ def _saturating(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
 
 @inlined
 def _sums_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return guarded_sum(total, _times(a, b, steps.floor, steps), steps)
+    return guarded_sum(total, _times(a, b, _ONE, steps), steps)
 
 
 @inlined
@@ -212,9 +219,8 @@ def _fetch_lanes(array: Array, i: int, j: int) -> None:
         prefetch(array, (i, j + line))
 
 
-def _sweep_by(step: Callable[..., Lanes], whole: bool = AVX512) -> Callable[..., bool]:
-    """A tile's rows are taken in two halves, unless the registers hold the sums of the whole."""
-    rows = ROWS if whole else ROWS // 2
+def _sweep_by(step: Callable[..., Lanes], rows: int, height: int) -> Callable[..., bool]:
+    """A tile has ``height`` rows, and the registers hold the sums of ``rows``: 3, 4 or 6."""
 
     @inlined
     def sweep(
@@ -224,17 +230,19 @@ def _sweep_by(step: Callable[..., Lanes], whole: bool = AVX512) -> Callable[...,
         zero, last, finite = repeated(steps.scale - steps.scale), len(out) - 1, True
         for i in range(0, len(out), rows):
             u = v = w = x = y = z = zero
-            tile, top = tiles[i // ROWS], i % ROWS
+            tile, top = tiles[i // height], i % height
             for r in range(rows):
-                _fetch_lanes(out, i + r, j)
+                if out.shape[1] > WIDTH:
+                    _fetch_lanes(out, i + r, j)
             for k in range(len(panel)):
                 prefetch(tile, (k + _TERMS_AHEAD, 0))
                 b = load_whole(panel, (k, 0))
                 u, v = step(u, tile[k, top], b, steps), step(v, tile[k, top + 1], b, steps)
                 w = step(w, tile[k, top + 2], b, steps)
-                if whole:
-                    x, y = step(x, tile[k, 3], b, steps), step(y, tile[k, 4], b, steps)
-                    z = step(z, tile[k, 5], b, steps)
+                if rows > 3:
+                    x = step(x, tile[k, top + 3], b, steps)
+                if rows > 4:
+                    y, z = step(y, tile[k, top + 4], b, steps), step(z, tile[k, top + 5], b, steps)
             totals = u, v, w, x, y, z
             for r in range(rows):
                 store(out, (min(i + r, last), j), (totals[r] + zero) * unscale)
@@ -248,15 +256,31 @@ def _sweep_by(step: Callable[..., Lanes], whole: bool = AVX512) -> Callable[...,
     return sweep
 
 
-_sweep_single, _sweep_single_fused = _sweep_by(_native, True), _sweep_by(_fused, True)
-_sweep_double, _sweep_double_fused = _sweep_by(_native), _sweep_by(_fused)
-_sweep_normal, _sweep_subnormal = _sweep_by(_normal, True), _sweep_by(_subnormal)
-_sweep_saturating = _sweep_by(_saturating)
-_sweep_sums, _sweep_terms = _sweep_by(_sums_overflow), _sweep_by(_terms_overflow)
+sweep_single, _sweep_single_fused, _sweep_double, _sweep_double_fused = (
+    _sweep_by(step, rows, _NATIVE_ROWS)
+    for rows in (6, 6 if AVX512 else 3)
+    for step in (_native, _fused)
+)
+_sweep_normal = _sweep_by(_normal, 6, _ROUNDED_ROWS)
+_sweep_subnormal, _sweep_saturating, _sweep_sums, _sweep_terms = (
+    _sweep_by(step, _FEW_ROWS, _ROUNDED_ROWS)
+    for step in (_subnormal, _saturating, _sums_overflow, _terms_overflow)
+)
 
 
 @inlined
-def _widened(least: Lanes, greatest: Lanes, x: Lanes) -> tuple[Lanes, Lanes]:
+def sweep_unguarded(
+    tiles: Any, panel: Any, out: Array, j: int, steps: Steps, least: float, stop: bool
+) -> bool:
+    """A sweep by steps that round, where each product is 0 or at least ``least`` in size."""
+    unscale = _ONE / steps.scale
+    if least * steps.shift >= steps.floor:
+        return _sweep_normal(tiles, panel, out, j, steps, unscale, stop)
+    return _sweep_subnormal(tiles, panel, out, j, steps, unscale, stop)
+
+
+@inlined
+def widened(least: Lanes, greatest: Lanes, x: Lanes) -> tuple[Lanes, Lanes]:
     """The least size that is not zero and the greatest, with x among them. NaN counts as ∞."""
     size = smaller(abs(x), math.inf)
     return where(size > 0.0, smaller(size, least), least), larger(size, greatest)
@@ -265,14 +289,16 @@ def _widened(least: Lanes, greatest: Lanes, x: Lanes) -> tuple[Lanes, Lanes]:
 def _packer_for(element: Any) -> Callable[..., tuple[float, float]]:
     @kernel(strided(3), types.Array(element, 4, "C"), types.Array(element, 1, "C"))
     def packer(left: Array, tiles: Any, flat: Any) -> tuple[float, float]:
+        height, last = tiles.shape[3], left.shape[1] - 1
         for s in range(len(left)):
             for t in range(tiles.shape[1]):
-                for k in range(left.shape[2]):
-                    for r in range(ROWS):
-                        tiles[s, t, k, r] = left[s, min(t * ROWS + r, left.shape[1] - 1), k]
+                for top in range(0, height, _NATIVE_ROWS):
+                    for k in range(left.shape[2]):
+                        for r in range(_NATIVE_ROWS):
+                            tiles[s, t, k, top + r] = left[s, min(t * height + top + r, last), k]
         least, greatest = repeated(flat.dtype.type(math.inf)), repeated(flat.dtype.type(0))
         for i in range(0, len(flat), WIDTH):
-            least, greatest = _widened(least, greatest, load(flat, (i,)))
+            least, greatest = widened(least, greatest, load(flat, (i,)))
         return least_lane(least), greatest_lane(greatest)
 
     return packer
@@ -308,7 +334,7 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
                     _fetch_lanes(right[s], k + _ROWS_AHEAD, j)
                     if k < right.shape[1]:
                         store(panel, (k, 0), load(right, (s, k, j)))
-                    low, high = _widened(low, high, load_whole(panel, (k, 0)))
+                    low, high = widened(low, high, load_whole(panel, (k, 0)))
                 least, greatest = least_left * least_lane(low), greatest_left * greatest_lane(high)
                 job = left[s], panel, out[s], j, steps
                 if native:
@@ -316,16 +342,13 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
                         sweep_fused = _sweep_single_fused if single else _sweep_double_fused
                         right_everywhere &= sweep_fused(*job, one, False)
                     else:
-                        sweep = _sweep_single if single else _sweep_double
+                        sweep = sweep_single if single else _sweep_double
                         right_everywhere &= sweep(*job, one, False)
                     continue
                 can_guard = may_guard and greatest < math.inf
                 hasty = can_guard or stop
                 if not (guarded and can_guard):
-                    if least * steps.shift >= steps.floor:
-                        finite = _sweep_normal(*job, one / steps.scale, hasty)
-                    else:
-                        finite = _sweep_subnormal(*job, one / steps.scale, hasty)
+                    finite = sweep_unguarded(*job, least, hasty)
                     if stop and not finite:
                         return False
                     right_everywhere &= finite or can_guard
