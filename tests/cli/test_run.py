@@ -7,6 +7,7 @@ import pytest
 
 from bowsim import FloatFormat, InputError, matrix
 from bowsim.files import read_input, read_model
+from bowsim.files.model import read_tokens
 from bowsim.floats import convert_model
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -130,3 +131,16 @@ def test_each_number_is_rounded_once_though_float64_cannot_tell_it_from_a_tie(tm
 def test_bad_input_ends_in_its_cause(cli, options, text, message):
     done = cli("run", AVERAGE, "-", *options, stdin=text)
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+@pytest.mark.parametrize("wrapper", ["%s", '{"input": %s, "version": 1}'])
+def test_bare_numbers_are_read_as_the_same_numbers_in_quotes_are(tmp_path, wrapper):
+    F, path = FloatFormat.named("bfloat16"), tmp_path / "X.json"
+    texts = ["0", "-0.0", "0.1", "257", "1.00390625", "1.00390625000000000001", "3E+38", "1e-45"]
+    for more in ([], ["1e-400"], ["1e400"], ["9" * 400]):
+        path.write_text(wrapper % f"[[{', '.join(texts + more)}]]")
+        X, changed = read_tokens(path).rounded(F)
+        assert (X.to_list(), changed) == ([list(map(F, texts + more))], 6 + len(more))
+    path.write_text(wrapper % "[[1, true]]")
+    with pytest.raises(InputError, match="expected a number, found true"):
+        read_tokens(path)

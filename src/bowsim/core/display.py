@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from html import escape
 from itertools import islice
+from operator import call
 
 from bowsim.core.scalars import Numbers, find_numbers
 from bowsim.core.variables import S, T
@@ -80,8 +81,8 @@ def grid(height: int, width: int, cell: Callable[[int, int], str]) -> list[list[
 def as_text(cells: Sequence[Sequence[str]], align: str = ">") -> str:
     """Aligned columns. ``align`` has "<" or ">" for each, and its last goes for all the rest."""
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    specs = list(map("{}{}".format, align.ljust(len(widths), align[-1]), widths))
-    return "\n".join("  ".join(map(format, row, specs)).rstrip() for row in cells)
+    pads = [str.ljust if side == "<" else str.rjust for side in align.ljust(len(widths), align[-1])]
+    return "\n".join("  ".join(map(call, pads, row, widths)).rstrip() for row in cells)
 
 
 def as_html(cells: list[list[str]], caption: str) -> str:

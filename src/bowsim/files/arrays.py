@@ -6,13 +6,15 @@ import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
+from pydantic_core import from_json
 
 from bowsim.core.errors import InputError
 from bowsim.core.exact import Exact, parse_exact
@@ -23,6 +25,8 @@ from bowsim.numbers.formats import FloatFormat, Rounding
 _HEADERS = {(1, 0): npy.read_array_header_1_0, (2, 0): npy.read_array_header_2_0}
 _NUMERAL = r"-?[0-9]{1,40}+(?:/[1-9][0-9]{0,40}+|(?:\.[0-9]{1,60}+)?(?:[eE][+-]?[0-9]{1,2}+)?)"
 _NUMERALS = re.compile(rf"(?:{_NUMERAL}\n)*+")
+_OUTLINE = bytes.maketrans(b"123456789E", b"000000000e")  # It shows a long mantissa or exponent.
+_KEY_QUOTES = 4  # Those of "version" and "input".
 
 
 def is_npy(data: bytes) -> bool:
@@ -63,15 +67,10 @@ def write_npy(path: Path, height: int, parts: Iterable[NDArray[Any]]) -> None:
 
 
 class Numerals:
-    """A matrix as the texts of its entries. Only those that float64 leaves in doubt are parsed."""
+    """A matrix as its nearest float64s. Only entries that those leave in doubt are read exactly."""
 
-    def __init__(self, rows: list[list[str]], distinct: list[str]) -> None:
-        """``distinct`` has each of the texts once."""
-        self.shape, self._texts = (len(rows), len(rows[0])), distinct
-        places = dict(zip(distinct, range(len(distinct)), strict=True))
-        entries = map(places.__getitem__, chain.from_iterable(rows))
-        self._places = np.fromiter(entries, np.intp, math.prod(self.shape))
-        self._nearest = np.fromiter(map(_nearest, distinct), np.float64, len(distinct))
+    def __init__(self, text: str, nearest: NDArray[np.float64]) -> None:
+        self.shape, self._text, self._nearest = nearest.shape, text, nearest.ravel()
 
     @staticmethod
     def parse(text: str) -> "Numerals | None":
@@ -79,25 +78,15 @@ class Numerals:
         if '"shape"' in text:
             return None
         try:
-            rows = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=tuple)
-            if type(rows) is tuple:
-                (key, rows), version = sorted(rows, key=lambda pair: pair[0])
-                if (key, version) != ("input", ("version", "1")):
-                    return None
-            if not is_rectangle(rows):
-                return None
-            distinct = list(set(chain.from_iterable(rows)))
-            lines = "\n".join([*distinct, ""])
+            nearest = _bare(text) if text.count('"') <= _KEY_QUOTES else _quoted(text)
         except (ValueError, TypeError, RecursionError):
             return None
-        plain = _NUMERALS.fullmatch(lines) and lines.count("\n") == len(distinct) > 0
-        return Numerals(rows, distinct) if plain else None
+        return None if nearest is None or not nearest.size else Numerals(text, nearest)
 
     def exact_rows(self) -> list[list[Exact]]:
         """Every entry, exactly."""
-        exact = np.array(list(map(parse_exact, self._texts)), object)
-        rows: list[list[Exact]] = exact[self._places].reshape(self.shape).tolist()
-        return rows
+        exact = cache(parse_exact)
+        return [list(map(exact, row)) for row in _texts(self._text)]
 
     def rounded(self, format: FloatFormat) -> tuple[NDArray[np.float64], int] | None:
         """Each entry rounded once, and how many that changes; None if float64 cannot hold them."""
@@ -107,14 +96,53 @@ class Numerals:
         changed = values != self._nearest
         # Only at a value of the format, or halfway between two, does the rest of a number matter.
         finer = np.ldexp(np.frexp(self._nearest)[0], format.p + 2)
-        settled = format.rounding is Rounding.NEAREST_EVEN
-        for k in np.flatnonzero(finer == np.rint(finer)).tolist():
-            text, nearest = self._texts[k], float(self._nearest[k])
-            if not _is_exactly(text, nearest):
-                if changed[k] or not settled:
-                    values[k] = float(format(text))
-                changed[k] = True
-        return values[self._places].reshape(self.shape), int(changed[self._places].sum())
+        doubtful = np.flatnonzero(finer == np.rint(finer))
+        if doubtful.size:
+            texts = np.array(_texts(self._text), object).ravel()[doubtful].tolist()
+            inexact = {text for text in set(texts) if not _is_exactly(text, _nearest(text))}
+            settled, exactly = format.rounding is Rounding.NEAREST_EVEN, cache(format.__call__)
+            for k, text in zip(doubtful.tolist(), texts, strict=True) if inexact else ():
+                if text in inexact:
+                    if changed[k] or not settled:
+                        values[k] = float(exactly(text))
+                    changed[k] = True
+        return values.reshape(self.shape), int(changed.sum())
+
+
+def _texts(text: str) -> list[list[str]]:
+    """The rows of an input file, with each number as its text."""
+    rows = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=tuple)
+    if type(rows) is tuple:
+        (key, rows), version = sorted(rows, key=lambda pair: pair[0])
+        if (key, version) != ("input", ("version", "1")):
+            raise ValueError("not an input of this version")
+    if not is_rectangle(rows):
+        raise ValueError("not a matrix")
+    return cast(list[list[str]], rows)
+
+
+def _bare(text: str) -> NDArray[np.float64] | None:
+    """JSON's own numbers, with no object made of their texts. Any others go to ``_quoted``."""
+    outline = text.encode().translate(_OUTLINE, b"+-")
+    rows = from_json(text, allow_inf_nan=False)
+    if type(rows) is dict and type(rows.get("version")) is int and rows["version"] == 1:
+        rows = rows.get("input")
+    short = b"e000" not in outline and b"0" * 41 not in outline
+    if short and is_rectangle(rows) and {*map(type, chain.from_iterable(rows))} <= {float, int}:
+        return np.array(rows, np.float64)
+    return _quoted(text)
+
+
+def _quoted(text: str) -> NDArray[np.float64] | None:
+    """Numbers that may be strings, and fractions among them. Each distinct one is read once."""
+    rows = _texts(text)
+    distinct = list(set(chain.from_iterable(rows)))
+    lines = "\n".join([*distinct, ""])
+    if not (_NUMERALS.fullmatch(lines) and lines.count("\n") == len(distinct)):
+        return None
+    nearest = dict(zip(distinct, map(_nearest, distinct), strict=True))
+    entries = map(nearest.__getitem__, chain.from_iterable(rows))
+    return np.fromiter(entries, np.float64).reshape(len(rows), len(rows[0]))
 
 
 def _nearest(text: str) -> float:
