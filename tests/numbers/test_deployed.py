@@ -115,6 +115,7 @@ def test_blocks_results_and_special_values():
     ("arguments", "message"),
     [
         (("v100", "bf16", [1], [1], 0), "v100 take float16, not bfloat16"),
+        (("v100", "float32", [1], [1], 0), "v100 take float16, not float32"),
         (("h100", "bf16", [1], [1], 0, HALF), "sums bfloat16 in float32, not float16"),
         (("t4", "fp16", [1], [1], 0), "unknown GPU"),
         (("h100", "fp16", [1], [1, 2], 0), "equal lengths"),

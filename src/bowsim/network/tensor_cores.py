@@ -126,7 +126,7 @@ def tensor_core(
         raise NumberSystemError(f"a tensor core does not multiply {first} by {second}")
     if kind not in _UNITS[name]:
         known = ", ".join(_UNITS[name]).replace("fp8", ", ".join(_FP8))
-        raise InputError(f"the tensor cores of {name} take {known}, not {first}")
+        raise InputError(f"the tensor cores of {name} take {known}, not {as_format(inputs)}")
     sums = as_format(result)
     results = ("float32", "float16") if kind in ("float16", "fp8") else ("float32",)
     if sums.name not in results:
