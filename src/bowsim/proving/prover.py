@@ -92,7 +92,7 @@ def prove(
         _answer(o, answers.get(o.qualified), reports[o.qualified], refusals.get(o.qualified, ()))
         for o in asked
     )
-    if is_final:
+    if is_final and not refusals:  # the key does not cover what a refused goal calls
         with suppress(OSError):  # a cache that cannot be written only makes the next run slower
             remember(record, key(), found)
     return Answers(goals=found, package=package if toolchain else None, warnings=tuple(warnings))
