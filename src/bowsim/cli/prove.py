@@ -10,7 +10,6 @@ from bowsim.cli.documents import warn
 from bowsim.cli.progress import progress
 from bowsim.files.python import is_python_file
 from bowsim.lean.print.names import DEFAULT_NAMESPACE
-from bowsim.proving import prove
 
 
 def prove_command(
@@ -34,6 +33,8 @@ def prove_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the answers as JSON.")] = False,
 ) -> None:
     """Refute or prove each claim and contract. Lean's kernel checks each proof."""
+    from bowsim.proving import prove  # Hypothesis is slow to load.
+
     # An option takes one value, so the rest of `--only a b c` arrive among the files.
     sources = [name for name in files if not only or is_python_file(name)]
     listed = [*(only or ()), *(name for name in files if name not in sources)]

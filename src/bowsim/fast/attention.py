@@ -79,7 +79,7 @@ class AttentionArithmetic:
         return not holds(self.exponentials.format, self.products.format)
 
     @cached_property
-    def _one_pass(self) -> in_one_pass.Plan | None:
+    def _one_pass(self) -> in_one_pass.AttentionPlan | None:
         F, tokens = self.products.format, self.tokens.format
         alike = F == self.exponentials.format == self.quotients.format
         if not (alike and type(self.products) is Arithmetic and math.isfinite(self.scale)):
@@ -125,13 +125,13 @@ class AttentionArithmetic:
 
 
 @cache
-def _plan(format: FloatFormat, tokens: FloatFormat) -> in_one_pass.Plan | None:
+def _plan(format: FloatFormat, tokens: FloatFormat) -> in_one_pass.AttentionPlan | None:
     """For float32 on tokens that it carries, and for a format that it carries on its own tokens."""
     tiling, narrow = (tiles.tiling(F) if has_kernels(F) else None for F in (format, tokens))
     if not (tiling and narrow and tiling.carrier is narrow.carrier is np.float32):
         return None
     if tiling.native:
-        return in_one_pass.Plan(
+        return in_one_pass.AttentionPlan(
             tiling, rule_of(format), rule_of(tokens, 23), np.empty(0, np.float32)
         )
     if format != tokens:
@@ -139,7 +139,7 @@ def _plan(format: FloatFormat, tokens: FloatFormat) -> in_one_pass.Plan | None:
     own = Arithmetic(format)
     gaps = own.round(np.minimum(in_one_pass.gaps(format.p), float(format.largest))[None])
     table = own.exponentiate(np.vstack([-gaps, np.zeros(gaps.shape)]))[0].astype(np.float32)
-    return in_one_pass.Plan(tiling, rule_of(format, 23), rule_of(format, 23), table)
+    return in_one_pass.AttentionPlan(tiling, rule_of(format, 23), rule_of(format, 23), table)
 
 
 def attention(

@@ -40,7 +40,7 @@ _UNMET = {
 
 
 @dataclass(frozen=True)
-class Obligation:
+class ProofObligation:
     """What a script left unproved: its name in Lean, and its kind and place in the Python."""
 
     case: str
@@ -65,11 +65,11 @@ class Theorem:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ProofAttempt:
     """The first script that ran on a theorem, if one did, and the obligations that it left."""
 
     script: str | None
-    left: tuple[Obligation, ...]
+    left: tuple[ProofObligation, ...]
 
     @property
     def succeeded(self) -> bool:
@@ -188,10 +188,10 @@ def attempts_module(
     return Module.of([PRELUDE, VERIFY, *imports], *parts)
 
 
-def attempt_in(line: str) -> tuple[str, Attempt] | None:
+def attempt_in(line: str) -> tuple[str, ProofAttempt] | None:
     """The statement and the attempt that a line of Lean's output reports, if it is such a line."""
     if not line.startswith('{"'):
         return None
     fields: dict[str, Any] = json.loads(line)
-    left = tuple(Obligation(**obligation) for obligation in fields.get("left", ()))
-    return fields["statement"], Attempt(fields.get("script"), left)
+    left = tuple(ProofObligation(**obligation) for obligation in fields.get("left", ()))
+    return fields["statement"], ProofAttempt(fields.get("script"), left)

@@ -31,7 +31,7 @@ from bowsim.lean.toolchain import LeanBuildError, LeanTimeoutError, Toolchain
 from bowsim.library import library_modules
 from bowsim.proving.answers import Answer
 from bowsim.proving.attempts import (
-    Attempt,
+    ProofAttempt,
     Script,
     Theorem,
     attempt_in,
@@ -72,7 +72,7 @@ class Workspace:
         self._goals = [goal for goal in self.program.goals if not goal.origin.in_library]
         self._files = proof_files(folder, namespace)
         self._asked: list[Function] = []
-        self._attempts: dict[Theorem, Attempt] = {}
+        self._attempts: dict[Theorem, ProofAttempt] = {}
         self._theirs = {
             name: (statement, file)
             for file in self._files
@@ -177,7 +177,7 @@ class Workspace:
         }
 
     def _keep(
-        self, proofs: Mapping[Theorem, Attempt], reports: Mapping[str, Report]
+        self, proofs: Mapping[Theorem, ProofAttempt], reports: Mapping[str, Report]
     ) -> dict[str, Module]:
         """Write the package. A stub that was never touched gives way to a proof or a newer stub."""
         bodies, done = {}, []
@@ -206,7 +206,7 @@ class Workspace:
         self._files = proof_files(self.folder, namespace)
         return modules
 
-    def _uses_theirs(self, attempt: Attempt, proofs: Mapping[Theorem, Attempt]) -> bool:
+    def _uses_theirs(self, attempt: ProofAttempt, proofs: Mapping[Theorem, ProofAttempt]) -> bool:
         """Whether a script rests on a theorem that the user proved."""
         theirs = set(self._theirs)
         for theorem, earlier in proofs.items():
@@ -214,7 +214,7 @@ class Workspace:
                 theirs.add(theorem.name)
         return bool(theirs & {*attempt.given})
 
-    def _found_modules(self, proofs: Mapping[Theorem, Attempt]) -> dict[str, Module]:
+    def _found_modules(self, proofs: Mapping[Theorem, ProofAttempt]) -> dict[str, Module]:
         """The user's files may import the first module. The second imports the user's files."""
         namespace = self.names.namespace
         later = [theorem for theorem in proofs if self._uses_theirs(proofs[theorem], proofs)]
@@ -278,7 +278,7 @@ class Workspace:
         self,
         goal: Function,
         verdicts: Mapping[str, Verdict],
-        proofs: Mapping[Theorem, Attempt],
+        proofs: Mapping[Theorem, ProofAttempt],
         built: Collection[str],
     ) -> Answer:
         origin, theorems = goal.origin, theorems_of(goal, self.names)

@@ -47,7 +47,7 @@ _ZERO, _ONE, _INFINITY = np.float32(0), np.float32(1), np.float32(math.inf)
 _LAG = 8  # Rows between looking one up and adding it.
 
 
-class Plan(NamedTuple):
+class AttentionPlan(NamedTuple):
     """The formats of one attention."""
 
     tiling: Tiling
@@ -64,7 +64,9 @@ def gaps(p: int) -> Array:
     return bits.view(np.float32).astype(np.float64)
 
 
-def attend(keys: Packed, Q: Array, values: Packed, out: Array, scale: float, plan: Plan) -> bool:
+def attend(
+    keys: Packed, Q: Array, values: Packed, out: Array, scale: float, plan: AttentionPlan
+) -> bool:
     """out[s] = values[s] ⊗ σ(keys[s] ⊗ Q[s] ⊗ scale). False if it is out of range or undecided."""
     queries, scores = (aligned_lanes(X.tiles.shape[2], np.float32) for X in (keys, values))
     flat, wide = scores.ravel(), np.empty((1, WIDTH))
