@@ -3,6 +3,7 @@
 Nothing slow is imported here, so that Ctrl-C is handled from the first moment.
 """
 
+import gc
 import io
 import os
 import signal
@@ -16,6 +17,7 @@ _BROKEN_PIPE = 141
 
 def main() -> None:
     """Run the command line. No input ends in a traceback."""
+    gc.set_threshold(50_000)  # Imports and translation make many objects that all stay alive.
     interrupted = False
 
     def interrupt(*_: object) -> None:

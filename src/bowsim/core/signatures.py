@@ -161,6 +161,7 @@ def own_type(cls: type) -> StructureType:
     return StructureType(cls, parameters_of(cls))
 
 
+@memo
 def constraints_of(target: Any, owner: type | None = None) -> dict[str, tuple[Constraint, ...]]:
     """The constraints on each parameter of a function, or field of a dataclass, that has some."""
     if isinstance(target, type):

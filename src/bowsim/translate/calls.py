@@ -6,7 +6,7 @@ import inspect
 import math
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 from bowsim.core import types as ty
@@ -45,6 +45,7 @@ _DIMENSIONS: dict[tuple[object, str], int] = {
     (Succ, "base"): 0,
     **{(head, name): k for head in (Sum, Prod, Pow) for k, name in enumerate("ab")},
 }
+_signature = lru_cache(maxsize=4096)(inspect.signature)
 _FORMAT_FIELDS = {"p": "FloatFormat.mantissaBits", "q": "FloatFormat.exponentBits"}
 
 
@@ -113,7 +114,7 @@ def display(t: Type, items: Sequence[Expr]) -> Expr:
 def bound(scope: Scope, target: Callable[..., Any], arguments: Arguments, *first: Expr) -> Given:
     """Each parameter of ``target`` with its argument or default. ``first`` is ``self``, if any."""
     arguments.taking(0, len(arguments.positional), *arguments.keywords)
-    signature, own = inspect.signature(target), [Argument(scope, x) for x in first]
+    signature, own = _signature(target), [Argument(scope, x) for x in first]
     try:
         given = signature.bind(*own, *arguments.positional, **arguments.keywords).arguments
     except TypeError as error:

@@ -50,6 +50,9 @@ def truth(scope: Scope, value: Expr, wanted: Type = PROPOSITION) -> Expr:
             return Operation(PROPOSITION, op.IS_FILLED, (value,))
         case ty.SetType() | ty.DictType():
             return truth(scope, operate(scope, len, value))
+        case ty.EnumType(cls) if all(cls):
+            scope.discard([value])
+            return known(True)
         case ty.TupleType() | ty.StructureType():
             scope.discard([value])
             return known(t != ty.TupleType(()))
