@@ -164,6 +164,19 @@ def test_a_goal_that_lean_cannot_state_is_still_searched(tmp_path, no_lean):
     assert zero.status == "refuted"
 
 
+def test_a_method_and_a_property_of_a_plain_dataclass_are_goals(tmp_path, no_lean):
+    (tmp_path / "boxes.py").write_text(
+        "from dataclasses import dataclass\nfrom bowsim import ensures\n\n"
+        "@dataclass(frozen=True)\nclass Box:\n    n: int\n\n"
+        "    @property\n    def more(self) -> int:\n"
+        "        ensures(lambda r: r > self.n)\n        return self.n\n\n"
+        "    def same(self) -> int:\n"
+        "        ensures(lambda r: r == self.n)\n        return self.n\n"
+    )
+    more, same = prove(tmp_path / "boxes.py").goals
+    assert (more.status, same.status, same.reasons) == ("refuted", "open", ())
+
+
 def test_the_command_prints_json_and_fails_unless_all_is_proved(cli, file, tmp_path):
     done = cli("prove", file, "--only", "doubling_grows", "--json", "--out", tmp_path / "out")
     (goal,) = json.loads(done.stdout)["goals"]

@@ -129,6 +129,15 @@ def _dimensions_in(t: Type) -> Iterator[Var]:
                 yield from variables_in(size)
 
 
+def owner_of(function: Callable[..., Any]) -> type | None:
+    """The class of which a function is a method or a property."""
+    home: Any = sys.modules.get(function.__module__)
+    for name in function.__qualname__.split(".")[:-1]:
+        home = getattr(home, name, None)
+    member = vars(home).get(function.__name__) if isinstance(home, type) else None
+    return home if getattr(member, "fget", member) is function else None
+
+
 @memo
 def fields_of(cls: type) -> dict[str, Type]:
     """The fields that a dataclass is built from, typed in its own type variables."""

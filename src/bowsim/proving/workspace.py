@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -170,7 +171,13 @@ class Workspace:
         verdicts: Mapping[str, Verdict] = {}
         if built:
             trusted = trusted_modules(self.folder, modules, self.names.namespace)
-            verdicts = audit(self.toolchain, self.folder, built, statements, trusted).claims
+            left = partial(self._left, 1)
+            try:
+                verdicts = audit(
+                    self.toolchain, self.folder, built, statements, trusted, left
+                ).claims
+            except LeanTimeoutError:
+                self.is_late = True
         return {
             goal.origin.qualified: self._answer(goal, verdicts, proofs, built)
             for goal in self._asked

@@ -2,7 +2,6 @@
 
 import inspect
 import math
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -16,7 +15,7 @@ from bowsim.core.conditions import has_contract
 from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import mark_of
 from bowsim.core.scalars import Numbers
-from bowsim.core.signatures import signature_of, types_in
+from bowsim.core.signatures import owner_of, signature_of, types_in
 from bowsim.core.types import ANYTHING, INT, STATEMENT, Kind
 from bowsim.numbers.reals import REALS
 from bowsim.testing.cases import Cases, OwnCases, cases_of
@@ -71,15 +70,7 @@ def is_goal(value: object) -> bool:
 def _methods(cls: type) -> Iterator[Any]:
     for name, member in list(vars(cls).items()):
         if name not in ("__init__", "__new__", "__post_init__"):
-            yield member.__func__ if isinstance(member, staticmethod) else member
-
-
-def _owner(goal: Callable[..., Any]) -> type | None:
-    """The class of which the goal is a method."""
-    home: Any = sys.modules.get(goal.__module__)
-    for name in goal.__qualname__.split(".")[:-1]:
-        home = getattr(home, name, None)
-    return home if isinstance(home, type) and vars(home).get(goal.__name__) is goal else None
+            yield getattr(member, "__func__", getattr(member, "fget", member))
 
 
 def check(
@@ -112,7 +103,7 @@ def check(
     if not is_goal(claim):
         name = getattr(claim, "__name__", claim)
         raise ArgumentError(f"{name!s:.60} is not marked @claim, and has no contract")
-    mark, owner = mark_of(claim), _owner(claim)
+    mark, owner = mark_of(claim), owner_of(claim)
     mark = mark if isinstance(mark, ClaimMark) else ClaimMark()
     space = cases_of(claim, mark.cases if cases is None else cases, numbers, max_size, sizes, owner)
     untyped = [name for name, t in space.parameters.items() if t == ANYTHING]

@@ -10,7 +10,7 @@ from bowsim.core.claim import ClaimMark
 from bowsim.core.conditions import has_contract
 from bowsim.core.errors import ArgumentError
 from bowsim.core.marks import DefinitionMark, mark_of
-from bowsim.core.signatures import signature_of
+from bowsim.core.signatures import owner_of, signature_of
 from bowsim.core.structures import is_exported
 from bowsim.core.types import FORMAT, DictType, TypeType, variables_in
 from bowsim.ir.refusals import Refusal, TranslationError, UnsupportedError
@@ -86,7 +86,7 @@ def _is_exported(value: object) -> bool:
 
 def _declared(declarations: Declarations, target: Any) -> Iterator[Declaration]:
     if not isinstance(target, type):
-        yield from _function(declarations, target, None)
+        yield from _function(declarations, target, owner_of(target))
     elif abstract_parent(target):
         yield declarations.subclass(target)
     else:

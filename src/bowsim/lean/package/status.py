@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
@@ -19,7 +19,7 @@ from bowsim.lean.print.declarations import declaration_text
 from bowsim.lean.print.names import Names
 from bowsim.lean.print.text import SOURCE
 from bowsim.lean.sources import PROOFS, SPEC, hand_written, reached, without_comments
-from bowsim.lean.toolchain import LeanBuildError, Toolchain
+from bowsim.lean.toolchain import LeanBuildError, LeanTimeoutError, Toolchain
 
 STATUS_FILE = "status.json"
 """What Lean last said of each claim, so that spec/ can be written without Lean."""
@@ -129,8 +129,9 @@ def audit(
     roots: Iterable[str],
     claims: Mapping[str, LeanGoal],
     trusted: Collection[str],
+    left: Callable[[], float | None] = lambda: None,
 ) -> Audit:
-    """Ask Lean about built modules. ``claims`` go by their Python names.
+    """Ask Lean about built modules, in the seconds that are ``left``. ``claims`` go by Python name.
 
     A theorem counts once ``leanchecker`` has replayed its module and those under it, but for the
     ``trusted`` ones, which are bowsim's own.
@@ -138,9 +139,11 @@ def audit(
     stated = [name for claim in claims.values() for name in (claim.lean, claim.returns) if name]
     request = json.dumps({"claims": stated, "trusted": list(trusted)}, ensure_ascii=False)
     tool = str(SOURCE / "Tools" / "Status.lean")
-    output = toolchain.lake(package, "env", "lean", "--run", tool, *roots, stdin=request)
+    output = toolchain.lake(
+        package, "env", "lean", "--run", tool, *roots, stdin=request, seconds=left()
+    )
     lines = [json.loads(line) for line in output.split("\n") if line.startswith("{")]
-    rejected = _rejected(toolchain, package, [line for line in lines if "module" in line])
+    rejected = _rejected(toolchain, package, [line for line in lines if "module" in line], left)
     declared = sorted((line for line in lines if "name" in line), key=lambda line: line["name"])
     about: dict[str | None, list[dict[str, str]]] = {}
     for line in declared:
@@ -163,15 +166,20 @@ def _granting(verdict: Verdict, claim: LeanGoal, verdicts: Mapping[str, Verdict]
     return replace(verdict, status=Status.PROVED_WHERE_IT_RETURNS, warning=warning)
 
 
-def _rejected(toolchain: Toolchain, package: Path, modules: list[dict[str, Any]]) -> dict[str, str]:
+def _rejected(
+    toolchain: Toolchain,
+    package: Path,
+    modules: list[dict[str, Any]],
+    left: Callable[[], float | None],
+) -> dict[str, str]:
     """Each module that the kernel rejects or that imports such a one, with the one at fault."""
     rejected: dict[str, str] = {}
     while asked := [m["module"] for m in modules if m["replay"] and m["module"] not in rejected]:
         try:
-            toolchain.lake(package, "env", "leanchecker", *asked)
+            toolchain.lake(package, "env", "leanchecker", *asked, seconds=left())
             break
         except LeanBuildError as error:
-            found = _REJECTED.search(error.output)
+            found = None if isinstance(error, LeanTimeoutError) else _REJECTED.search(error.output)
             if found is None or found[1].strip() not in asked:
                 raise
             rejected[found[1].strip()] = found[1].strip()
