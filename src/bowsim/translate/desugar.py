@@ -27,7 +27,7 @@ def desugared(function: ast.FunctionDef, outer: Mapping[str, Any]) -> ast.Functi
 
     An inner function that is more than a formula no longer sees the outer one's variables.
     """
-    function = pickle.loads(pickle.dumps(function))  # a deep copy, at a fifth of the cost
+    function = cast(ast.FunctionDef, pickle.loads(pickle.dumps(function)))  # a quick deep copy
     _Desugarer(function, outer).generic_visit(function)
     _lift(function)
     for node in ast.walk(ast.fix_missing_locations(function)):
