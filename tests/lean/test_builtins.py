@@ -29,7 +29,7 @@ ROOT = Path(__file__).parents[2]
 TABLES = ROOT / "src/bowsim/lean/source/Bowsim/Py/UnicodeTables.lean"
 MODULES = {
     name: __import__(name)
-    for name in ["bisect", "collections", "functools", "heapq", "itertools", "math"]
+    for name in ["bisect", "collections", "copy", "functools", "heapq", "itertools", "math"]
 }
 same_unicode = pytest.mark.skipif(
     f"Unicode {unicodedata.unidata_version}\n" not in TABLES.read_text(encoding="utf-8"),
