@@ -208,12 +208,12 @@ import bowsim as bs
 
 @bs.claim
 def unchecked(x: int) -> bool:
-    return x != 123456789123456789 * 3 or x < 0
+    return 7 * x != 864197523864197523
 
 
 @bs.claim
 def downstream(x: int) -> bool:
-    return x != 123456789123456789 * 3 or x < 0
+    return 7 * x != 864197523864197523
 
 
 @bs.claim(tries=10)
@@ -248,7 +248,7 @@ def test_a_status_says_no_more_than_the_kernel_and_the_search_allow(cli, tmp_pat
     )
     edit(proofs / "Vacuous.lean", "sorry", "omega")
     edit(proofs / "InfinityIsANumber.lean", "sorry", "intro F\n  exact nofun")
-    edit(proofs / "Raises.lean", "sorry", "simp")
+    edit(proofs / "Raises.lean", "unfold Raises\n  sorry", "unfold Raises\n  simp")
     done = cli("export", "doubt.py", "--out", "out", "--build", cwd=tmp_path)
     assert done.stdout.splitlines()[-5:-1] == [
         "open: doubt.unchecked (leanchecker rejects User.Proofs.Unchecked)",
