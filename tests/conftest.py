@@ -90,7 +90,7 @@ def lean_library(toolchain):
     package = Path(__file__).parents[1] / "lean_export"
     (package / ".lake").mkdir(exist_ok=True)
     with FileLock(package / ".lake" / "spec.lock"):
-        toolchain.lake(package, "build", "--wfail", "Spec")
+        toolchain.lake(package, "build", "--wfail", "Spec", "+Bowsim.Py")
     return package
 
 

@@ -13,8 +13,9 @@ from bowsim.ir.typerules import holds_functions, is_static, vector_shape
 from bowsim.ir.values import call_tree, value_tree
 from bowsim.lean.modules import OPTIONS, namespaced
 from bowsim.lean.print.context import Context
-from bowsim.lean.print.names import Names
+from bowsim.lean.print.names import Names, needs_runtime
 from bowsim.lean.print.terms import TermPrinter
+from bowsim.lean.sources import PY
 from bowsim.lean.toolchain import LeanBuildError, run_lake
 from bowsim.numbers.formats import FloatFormat
 from bowsim.testing.hints import Hints
@@ -97,7 +98,8 @@ def _with_rows_named(commands):
 def run_lean(package, program, commands):
     """Lean's output on the program's own declarations and then these commands, one a line."""
     own = [d for d in program.declarations if not d.origin.in_library]
-    head = ["import Bowsim.Spec", OPTIONS, namespaced(own, Names(program))]
+    runtime = [f"import {PY}"] * any(map(needs_runtime, own))
+    head = ["import Bowsim.Spec", *runtime, OPTIONS, namespaced(own, Names(program))]
     head += ["namespace User\nopen Bowsim\nset_option maxRecDepth 100000"]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "Cases.lean")
