@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -20,6 +21,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # as the command does
 
 _toolchain = cache(find_toolchain)
 

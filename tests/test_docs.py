@@ -24,6 +24,7 @@ from support.encoders import MINILM, from_the_hub
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SLOW = ("claims.md", "encode.md", "prove.md")  # Each takes over a minute.
 BLOCK = re.compile(r"^ *(`{3,})([^\n]*)\n(.*?)^ *\1$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 MESSAGE = re.compile(r"^(?:error|warning):.*\n(?:  .*\n)*", re.MULTILINE)
@@ -118,9 +119,8 @@ def folder(tmp_path, monkeypatch):
 
 def case(page):
     builds = NEEDS_LEAN.search(page.read_text("utf-8")) and find_toolchain()
-    return pytest.param(
-        page, id=page.relative_to(ROOT).as_posix(), marks=[pytest.mark.lean] if builds else []
-    )
+    marks = [pytest.mark.lean] * bool(builds) + [pytest.mark.sweep] * (page.name in SLOW)
+    return pytest.param(page, id=page.relative_to(ROOT).as_posix(), marks=marks)
 
 
 @pytest.mark.parametrize("page", [case(page) for page in PAGES])

@@ -77,6 +77,7 @@ def test_a_text_is_the_same_text_in_lean(toolchain, package, tmp_path):
     assert json.loads(shown) == [list(map(ord, text)) for text in AWKWARD]
 
 
+@pytest.mark.sweep
 def test_the_largest_instance_is_certified(cli, package, tmp_path):
     words, rng = [f"w{k}" for k in range(128)], random.Random(0)
     file = write(tmp_path, [" ".join(rng.sample(words, 100)) for _ in range(128)])
@@ -102,7 +103,7 @@ def test_a_larger_instance_is_refused_and_nothing_is_written(cli, tmp_path, line
     assert way_round in done.stderr and not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.parametrize("way", ["wheel", pytest.param("git", marks=pytest.mark.sweep)])
 def test_an_installed_copy_does_the_main_job(way, package, tmp_path):
     def run(*command, **options):
         done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)

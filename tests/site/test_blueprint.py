@@ -181,6 +181,7 @@ def first(words: list[str]) -> str:
 
 
 @pytest.mark.lean
+@pytest.mark.sweep
 def test_what_prove_found_is_shown_until_the_file_changes(page, tmp_path, monkeypatch):
     monkeypatch.setattr("bowsim.proving.prover.cache_prefix", lambda: tmp_path / "cache" / "lean")
     file = tmp_path / "found.py"
