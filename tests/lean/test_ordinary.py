@@ -61,3 +61,14 @@ def test_the_lean_grows_in_step_with_the_python(tmp_path, step):
     head = "def f(xs: list[int], n: int) -> int:\n"
     short, long = (lean_of(tmp_path, head + f"    {step}\n" * k + "    return n") for k in (20, 40))
     assert len(long) < 2.2 * len(short)
+
+
+def test_a_union_is_declared_beside_its_user_and_not_beside_what_that_calls(tmp_path):
+    source = """
+import bowsim as bs
+from bowsim.variables import N, S
+def f(v: bs.Vec[N, S], n: int) -> str:
+    norm = bs.inner(v, v)
+    return str(n > 2 or n)
+"""
+    assert f"Python: `program{len(source)}.BoolOrInt`" in lean_of(tmp_path, source)

@@ -5,7 +5,8 @@ import inspect
 import sys
 import typing
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from types import UnionType
 from typing import Any
 
@@ -50,13 +51,13 @@ class Declarations:
             role = Role.VALIDATOR
         signature = signature_of(target, owner)
         function = self._add((target, owner), Function(origin_of(target), role, {}, REFUSED))
-        self.reading = function.origin
         function.owner = (
             self.structure(owner) if owner and dataclasses.is_dataclass(owner) else None
         )
         function.parameters = self._members(function, signature.parameters)
         try:
-            function.result = self._result(function, signature.result)
+            with self._within(function):
+                function.result = self._result(function, signature.result)
         except UnsupportedError as error:
             function.refuse(f"the result: {error}")
         return function
@@ -171,6 +172,15 @@ class Declarations:
             origin, t, {x[:1].lower() + x[1:]: own for x, own in zip(words, t.members, strict=True)}
         )
 
+    @contextmanager
+    def _within(self, declaration: Declaration) -> Iterator[None]:
+        """A union of plain types goes to the module of the declaration that first has it."""
+        outer, self.reading = self.reading, declaration.origin
+        try:
+            yield
+        finally:
+            self.reading = outer
+
     def _add(self, key: tuple[object, object], function: Function) -> Function:
         self.functions[key] = function
         self.pending.append(function)
@@ -187,7 +197,8 @@ class Declarations:
                         raise UnsupportedError(f"Lean knows {own} only as a {known}")
                 if rules.is_listed(written, Listing.ITERABLE) and isinstance(declaration, Function):
                     written = ty.ListType(written.item, Listing.SEQUENCE)  # which can be read twice
-                t = storable(self.type(written))
+                with self._within(declaration):
+                    t = storable(self.type(written))
                 _refuse_held_types(t, typed)
                 is_transient = isinstance(t, ty.DomainType) or rules.is_listed(t, Listing.ITERABLE)
                 if t == STATEMENT or is_transient:
