@@ -407,7 +407,7 @@ SIMPLE_STATEMENTS = [
     "<&int> = pushed(<&list>, <int>)", "pushed(<&grid>[<index>], <int>)", "drain(<&list>, <!list>)",
     "$x = $y = <int>  # x:int,y:int", "$x, $y = divmod(<int>, <int>)  # x:int,y:int",
     "$x, *$y = <list>  # x:int,y:list", "$x, $y = <list>[:2]  # x:int,y:int",
-    "assert <bool> or <bool>, <text>",
+    "assert <bool> or <bool>, lambda: <text>",  # A message is assumed not to raise.
     "?$x = $y = <!list>  # x:list,y:list", "?drain(<list>, <list>)", "?<list>.append(<int>)",
     "?<&list>.extend(<&list>)", "?<&list> += <list>", "?<&grid> *= 2", "?<grid>[0].append(<int>)",
     "?<&list>.extend(<int|i:int> for $i in <ints>)", "?<&list>.sort(key=lambda $i: <int|i:int>)",
