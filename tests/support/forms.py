@@ -385,7 +385,7 @@ SIMPLE_STATEMENTS = [
       for call in ["append(<int>)", "extend(<ints>)", "insert(<int> % 9, <int>)"]),
     *(f"<&list>.{call}"
       for call in ["reverse()", "sort()", "sort(key=lambda $i: $i % 3)", "pop()"]),
-    *(f"<&queue>.{call}" for call in ["append(<int>)", "appendleft(<int>)", "rotate(<index>)"]),
+    *(f"<&queue>.{call}" for call in ["append(<int>)", "appendleft(<int>)", "rotate(<index> % 9)"]),
     *(f"<&set>.{call}" for call in ["add(<int>)", "discard(<int>)", "remove(<index>)"]),
     "<&any> = <!any>", "<&any> = <!any>", "<&text> += <text>", "<&rat> /= <rat>",
     "<&ints> += <ints>",
