@@ -60,6 +60,11 @@ class Local(Typed):
     name: str
     version: int = 0
 
+    @property
+    def key(self) -> tuple[str, int]:
+        """Which variable this is, whatever type it has here."""
+        return self.name, self.version
+
 
 @dataclass(frozen=True)
 class Static(Typed):
@@ -429,7 +434,7 @@ def own_statements(node: object) -> Iterator[Node]:
 
 def renamed(node: _Part, old: Local, new: Expr) -> _Part:
     """``node`` with ``new`` in the place of a variable."""
-    if isinstance(node, Local) and (node.name, node.version) == (old.name, old.version):
+    if isinstance(node, Local) and node.key == old.key:
         return cast(_Part, dataclasses.replace(new, type=node.type))
     if isinstance(node, Lambda) and old in node.parameters:
         return node

@@ -105,7 +105,7 @@ class _Checker(Sharing):
         assigned = ir.assigned_in(function.statements)
         assigned += (x for x in function.entries if x.name in self._rebound)
         self._own = {
-            _key(x) for x in function.entries if x not in assigned or x.name in function.shared
+            x.key for x in function.entries if x not in assigned or x.name in function.shared
         }
         self._summary.changed = {
             (x.name, 0) for x in function.entries if x in assigned and x.name in function.shared
@@ -113,8 +113,8 @@ class _Checker(Sharing):
 
     def check(self) -> set[tuple[int, str]]:
         for entry in self._function.entries:
-            self._types[entry.name, -1] = self._types[_key(entry)] = entry.type
-            self._link(self._pairs((_key(entry), 0), ((entry.name, -1), 0)))
+            self._types[entry.name, -1] = self._types[entry.key] = entry.type
+            self._link(self._pairs((entry.key, 0), ((entry.name, -1), 0)))
         self._block(self._function.statements)
         self._ownership.record(self._function, self._summary)
         if self._function.is_cached and self._summary.changed:
@@ -267,12 +267,12 @@ class _Checker(Sharing):
 
     def _assign(self, target: Expr, value: Holder) -> None:
         variables = [x for x in ir.walk(target) if isinstance(x, Local)]
-        self._state.drop({_key(x) for x in variables})
+        self._state.drop({x.key for x in variables})
         pairs = set[tuple[Place, Place]]()
         for variable in variables:
-            self._types[_key(variable)] = variable.type
-            self._state.changed[_key(variable)] = Change(self._line, variable.name)
-            pairs |= self._pairs((_key(variable), 0), (value, 0))
+            self._types[variable.key] = variable.type
+            self._state.changed[variable.key] = Change(self._line, variable.name)
+            pairs |= self._pairs((variable.key, 0), (value, 0))
         self._link(pairs, takes=True)
 
     def _value(self, e: Expr) -> Holder:
@@ -282,7 +282,7 @@ class _Checker(Sharing):
                 return self._copied(self._read(e), e.type)
             case ir.Walrus(t, variable, value):
                 self._assign(variable, self._value(value))
-                return self._copied(_key(variable), t)
+                return self._copied(variable.key, t)
             case ir.Operation(_, op.AND | op.OR | op.IMPLIES, (first, second)):
                 return self._value(ir.Choice(e.type, first, second, co.TRUE))
             case ir.Choice(t, condition, then, otherwise):
@@ -358,7 +358,7 @@ class _Checker(Sharing):
             self._link(self._pairs((whole, 1), (self._value(element), 0)))
             return
         first, source = clauses[0], self._value(clauses[0].source)
-        hidden = self._types.get(own := _key(first.variable))
+        hidden = self._types.get(own := first.variable.key)
         for _ in range(2):
             before, start = self._state.copy(), len(self._passing)
             self._types[own] = first.variable.type
@@ -524,7 +524,7 @@ class _Checker(Sharing):
             self._state.changed[holder[0], -1] = change
 
     def _read(self, variable: Local) -> Holder:
-        holder = _key(variable)
+        holder = variable.key
         self._types.setdefault(holder, variable.type)
         if change := self._state.stale.get(holder):
             self._refuse(_stale(variable.name, change), change.line)
@@ -532,17 +532,13 @@ class _Checker(Sharing):
 
     def _viewing(self, whole: Holder, e: Expr) -> Holder:
         """A lambda or a generator holds every variable that it names."""
-        for variable in (x for x in ir.walk(e) if isinstance(x, Local) and _key(x) in self._types):
+        for variable in (x for x in ir.walk(e) if isinstance(x, Local) and x.key in self._types):
             holder = self._read(variable)
             self._link({((whole, 0), (holder, k)) for k in levels_of(self._types[holder])})
         return whole
 
     def _refuse(self, reason: str, line: int = 0) -> None:
         self._refusals.add((line or self._line, reason))
-
-
-def _key(variable: Local) -> Holder:
-    return variable.name, variable.version
 
 
 def _stale(name: str, change: Change) -> str:

@@ -27,9 +27,9 @@ class _Scoper:
 
     def within(self, tree: Any, parameters: Sequence[Local], names: _Names) -> Any:
         """A tree in the scope of some parameters, which Lean does not let it assign."""
-        names = {**names, **{_key(x): x.name for x in parameters}}
-        changed = [x for x in parameters if self._stores[_key(x)]]
-        self._mutable |= set(map(_key, changed))
+        names = {**names, **{x.key: x.name for x in parameters}}
+        changed = [x for x in parameters if self._stores[x.key]]
+        self._mutable |= {x.key for x in changed}
         tree = self._node(tree, names)
         if not changed:
             return tree
@@ -39,10 +39,10 @@ class _Scoper:
     def _node(self, node: Any, names: _Names) -> Any:
         match node:
             case Local(t, _, version) if version:
-                self._left[_key(node)] -= 1
-                return Local(t, names[_key(node)])
+                self._left[node.key] -= 1
+                return Local(t, names[node.key])
             case ir.Lambda(t, parameters, body) if any(x.version for x in parameters):
-                self._left.subtract(map(_key, parameters))
+                self._left.subtract(x.key for x in parameters)
                 return ir.Lambda(
                     t,
                     tuple(replace(x, version=0) for x in parameters),
@@ -62,12 +62,12 @@ class _Scoper:
         for statement in statements:
             uses = _uses(statement)
             inner = [_uses(part) for part in _scopes(statement)]
-            new = [x for x in ir.variables_of(statement) if _key(x) not in names]
-            new = [x for x in new if all(own[_key(x)] < self._left[_key(x)] for own in inner)]
-            new = list({_key(x): x for x in new}.values())
+            new = [x for x in ir.variables_of(statement) if x.key not in names]
+            new = [x for x in new if all(own[x.key] < self._left[x.key] for own in inner)]
+            new = list({x.key: x for x in new}.values())
             if isinstance(statement, ir.Assign) and new and _declares(statement, new, uses):
                 value = self._node(statement.value, names)
-                mutable = any(self._stores[_key(x)] > 1 for x in new)
+                mutable = any(self._stores[x.key] > 1 for x in new)
                 self._declare(new, names, mutable)
                 out.append(
                     ir.Declare(
@@ -78,7 +78,7 @@ class _Scoper:
             for variable in new:
                 self._declare([variable], names, variable.name != "_")
                 default = ir.Operation(variable.type, op.DEFAULT, ())
-                out += [ir.Declare(Local(variable.type, names[_key(variable)]), default, True)] * (
+                out += [ir.Declare(Local(variable.type, names[variable.key]), default, True)] * (
                     variable.name != "_"
                 )
             out.append(
@@ -97,13 +97,11 @@ class _Scoper:
             list[ir.Statement](),
         )
         for variable in ir.variables_of(target):
-            if variable.name != "_" and (
-                _key(variable) in names or self._stores[_key(variable)] > 1
-            ):
+            if variable.name != "_" and (variable.key in names or self._stores[variable.key] > 1):
                 item = replace(variable, version=-variable.version)
                 target = ir.renamed(target, variable, item)
                 head.append(ir.Assign(variable, item))
-                self._left[_key(item)] = 2
+                self._left[item.key] = 2
         self._declare(ir.variables_of(target), names, False)
         return replace(
             loop,
@@ -120,16 +118,12 @@ class _Scoper:
             }
             while name in taken and name != "_":
                 name += "'"
-            names[_key(variable)] = name
-            self._mutable |= {_key(variable)} if mutable else set()
-
-
-def _key(variable: Local) -> _Key:
-    return variable.name, variable.version
+            names[variable.key] = name
+            self._mutable |= {variable.key} if mutable else set()
 
 
 def _uses(tree: object) -> Counter[_Key]:
-    return Counter(_key(x) for x in ir.walk(tree) if isinstance(x, Local) and x.version)
+    return Counter(x.key for x in ir.walk(tree) if isinstance(x, Local) and x.version)
 
 
 def _is_block(part: object) -> bool:
@@ -138,8 +132,8 @@ def _is_block(part: object) -> bool:
 
 def _declares(statement: ir.Assign, new: Sequence[Local], uses: Counter[_Key]) -> bool:
     """Whether an assignment gives their first values to just these variables."""
-    return _uses(statement.target).keys() == set(map(_key, new)) and all(
-        uses[_key(x)] == 1 for x in new
+    return _uses(statement.target).keys() == {x.key for x in new} and all(
+        uses[x.key] == 1 for x in new
     )
 
 

@@ -114,16 +114,14 @@ def _read(
 
 def _widen_variables(scope: Scope, blocks: list[Statements]) -> None:
     """A variable that was used as one of a wider type has that type. Unions are declared."""
-    variables = {(x.name, x.version): variable for variable, x in scope.body.locals.items()}
+    variables = {x.key: variable for variable, x in scope.body.locals.items()}
     for statements in blocks:
         for statement in statements:
             with scope.recovering(
                 ast.Pass(lineno=statement.span.line or scope.body.function.origin.line)
             ):
                 for node in ir.walk(statement):
-                    if isinstance(node, Local) and (
-                        variable := variables.get((node.name, node.version))
-                    ):
+                    if isinstance(node, Local) and (variable := variables.get(node.key)):
                         t = ty.parts(node.type)[0] if variable.may_be_unbound else node.type
                         scope.body.widen(variable, t)
                     if isinstance(node, ir.Typed) and isinstance(

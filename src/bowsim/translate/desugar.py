@@ -201,8 +201,10 @@ def _lift_each(function: ast.FunctionDef, inner: list[ast.FunctionDef]) -> None:
         seen[name] |= {x for other in seen[name] & set(names) for x in seen[other]}
     captured = {name: sorted(found - set(names)) for name, found in seen.items()}
     for binder in (x for x in ast.walk(function) if x is not function):
-        handed = {x for name in _called_in(binder) & set(names) for x in captured[name]}
-        for name in handed & _bound_by(binder):  # Its own name would hide that one.
+        if not (own := _bound_by(binder)):
+            continue
+        handed = {x for name in names_in(binder) & set(names) for x in captured[name]}
+        for name in handed & own:  # Its own name would hide that one.
             _rename(binder, name)
     for node in inner:
         node.__class__ = Lifted
@@ -223,10 +225,6 @@ def _is_defined_first(node: ast.FunctionDef, function: ast.FunctionDef) -> bool:
     block = next(blocks)
     after = set(own_nodes(block[block.index(node) :]))
     return all(x in after for x in holders if isinstance(x, ast.Name) and x.id == node.name)
-
-
-def _called_in(binder: ast.AST) -> set[str]:
-    return names_in(binder) if _bound_by(binder) else set()
 
 
 def _bound_by(node: ast.AST) -> set[str]:

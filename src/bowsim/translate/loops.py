@@ -83,8 +83,7 @@ def _over_items(scope: Scope, node: ast.For, source: Expr) -> tuple[ir.For, Scop
             ty.ListType(holder.type.key, Listing.LIST), op.COPY, (as_list(holder),)
         )
     else:
-        length = Operation(INT, op.LENGTH, (holder,))
-        places = Operation(op.RANGE.result, op.RANGE, (Literal(INT, 0), length))
+        places = _indices(holder)
     place: Expr = scope.temporary(item_type(places), "place")
     head: list[Statement] = []
     if first and is_steady:
@@ -93,6 +92,12 @@ def _over_items(scope: Scope, node: ast.For, source: Expr) -> tuple[ir.For, Scop
         scope = assign(scope, first, place, head)
     item = subscript(scope, holder, place)
     return ir.For(place, places, tuple(head)), scope.naming(name, item)
+
+
+def _indices(listed: Expr) -> Expr:
+    """``range(len(listed))``."""
+    length = Operation(INT, op.LENGTH, (listed,))
+    return Operation(op.RANGE.result, op.RANGE, (Literal(INT, 0), length))
 
 
 def _is_pattern(target: ast.expr, t: ty.Type) -> bool:
@@ -155,9 +160,7 @@ def _by_index(
         return is_item and not isinstance(whole.slice, ast.Slice)
 
     if all(keeps_length(whole) for whole, _ in _uses(node, listed.name)):
-        return ir.For(
-            index, Operation(op.RANGE.result, op.RANGE, (Literal(INT, 0), length)), ()
-        ), item
+        return ir.For(index, _indices(listed), ()), item
     out.append(ir.Assign(index, Literal(INT, 0)))
     advance = ir.Assign(index, Operation(INT, op.ADD, (index, Literal(INT, 1))))
     return ir.While(Operation(PROPOSITION, op.LESS, (index, length)), (advance,)), item
