@@ -1,8 +1,6 @@
 """Loading an encoder's files, running it, and comparing formats."""
 
-import gc
 import json
-import tracemalloc
 from pathlib import Path
 
 import ml_dtypes
@@ -151,22 +149,21 @@ def test_a_comparison_is_that_of_the_embeddings_themselves(tiny, tmp_path):
     assert "float8_e4m3" in (tmp_path / "plot.svg").read_text("utf-8")
 
 
-def test_memory_follows_one_window_and_not_the_corpus(tiny, monkeypatch):
-    monkeypatch.setattr(running, "_WINDOW_TOKENS", 500)
+def test_the_tokens_in_memory_are_two_windows_and_not_the_corpus(tiny, monkeypatch):
+    """While one window's tokens are made, the last one's are still held."""
+    held, token_ids, shown = [0], tiny.token_ids, []
 
-    def peak(copies):
-        texts, shown = TEXTS * copies, []
-        tracemalloc.start()
-        encode(tiny, texts, threads=1, progress=shown.append)
-        used = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert shown == sorted(shown) and shown[-1] == 1 and len(shown) > 1
-        return used
+    class Counted(list):
+        def __del__(self):
+            held.append(held[-1] - len(self))
 
-    # The first run fills Python's free lists, which would count as growth; collecting empties them.
-    gc.disable()
-    try:
-        _, many, few = peak(12), peak(12), peak(2)
-    finally:
-        gc.enable()
-    assert many - few < 10 * len(TEXTS) * 2 * (8 * 4 + 8)  # a row and a pointer, each twice
+    def counted(text, prefix):
+        ids, cut = token_ids(text, prefix)
+        held.append(held[-1] + len(ids))
+        return Counted(ids), cut
+
+    monkeypatch.setattr(running, "_WINDOW_TOKENS", 100)
+    monkeypatch.setattr(tiny, "token_ids", counted)
+    encode(tiny, TEXTS * 3, threads=1, progress=shown.append)
+    assert 100 <= max(held) <= 2 * (100 + tiny.recipe.most_tokens)
+    assert shown == sorted(shown) and shown[-1] == 1 and len(shown) > 10
