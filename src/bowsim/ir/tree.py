@@ -626,6 +626,11 @@ class Program:
         """The claims, and the functions that have a contract."""
         return [f for f in self.functions if f.role is Role.CLAIM or f.specification]
 
+    @property
+    def has_own(self) -> bool:
+        """Whether any of them is a user's."""
+        return not all(d.origin.in_library for d in self.declarations)
+
     def find(self, target: object) -> Declaration:
         """The declaration of a function, a method or a dataclass."""
         for declaration in self.declarations:

@@ -161,7 +161,7 @@ def _definitions(function: Function, names: Names) -> list[str]:
 
 def attempts_module(
     program: Program,
-    namespace: str,
+    names: Names,
     goals: Iterable[Function],
     assumed: Mapping[str, str],
     plans: Mapping[Theorem, list[Script]],
@@ -171,7 +171,7 @@ def attempts_module(
     ``assumed`` has the statements of the user's own theorems, and ``goals`` all that is named.
     What is found here counts only once it has been compiled against the real definitions.
     """
-    names = Names(program, namespace, located=True)
+    names = names.with_lines()
     needed = {used for goal in goals for used in rests_on(goal)}
     declarations: list[Declaration] = [d for d in program.declarations if d in needed]
     imports = [names.module(d) for d in declarations if d.origin.in_library]
@@ -183,7 +183,7 @@ def attempts_module(
         given = string_literal(json.dumps(scripts, ensure_ascii=False))
         commands.append(f"#attempt {theorem.name} : {theorem.statement}{unless} {given}")
     own = namespaced((d for d in declarations if not d.origin.in_library), names)
-    opening, closing = namespace_lines(namespace)
+    opening, closing = namespace_lines(names.namespace)
     parts = [OPTIONS, HEARTBEATS, own, opening, *axioms, *commands, closing]
     return Module.of([PRELUDE, VERIFY, *imports], *parts)
 

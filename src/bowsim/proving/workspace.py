@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from bowsim.ir.tree import Function, Role
 from bowsim.lean.package.export import counterexamples, trusted_modules, write_package
-from bowsim.lean.package.layout import Package, definition_modules
+from bowsim.lean.package.layout import Package
+from bowsim.lean.package.printed import with_library
 from bowsim.lean.package.proofs import (
     COROLLARIES,
     FOUND,
@@ -26,10 +27,8 @@ from bowsim.lean.package.proofs import (
     settle,
 )
 from bowsim.lean.package.status import LeanGoal, Status, Verdict, audit, rests_on
-from bowsim.lean.print.names import Names
 from bowsim.lean.sources import REAL, VERIFY, Module, module_path, reached
 from bowsim.lean.toolchain import LeanBuildError, LeanTimeoutError, Toolchain
-from bowsim.library import library_modules
 from bowsim.proving.answers import Answer
 from bowsim.proving.attempts import (
     ProofAttempt,
@@ -41,7 +40,6 @@ from bowsim.proving.attempts import (
     scripts_for,
     theorems_of,
 )
-from bowsim.translate.program import translate
 
 if TYPE_CHECKING:
     from bowsim.testing import Report
@@ -64,11 +62,11 @@ class Workspace:
         deadline: float | None,
     ) -> None:
         self.toolchain, self.folder, self.stage, self.deadline = toolchain, folder, stage, deadline
-        self.program = translate([*library_modules(), *targets])
-        self.names = Names(self.program, namespace)
+        translation = with_library(targets, namespace)
+        self.program, self.names = translation.program, translation.names
         self.warnings: list[str] = []
         self.is_late = False
-        self._definitions = definition_modules(self.program, self.names)
+        self._definitions = dict(translation.printed.modules)
         self._definitions.setdefault(f"{namespace}.Spec", Module.of([]))
         self._goals = [goal for goal in self.program.goals if not goal.origin.in_library]
         self._files = proof_files(folder, namespace)
@@ -99,7 +97,7 @@ class Workspace:
         assumed = {name: statement for name, (statement, _) in self._theirs.items()}
         stated = [self._statements[statement].goal for statement in assumed.values()]
         goals = [*stated, *(theorem.goal for theorem in plans)]
-        module = attempts_module(self.program, self.names.namespace, goals, assumed, plans)
+        module = attempts_module(self.program, self.names, goals, assumed, plans)
         self._write(Settlement(found=self._found_modules({})), module.imports)
         if not plans:
             return

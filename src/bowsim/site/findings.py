@@ -17,11 +17,10 @@ from bowsim.lean.package.export import (
     package_status,
     trusted_modules,
 )
-from bowsim.lean.package.layout import definition_modules
 from bowsim.lean.package.proofs import ProofFile
 from bowsim.lean.package.selection import select
 from bowsim.lean.package.status import Status, Verdict
-from bowsim.lean.print.names import LIBRARY, Names
+from bowsim.lean.print.names import LIBRARY
 from bowsim.lean.sources import Module, hand_written, module_path
 from bowsim.translate.program import translate
 
@@ -56,8 +55,7 @@ def unchecked(own: Sequence[object], namespace: str, package: Path | None) -> Fi
     """The proofs as they are written. A package must still be of the Python as it is now."""
     if package is None:
         return Findings(hand_written())
-    program = select(own, (), instance=False, mathlib=False)
-    expected = {**hand_written(), **definition_modules(program, Names(program, namespace))}
+    expected = {**hand_written(), **select(own, namespace).printed.modules}
     trusted_modules(package, expected, namespace if own else None)
     return Findings(_modules(package, namespace if own else LIBRARY))
 
@@ -103,6 +101,6 @@ def _counterexamples(own: Sequence[object], verdicts: Mapping[str, Verdict]) -> 
     from bowsim.testing import check  # Hypothesis is slow to load
 
     refuted = {name for name, verdict in verdicts.items() if verdict.status is Status.REFUTED}
-    goals = select(own, (), instance=False, mathlib=False).goals if refuted else []
+    goals = translate(own).goals if refuted else []
     reports = {o.qualified: check(o.target) for g in goals if (o := g.origin).qualified in refuted}
     return {name: report for name, report in reports.items() if report.counterexample is not None}

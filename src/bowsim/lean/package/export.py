@@ -17,10 +17,8 @@ from bowsim.lean.package.instance import AnyEmbedding, instance_module
 from bowsim.lean.package.layout import (
     Package,
     Target,
-    definition_modules,
     flattened,
     lake_files,
-    opaque,
     write_single_file,
 )
 from bowsim.lean.package.proofs import (
@@ -35,7 +33,7 @@ from bowsim.lean.package.proofs import (
 )
 from bowsim.lean.package.selection import require_namespace, select
 from bowsim.lean.package.status import Audit, LeanGoal, Status, Verdict, audit
-from bowsim.lean.print.names import DEFAULT_NAMESPACE, LIBRARY, Names
+from bowsim.lean.print.names import DEFAULT_NAMESPACE, LIBRARY
 from bowsim.lean.sources import (
     INSTANCE,
     PROOFS,
@@ -199,13 +197,13 @@ def export(
         raise InputError("a tabulated export has no proofs, so it takes no instance and no Mathlib")
     certificate = {} if instance is None else {INSTANCE: instance_module(instance)}
     only = [only] if isinstance(only, str) else list(only)
-    program = select(sources, only, instance=bool(certificate), mathlib=mathlib)
-    has_own = not all(d.origin.in_library for d in program.declarations)
+    wanted, out = namespace or DEFAULT_NAMESPACE, Path(out)
+    selected = select(sources, wanted, only, instance=bool(certificate), mathlib=mathlib)
+    program, names, printed = selected.program, selected.names, selected.printed
     if namespace is not None:
-        require_namespace(namespace, has_own=has_own)
-    own = (namespace or DEFAULT_NAMESPACE) if has_own else None
+        require_namespace(namespace, has_own=program.has_own)
+    own = wanted if program.has_own else None
     home = (namespace or LIBRARY) if own is None else f"{own}." * single_file + LIBRARY
-    names, out = Names(program, own or DEFAULT_NAMESPACE), Path(out)
 
     if not single_file:
         require_no_other_lakefile(out)
@@ -222,7 +220,7 @@ def export(
         for function in program.functions
         for x in dict.fromkeys(function.unread * (not function.origin.in_library))
     )
-    modules = definition_modules(program, names)
+    modules = dict(printed.modules)
     files, settled = list[ProofFile](), Settlement()
     if own and not tabulated and single_file:
         settled = settle(program, names, [], counterexamples(reports), done=program.goals)
@@ -251,21 +249,16 @@ def export(
     else:
         warnings += write_package(out, package.files(carried), settled.stubs)
 
-    lean = {
-        d: f"{home if names.home(d) == LIBRARY else own}.{names.public(d)}"
-        for d in program.declarations
-        if getattr(d, "owner", None) is None
-    }
-    goals = program.goals
-    statements = {goal.origin.qualified: LeanGoal.of(goal, names, goals) for goal in goals}
-    for claim in program.claims:  # the library may be in another namespace
-        name = claim.origin.qualified
-        statements[name] = replace(statements[name], lean=lean.pop(claim))
+    def moved(python: str, lean: str) -> str:
+        """The library may be in another namespace."""
+        return home + lean.removeprefix(LIBRARY) if python.startswith("bowsim.") else lean
+
+    statements = {name: replace(g, lean=moved(name, g.lean)) for name, g in printed.goals.items()}
     return Export(
         path=out,
-        definitions={d.origin.qualified: name for d, name in lean.items()},
+        definitions={name: moved(name, lean) for name, lean in printed.definitions.items()},
         claims={name: statement.lean for name, statement in statements.items()},
-        trusted=tuple(d.origin.qualified for d in opaque(program.declarations)),
+        trusted=tuple(printed.trusted),
         refuted=tuple(settled.refutations),
         stubs=tuple(out / path for path in settled.stubs),
         warnings=(*warnings, *settled.warnings),
@@ -339,11 +332,11 @@ def package_status(
 
     The package is built but not changed, so it must say what the Python says now.
     """
-    program = select(modules, (), instance=False, mathlib=False)
-    names, own = Names(program, namespace), namespace if modules else None
-    expected = {**hand_written(), **definition_modules(program, names)}
-    claims = [goal for goal in program.goals if names.home(goal) == (own or LIBRARY)]
-    statements = {claim.origin.qualified: LeanGoal.of(claim, names, claims) for claim in claims}
+    selected, own = select(modules, namespace), namespace if modules else None
+    expected = {**hand_written(), **selected.printed.modules}
+    claims = [goal for goal in selected.program.goals if not goal.origin.in_library]
+    goals = selected.printed.goals
+    statements = {c.origin.qualified: goals[c.origin.qualified] for c in claims} if own else goals
     roots = [own] if own else [SPEC, PROOFS]
     toolchain = require_toolchain(for_mathlib=(package / module_path(REAL)).exists())
     with locked(package) if package.is_dir() else nullcontext():

@@ -12,8 +12,8 @@ from bowsim.algebra.matrices import matmul
 from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.marks import mark_of
 from bowsim.files.python import load_modules
-from bowsim.ir.tree import Program
-from bowsim.lean.print.names import CORE_NAMES, LIBRARY, Names, is_portable
+from bowsim.lean.package.printed import Translation, with_library
+from bowsim.lean.print.names import CORE_NAMES, DEFAULT_NAMESPACE, LIBRARY, Names, is_portable
 from bowsim.lean.print.text import KEYWORDS
 from bowsim.library import library_modules
 from bowsim.similarity.contracts import nonzero_rows
@@ -27,17 +27,23 @@ _OTHERS_MODULES = frozenset({"Init", "Lake", "Lean", "Mathlib", "Std"})
 
 
 def select(
-    sources: Iterable[Any], only: Sequence[Any], *, instance: bool, mathlib: bool
-) -> Program:
+    sources: Iterable[Any],
+    namespace: str,
+    only: Sequence[Any] = (),
+    *,
+    instance: bool = False,
+    mathlib: bool = False,
+) -> Translation:
     """The library and the user's definitions; or, given ``only``, those and what they use."""
     found = (target for source in sources for target in _targets(source, unmarked=bool(only)))
     own = list(dict.fromkeys(found))
-    library = library_modules()
+    if namespace == LIBRARY:  # which only an export with nothing of the user's may ask for
+        namespace = DEFAULT_NAMESPACE
     if not only:
-        return translate([*library, *own])
-    pools = own, [target for module in library for target in exportable(module)]
+        return with_library(own, namespace)
+    pools = own, [target for module in library_modules() for target in exportable(module)]
     chosen = [_named(name, pools) if isinstance(name, str) else name for name in only]
-    return translate([*chosen, *_FOR_AN_INSTANCE * instance, *[matmul] * mathlib])
+    return Translation.of([*chosen, *_FOR_AN_INSTANCE * instance, *[matmul] * mathlib], namespace)
 
 
 def require_namespace(namespace: str, *, has_own: bool) -> None:

@@ -186,6 +186,7 @@ class Context:
     def _take(self, wanted: str) -> str:
         name = unused(wanted, self._taken)
         self._taken.add(name)
+        self.names.variables.add(name)
         return identifier(name)
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from copy import copy
 from functools import cache
 
 from bowsim.core.types import (
@@ -106,16 +107,21 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 class Names:
-    """Names for one program. The library's are in ``Bowsim``, and the user's in ``namespace``."""
+    """Names for one program. The library's are in ``Bowsim``, and the user's in ``namespace``.
+
+    ``library`` has the names that the rest of the library takes, if it stands beside the program.
+    """
 
     def __init__(
-        self, program: Program, namespace: str = DEFAULT_NAMESPACE, located: bool = False
+        self, program: Program, namespace: str = DEFAULT_NAMESPACE, library: Iterable[str] = ()
     ) -> None:
         self.namespace = namespace
         self.structures = {d.type.cls: d for d in program.declarations if isinstance(d, Structure)}
         self.variants = {d.type: d for d in program.declarations if isinstance(d, Variant)}
-        self.located = located
+        self.located = False
         """Whether runs say which line of Python each step is."""
+        self.variables: set[str] = set()
+        """The names that have been given to variables so far."""
         self._names: dict[object, str] = {}
         self._spellings: dict[str, list[str]] = {}
         self._members: defaultdict[Declaration, set[str]] = defaultdict(
@@ -128,6 +134,13 @@ class Names:
         for declaration in sorted(program.declarations, key=lambda d: not d.origin.in_library):
             self._name(declaration)
             self.module(declaration)  # in this order, whatever is asked for first
+        self._taken[LIBRARY].update(library)
+
+    def with_lines(self) -> "Names":
+        """The same names, for runs that say which line of Python each step is."""
+        located = copy(self)
+        located.located = True
+        return located
 
     def reserved(self) -> set[str]:
         """The global names that a local variable must not hide."""
