@@ -46,6 +46,7 @@ def inner_is_symmetric(v: Vec[D, R], w: Vec[D, R]) -> bool:
 
 @definition
 def weights(x: int) -> int:
+    """The library has variables of this name, and its text does not change for it."""
     return x
 
 
@@ -72,7 +73,7 @@ def kept():
 
 
 def test_a_program_costs_only_what_it_reaches_and_gives_the_same_text(kept):
-    targets = [Reading, gram, norm, inner_is_symmetric]
+    targets = [Reading, gram, norm, weights, inner_is_symmetric]
     quick = with_library(targets, "My.Own")
     whole = Translation.of([*library_modules(), *targets], "My.Own")
     assert len(quick.program.declarations) < 20 < len(whole.program.declarations)
@@ -85,7 +86,7 @@ def test_a_program_costs_only_what_it_reaches_and_gives_the_same_text(kept):
     assert [union.origin.module for union in unions] == [__name__]
 
 
-@pytest.mark.parametrize("target", [weights, same, first_of, either])
+@pytest.mark.parametrize("target", [same, first_of, either])
 def test_a_program_that_bears_on_the_library_is_translated_with_it(kept, target, monkeypatch):
     monkeypatch.setattr(printed, "library_modules", lambda: [gram])
     assert with_library([target], "User").program.find(gram)

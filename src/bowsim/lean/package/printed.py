@@ -82,16 +82,13 @@ def with_library(targets: Sequence[Any], namespace: str) -> Translation:
 
 @dataclass(frozen=True)
 class _Library:
-    """The library alone, with the global names that it takes and those of its variables."""
+    """The library alone, with the global names that it takes."""
 
     printed: Printed
     names: Sequence[str]
-    variables: Sequence[str]
 
     def serves(self, program: Program, names: Names) -> bool:
         """Whether this text, and the part of the library that a program reaches, will do for it."""
-        if not names.reserved().isdisjoint(self.variables):  # that variable would get a prime
-            return False
         reached = [d for d in program.declarations if d.origin.in_library]
         # A counterexample or a doctest may hold any subclass of an abstract structure.
         if any(isinstance(d, Structure) and inspect.isabstract(d.type.cls) for d in reached):
@@ -184,7 +181,7 @@ def _printed_afresh() -> bytes:
 def _print_library() -> None:
     gc.set_threshold(50_000)  # as the command does
     whole = Translation.of(library_modules(), DEFAULT_NAMESPACE)
-    library = _Library(whole.printed, sorted(whole.names.reserved()), sorted(whole.names.variables))
+    library = _Library(whole.printed, sorted(whole.names.reserved()))
     sys.stdout.buffer.write(_sealed(library))
 
 

@@ -89,7 +89,7 @@ class Context:
     ) -> None:
         self.names = names
         self._within = within
-        self._taken = names.reserved()
+        self._taken = names.reserved(within)
         self._locals = {"_": "_"}
         self._variables: dict[Var, str] = {}
         for name, t in members.items():
@@ -186,7 +186,6 @@ class Context:
     def _take(self, wanted: str) -> str:
         name = unused(wanted, self._taken)
         self._taken.add(name)
-        self.names.variables.add(name)
         return identifier(name)
 
 

@@ -120,8 +120,6 @@ class Names:
         self.variants = {d.type: d for d in program.declarations if isinstance(d, Variant)}
         self.located = False
         """Whether runs say which line of Python each step is."""
-        self.variables: set[str] = set()
-        """The names that have been given to variables so far."""
         self._names: dict[object, str] = {}
         self._spellings: dict[str, list[str]] = {}
         self._members: defaultdict[Declaration, set[str]] = defaultdict(
@@ -142,8 +140,10 @@ class Names:
         located.located = True
         return located
 
-    def reserved(self) -> set[str]:
-        """The global names that a local variable must not hide."""
+    def reserved(self, within: Declaration | None = None) -> set[str]:
+        """The global names that a local variable must not hide. The library sees no user's."""
+        if within and self.home(within) == LIBRARY:
+            return set(self._taken[LIBRARY])
         return {name for names in self._taken.values() for name in names}
 
     def reference(self, name: str, home: str, within: Declaration | None) -> str:
