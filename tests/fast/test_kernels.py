@@ -18,9 +18,10 @@ from bowsim.fast import jit
 from bowsim.fast.arithmetic import Arithmetic
 from bowsim.fast.attention import AttentionArithmetic, attention
 from bowsim.fast.kernels import attention as one_pass
-from bowsim.fast.kernels import elementwise, shared_terms, softmax, tiles
+from bowsim.fast.kernels import elementwise, in_range, shared_terms, softmax, tiles
 from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import compressed
+from bowsim.network.encoder import gelu
 from bowsim.numbers.formats import Float, FloatFormat, Overflow
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/floats.json").read_text())
@@ -168,6 +169,25 @@ def test_long_products_are_summed_from_left_to_right(F, scale):
     assert_every_product_gives(F, left, right, plain_product(F, left, right))
 
 
+@each(["p1q8", "float8_e4m3", "float8_e5m2", "float16", "bfloat16", "tf32", "p7q9", "p20q10"])
+def test_sums_that_sink_are_right_at_every_size_and_depth(F):
+    """Sizes cross the limits within which sums may sink, and depths end anywhere in a period."""
+    own, rng = Arithmetic(F), np.random.default_rng(9)
+    steps = own._tiling.steps
+    centres = [math.log2(steps.low), math.log2(steps.high), F.emin, F.emax, 0]
+    for exponent, off in itertools.product(centres, range(-44, 44)):
+        depth, part = rng.integers(1, 3 * steps.period), rng.choice([0, 0.5, 1])
+        sizes = 2.0 ** ((exponent + off / 2) * np.array([part, 1 - part]))
+        signs = rng.choice([[1, 1], [-1, 1], [0, -1]])
+        left, right = (
+            own.round(rng.uniform(0.3, 1, shape) * rng.choice(signs, shape) * size)
+            for shape, size in zip([(5, depth), (depth, 19)], sizes, strict=True)
+        )
+        with mock.patch.object(driver, "_LEAST_TILED_WORK", 0):
+            found = own.product(left, right)
+        assert_same_bits(found, own.product(left, right, np.zeros((2, 19))))
+
+
 @each(["float8_e4m3", "float8_e4m3fn", "float8_e5m2_saturating"])
 def test_a_tall_product_that_overflows_adds_its_bias_last(F):
     own, rng = Arithmetic(F), np.random.default_rng(3)
@@ -312,6 +332,34 @@ def test_attention_in_one_pass_gives_the_bits_and_counts_of_its_operations(F, sc
         assert np.array_equal(counts[:, 0], every[:, 0])
     assert taken[:4] == [True] * 4
     assert not taken[-1]
+
+
+@each(["float8_e4m3", "float16", "bfloat16", "float32"])
+def test_documents_side_by_side_attend_as_each_does_alone(F):
+    own, lengths = Arithmetic(F), (37, 1, 9, 9, 2, 16, 7)
+    steps = AttentionArithmetic(own, own, own, own, float(F(0.18)))
+    K, Q, V = own.round(np.random.default_rng(9).normal(size=(45, 81))).reshape(3, 3, 5, 81)
+    out, expected = np.empty((2, 3, 5, 81))
+    assert steps.side_by_side(K, Q, V, out, lengths, 1)
+    for ends in itertools.pairwise(itertools.accumulate(lengths, initial=0)):
+        K1, Q1, V1, out1 = (X[..., slice(*ends)] for X in (K, Q, V, expected))
+        steps.stacks(K1, Q1, V1, out1, np.zeros((3, 2, 3, Q1.shape[2])))
+    assert_same_bits(out, expected)
+    K[2, :, -1] = Q[2, :, -1] = float(F.largest)
+    assert not steps.side_by_side(K, Q, V, out, lengths, 1)
+
+
+@each(["float4_e2m1fn", "float8_e4m3fn", "float8_e5m2", "float16", "bfloat16", "tf32"])
+def test_gelu_by_a_table_is_gelu(F):
+    own, rng, half = Arithmetic(F), np.random.default_rng(10), F("1/2")
+    values = awkward(F, rng, 150) + list(map(F, rng.normal(0, 2, 150).tolist()))
+    values = [x for x in values if x.is_finite]
+    x, constants = np.tile(np.array(values, float), (20, 1)), (float(half), float(half.sqrt()))
+    with mock.patch.object(in_range, "look_up", wraps=in_range.look_up) as look_up:
+        assert_same_bits(own.gelu_in_range(x, *constants), [list(map(gelu, values))] * 20)
+        x[3, 4] = math.nan
+        assert own.gelu_in_range(x, *constants) is None
+    assert look_up.call_count == 2
 
 
 @each(["float16", "float32", "p25q10", "p30q8", "float64", "float32_down"])

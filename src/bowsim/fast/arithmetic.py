@@ -12,11 +12,12 @@ from functools import cache
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bowsim.core.errors import ShapeError
 from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
-from bowsim.fast.choice import DIRECTIONS, has_kernels
+from bowsim.fast.choice import DIRECTIONS, has_kernels, holds
 from bowsim.fast.kernels import elementwise, in_range, product, shared_terms, softmax, tiles
 from bowsim.fast.kernels.functions import UNDECIDED_ERF
 from bowsim.fast.kernels.lanes import WIDTH
@@ -32,6 +33,7 @@ EXP_WORK = 24
 
 _LEAST_TILED_WORK = 1 << 12  # Multiplications that pay for packing the operands.
 _LEAST_CONVERTED_WORK = 1 << 16  # And for converting them to float32.
+_LEAST_LOOKED_UP = 1 << 12  # Entries that pay for a table, over a few calls.
 _DOUBLE = np.dtype(np.float64)
 
 
@@ -130,6 +132,14 @@ class Arithmetic:
         """``gelu`` in one pass, or None if it must go an operation at a time."""
         if self.rule.needs_error:
             return None
+        may = a.size >= _LEAST_LOOKED_UP and not flushes_subnormals()
+        if not may or (table := _gelu_table(self.format, half, root)) is None:
+            return self.gelu_by_series(a, half, root)
+        out = np.empty(a.shape)
+        return out if in_range.look_up(_rows(a), table, self.format.p, out) else None
+
+    def gelu_by_series(self, a: Array, half: float, root: float) -> Array | None:
+        """``gelu_in_range`` with no table."""
         out = np.empty(a.shape)
         left = in_range.gelu(_rows(a), half, root, out, self.rule)
         if left > 0:
@@ -256,6 +266,22 @@ class Arithmetic:
         """What a kernel left undecided."""
         distinct, places = np.unique(arguments, return_inverse=True)
         return np.array([float(function(self.format(x))) for x in distinct.tolist()])[places]
+
+
+@cache
+def _gelu_table(format: FloatFormat, half: float, root: float) -> NDArray[np.float32] | None:
+    """For ``look_up``, in a short format. It has NaN for all that is not a finite value."""
+    if format.p > 10 or not holds(FloatFormat(23, 8), format):
+        return None
+    every = (np.arange(512 << format.p, dtype=np.uint32) << 23 - format.p).view(np.float32)
+    own, places = Arithmetic(format), np.flatnonzero(np.isfinite(every))
+    x = every[None, places].astype(np.float64)
+    held = (own.round(x) == x)[0]
+    if (values := own.gelu_by_series(x[:, held], half, root)) is None:
+        return None
+    table = np.full(len(every), np.nan, np.float32)
+    table[places[held]] = values[0]
+    return table
 
 
 def _rows(a: Array) -> Array:

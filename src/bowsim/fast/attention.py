@@ -1,7 +1,7 @@
 """Attention on arrays, in memory that is linear in the number of tokens."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
@@ -86,23 +86,38 @@ class AttentionArithmetic:
             return None
         return _plan(F, tokens) if float(F(self.scale)) == self.scale else None
 
+    def side_by_side(
+        self, K: Array, Q: Array, V: Array, out: Array, lengths: Sequence[int], kinds: int
+    ) -> bool:
+        """``stacks`` of short documents all at once, or False if they must go a length at a time.
+
+        Each array is heads × rows × tokens. If it succeeds, there is nothing to count.
+        """
+        if max(lengths) > _MANY_KEYS:
+            return False
+        return self._in_one_pass(Factor(K.swapaxes(1, 2)), Q, Factor(V), out, lengths, kinds)
+
+    def _in_one_pass(
+        self, keys: Factor, Q: Array, values: Factor, out: Array, lengths: Sequence[int], kinds: int
+    ) -> bool:
+        count, _, queries = Q.shape
+        pays = queries >= _LEAST_QUERIES * len(lengths)
+        pays &= count * queries * max(lengths) >= _LEAST_SCORES
+        # As tiles do, the one pass sees no underflow, and leans on the processor's subnormals.
+        if not pays or kinds > UNDERFLOWS or flushes_subnormals() or not (plan := self._one_pass):
+            return False
+        K, V = keys.packed(plan.tiling), values.packed(plan.tiling)
+        return in_one_pass.attend(K, Q, V, out, lengths, self.scale, plan)
+
     def _attend(
         self, keys: Factor, Q: Array, values: Factor, out: Array, tallies: Array, advance: _Advance
     ) -> None:
-        scores = Q.shape[0] * keys.shape[1] * Q.shape[2]
-        pays = Q.shape[2] >= _LEAST_QUERIES and scores >= _LEAST_SCORES
-        # As tiles do, the one pass sees no underflow, and leans on the processor's subnormals.
-        may = pays and tallies.shape[1] <= UNDERFLOWS and not flushes_subnormals()
-        done = False
-        if may and (plan := self._one_pass):
-            K, V = keys.packed(plan.tiling), values.packed(plan.tiling)
-            done = in_one_pass.attend(K, Q, V, out, self.scale, plan)
-        if not done:
+        if not self._in_one_pass(keys, Q, values, out, keys.shape[1:2], tallies.shape[1]):
             step = _FEW_QUERIES if keys.shape[1] > _MANY_KEYS else _QUERIES
             for part in jit.cut(Q.shape[2], step):
                 self._by_operations(keys, Q[..., part], values, out[..., part], tallies[..., part])
         if advance:
-            advance(scores)
+            advance(Q.shape[0] * keys.shape[1] * Q.shape[2])
 
     def _by_operations(
         self, keys: Factor, Q: Array, values: Factor, out: Array, tallies: Array

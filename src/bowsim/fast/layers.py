@@ -306,13 +306,23 @@ def _attention(layer: MultiHeadAttention[Any, Any, Any, Any, Any, Any, Any]) -> 
                 for tally, found in zip(tallies, counts.sum(axis=2), strict=True):
                     tally.reshape(watch.kinds, -1, n)[..., queries] += found
 
+    def at_once(arrays: list[Array], lengths: tuple[int, ...], watch: Watch) -> bool:
+        work = h * score_work * sum(n * n for n in lengths)
+        if mask.causal or mask.padding or jit.threads_for(work, watch.threads) > 1:
+            return False
+        Q, K, V, out = (X.reshape(h, m, -1) for X in arrays)
+        if (done := arithmetic.side_by_side(K, Q, V, out, lengths, watch.kinds)) and watch.advance:
+            watch.advance(work)
+        return done
+
     def function(X: Array, watch: Watch) -> Array:
         Q, K, V = arrays = [step.run(X, watch) for step in projections]
         if not X.shape[1] == Q.shape[1] == K.shape[1] == V.shape[1]:
             return _definition(layer).run(X, watch)
         arrays.append(out := np.empty(V.shape))
         tallies, stop = [watch.tally(name, X) for name in ("scores", "softmax", "mixing")], 0
-        for n, alike in groupby(watch.lengths_of(X)):
+        lengths = watch.lengths_of(X)
+        for n, alike in groupby(() if at_once(arrays, lengths, watch) else lengths):
             at = slice(stop, stop := stop + n * len(list(alike)))
             if at == slice(0, X.shape[1]):
                 attend(arrays, n, tallies, watch)

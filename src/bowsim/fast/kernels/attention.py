@@ -6,7 +6,7 @@ the greatest. If anything may overflow, the kernel says so, and the caller start
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,16 +20,16 @@ from bowsim.fast.kernels.lanes import (
     Lanes,
     count,
     larger,
-    least_lane,
     load,
-    load_whole,
+    load_row,
     repeated,
     smaller,
-    store_whole,
+    store_row,
     where,
 )
 from bowsim.fast.kernels.rounding import RULE, Array, Rule, nearest
 from bowsim.fast.kernels.tiles import (
+    Left,
     Packed,
     Steps,
     Tiling,
@@ -37,7 +37,7 @@ from bowsim.fast.kernels.tiles import (
     rounded_sum,
     sweep_single,
     sweep_unguarded,
-    widened,
+    tile_height,
 )
 
 # In every short format, exp(−gap) rounds to 1 up to the first and to 0 from the last.
@@ -65,15 +65,39 @@ def gaps(p: int) -> Array:
 
 
 def attend(
-    keys: Packed, Q: Array, values: Packed, out: Array, scale: float, plan: AttentionPlan
+    keys: Packed,
+    Q: Array,
+    values: Packed,
+    out: Array,
+    lengths: Sequence[int],
+    scale: float,
+    plan: AttentionPlan,
 ) -> bool:
-    """out[s] = values[s] ⊗ σ(keys[s] ⊗ Q[s] ⊗ scale). False if it is out of range or undecided."""
-    queries, scores = (aligned_lanes(X.tiles.shape[2], np.float32) for X in (keys, values))
-    flat, wide = scores.ravel(), np.empty((1, WIDTH))
+    """out[s] = values[s] ⊗ σ(keys[s] ⊗ Q[s] ⊗ scale). False if it is out of range or undecided.
+
+    Documents of these ``lengths`` stand side by side. A single one may have any number of queries.
+    """
+    m, n = Q.shape[1], max(lengths) + plan.tiling.height
+    room = aligned_lanes(m + n + 2 * max(m, n), np.float32)
+    queries, scores, flat = room[:m], room[m : m + n], room[m:].ravel()
     return _KERNELS[plan.tiling.native](
-        *(keys.tiles, keys.least, Q, values.tiles, values.least, out, scale),
-        *(queries, scores, flat, flat.view(np.uint32), wide, plan.tiling.steps, *plan[1:]),
+        *(*keys, Q, *values, out, np.array(lengths, np.int64), scale, queries, scores),
+        *(room[m + n :], flat, flat.view(np.uint32), np.empty((1, WIDTH))),
+        *(plan.tiling.steps, *plan[1:]),
     )
+
+
+@inlined
+def _scaled(scores: Any, scale: float, native: bool, rule: Rule) -> Lanes:
+    """In place, x ⊗ scale. Returns the maxima, which are ∞ where a gap may overflow."""
+    top, bottom = repeated(-_INFINITY), repeated(_INFINITY)
+    for i in range(len(scores)):
+        x = load_row(scores, i)
+        if scale != 1:
+            x = x * scale if native else nearest(x * scale, rule)
+            store_row(scores, i, x)
+        top, bottom = larger(x, top), smaller(x, bottom)
+    return where(larger(top, -bottom) > rule.largest / 2, _INFINITY, top)
 
 
 @inlined
@@ -84,16 +108,16 @@ def _looked_up(scores: Any, flat: Any, bits: Any, top: Lanes, steps: Steps, tabl
         shift += np.uint64(1)
     first = np.uint64(_FIRST) >> shift
     for i in range(len(scores)):
-        gap = smaller(larger(top - load_whole(scores, (i, 0)), _LEAST_GAP), _GREATEST_GAP)
-        store_whole(scores, (i, 0), rounded_sum(gap, repeated(-_ZERO), steps))
+        gap = smaller(larger(top - load_row(scores, i), _LEAST_GAP), _GREATEST_GAP)
+        store_row(scores, i, rounded_sum(gap, repeated(-_ZERO), steps))
     for i in range(len(scores)):
         for lane in range(WIDTH):
             place = np.uint64(i * WIDTH + lane)
             flat[place] = table[(np.uint64(bits[place]) >> shift) - first]
         if i >= _LAG:  # By now those stores have landed, and can be read as one.
-            total = rounded_sum(total, load_whole(scores, (i - _LAG, 0)), steps)
+            total = rounded_sum(total, load_row(scores, i - _LAG), steps)
     for i in range(max(0, len(scores) - _LAG), len(scores)):
-        total = rounded_sum(total, load_whole(scores, (i, 0)), steps)
+        total = rounded_sum(total, load_row(scores, i), steps)
     return total
 
 
@@ -102,26 +126,28 @@ def _computed(scores: Any, wide: Array, top: Lanes, rule: Rule) -> Lanes:
     """In place, exp(x − top) in float32. Returns the sums, which are ∞ where one is undecided."""
     total = repeated(_ZERO)
     for i in range(len(scores)):
-        store_whole(wide, (0, 0), load_whole(scores, (i, 0)) - top)
-        store_whole(scores, (i, 0), exp(load_whole(wide, (0, 0)), rule))
-        term = load_whole(scores, (i, 0))
+        store_row(wide, 0, load_row(scores, i) - top)
+        store_row(scores, i, exp(load_row(wide, 0), rule))
+        term = load_row(scores, i)
         total = total + where(term < 0.0, _INFINITY, term)
     return total
 
 
 @inlined
 def _sweep_native(
-    tiles: Any, panel: Any, out: Any, j: int, steps: Steps, least: float, stop: bool
+    left: Left, panel: Any, room: Any, out: Any, j: int, steps: Steps, stop: bool
 ) -> bool:
-    return sweep_single(tiles, panel, out, j, steps, _ONE, stop)
+    return sweep_single(left, panel, out, j, steps, _ONE, stop)
 
 
 def _kernel_for(native: bool) -> Callable[..., bool]:
     single, sweep = types.float32, _sweep_native if native else sweep_unguarded
-    left, panel = (reads(4, single).copy(layout="C"), types.float64), types.Array(single, 2, "C")
+    left = reads(3, single).copy(layout="C"), types.float64, types.float64
+    panel, height = types.Array(single, 2, "C"), tile_height(native)
 
     @kernel(
-        *(*left, reads(3), *left, writes(3), types.float64, panel, panel),
+        *(*left, reads(3), *left, writes(3), reads(1, types.int64), types.float64),
+        *(panel, panel, panel),
         *(types.Array(single, 1, "C"), types.Array(types.uint32, 1, "C"), writes(2)),
         *(types.NamedUniTuple(single, len(Steps._fields), Steps), RULE, RULE),
         types.Array(single, 1, "C"),
@@ -129,13 +155,17 @@ def _kernel_for(native: bool) -> Callable[..., bool]:
     def one_pass(
         keys: Any,
         least_key: float,
+        greatest_key: float,
         Q: Array,
         values: Any,
         least_value: float,
+        greatest_value: float,
         out: Array,
+        lengths: Any,
         scale: float,
         queries: Any,
-        scores: Any,
+        rows: Any,
+        room: Any,
         flat: Any,
         bits: Any,
         wide: Array,
@@ -145,37 +175,33 @@ def _kernel_for(native: bool) -> Callable[..., bool]:
         table: Any,
     ) -> bool:
         for s in range(len(out)):
-            for j in range(0, out.shape[2], WIDTH):
-                low, high = repeated(_INFINITY), repeated(_ZERO)
-                for k in range(len(queries)):
-                    store_whole(queries, (k, 0), load(Q, (s, k, j)))
-                    low, high = widened(low, high, load_whole(queries, (k, 0)))
-                if not sweep(keys[s], queries, scores, 0, steps, least_key * least_lane(low), True):
-                    return False
-                top, bottom = repeated(-_INFINITY), repeated(_INFINITY)
-                for i in range(len(scores)):
-                    x = load_whole(scores, (i, 0))
-                    if scale != 1:
-                        x = x * scale if native else nearest(x * scale, rule)
-                        store_whole(scores, (i, 0), x)
-                    top, bottom = larger(x, top), smaller(x, bottom)
-                if count(larger(top, -bottom) > rule.largest / 2):
-                    return False
-                if native:
-                    total = _computed(scores, wide, top, rule)
-                else:
-                    total = _looked_up(scores, flat, bits, top, steps, table)
-                if count(total > rule.largest):
-                    return False
-                low = repeated(_INFINITY)
-                for i in range(len(scores)):
-                    weight = nearest(load_whole(scores, (i, 0)) / total, tokens)
-                    store_whole(scores, (i, 0), weight)
-                    low = smaller(where(weight > 0.0, weight, _INFINITY), low)
-                if not sweep(
-                    values[s], scores, out[s], j, steps, least_value * least_lane(low), True
-                ):
-                    return False
+            stop = 0
+            for n in lengths:
+                start, stop = stop, stop + n
+                # A document's first tile of keys may begin with some of the last one's.
+                own_keys = Left(keys[s, start // height :], 0, least_key, greatest_key)
+                own_values = Left(values[s], start, least_value, greatest_value)
+                extra = start % height
+                product, scores, at = rows[: extra + n], rows[extra : extra + n], extra * WIDTH
+                end = stop if len(lengths) > 1 else Q.shape[2]
+                for j in range(start, end, WIDTH):
+                    for k in range(len(queries)):
+                        store_row(queries, k, load(Q[:, :, :end], (s, k, j)))
+                    if not sweep(own_keys, queries, room, product, 0, steps, True):
+                        return False
+                    top = _scaled(scores, scale, native, rule)
+                    if count(top == _INFINITY):
+                        return False
+                    if native:
+                        total = _computed(scores, wide, top, rule)
+                    else:
+                        total = _looked_up(scores, flat[at:], bits[at:], top, steps, table)
+                    if count(total > rule.largest):
+                        return False
+                    for i in range(n):
+                        store_row(scores, i, nearest(load_row(scores, i) / total, tokens))
+                    if not sweep(own_values, scores, room, out[s, :, :end], j, steps, True):
+                        return False
         return True
 
     return one_pass

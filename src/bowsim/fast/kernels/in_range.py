@@ -4,6 +4,9 @@ No step tests for overflow. Each kernel keeps the greatest size that it has met,
 beyond the format, it says so and the caller starts again, one operation at a time.
 """
 
+from typing import Any
+
+import numpy as np
 from numba import types
 
 from bowsim.fast.jit import inlined, kernel, reads, writes
@@ -65,3 +68,18 @@ def gelu(X: Array, half: float, scale: float, out: Array, rule: Rule) -> int:
             undecided += count(e == UNDECIDED_ERF)
             store(out, (i, j), where(e == UNDECIDED_ERF, -0.0, y))
     return -1 if count(peak > rule.largest) else undecided
+
+
+@kernel(reads(2), reads(1, types.float32), types.int64, writes(2))
+def look_up(X: Array, table: Any, p: int, out: Array) -> bool:
+    """A function that has a place in the table for each float32 with p fraction bits.
+
+    False if the table gives NaN.
+    """
+    shift, defined = np.uint64(23 - p), True
+    for i in range(len(X)):
+        row, own = X[i], out[i]
+        for j in range(len(row)):
+            own[j] = y = table[np.uint64(np.float32(row[j]).view(np.uint32)) >> shift]
+            defined &= y == y
+    return defined

@@ -139,10 +139,7 @@ def _in_integers(name: str, builder: Any, x: Any, y: Any) -> Any:
 
 
 def _size_at_least(builder: Any, x: Any, y: Any) -> Any:
-    size = _llvm("fabs")(builder, x)
-    if x.type.element == ir.DoubleType():
-        return _larger(builder, size, y)
-    return _in_integers("smax", builder, size, y)
+    return _larger(builder, _llvm("fabs")(builder, x), y)
 
 
 def _size_below(builder: Any, x: Any, y: Any) -> Any:
@@ -275,16 +272,6 @@ def load(_: Any, array: Any, place: Any) -> Any:
 
 
 @_intrinsic
-def load_whole(_: Any, array: Any, place: Any) -> Any:
-    """``load``, where every lane lies inside the row. It spares the registers of a mask."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values)[0], align=1)
-
-    return LanesType(array.dtype)(array, place), lower
-
-
-@_intrinsic
 def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
     """Write the lanes where ``load`` reads them, converted to the array's type."""
 
@@ -304,16 +291,33 @@ def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
     return types.none(array, place, lanes), lower
 
 
+def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kind, vector = signature.args[0], context.get_value_type(LanesType(signature.args[0].dtype))
+    start = context.make_array(kind)(context, builder, values[0]).data
+    return builder.gep(builder.bitcast(start, vector.as_pointer()), [values[1]])
+
+
 @_intrinsic
-def store_whole(_: Any, array: Any, place: Any, lanes: Any) -> Any:
-    """``store``, where every lane lies inside the row."""
+def load_row(_: Any, panel: Any, row: Any) -> Any:
+    """A row of a *panel*: a contiguous array with ``WIDTH`` columns. It needs no mask or stride."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start, vector, _ = _address(context, builder, signature, values)
+        return builder.load(_row(context, builder, signature, values), align=1)
+
+    return LanesType(panel.dtype)(panel, types.int64), lower
+
+
+@_intrinsic
+def store_row(_: Any, panel: Any, row: Any, lanes: Any) -> Any:
+    """Write the lanes where ``load_row`` reads them, converted to the panel's type."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = _row(context, builder, signature, values)
+        vector = context.get_value_type(LanesType(panel.dtype))
         builder.store(_convert(builder, values[2], vector), start, align=1)
         return context.get_dummy_value()
 
-    return types.none(array, place, lanes), lower
+    return types.none(panel, types.int64, lanes), lower
 
 
 @_intrinsic

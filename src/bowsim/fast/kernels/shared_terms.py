@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 
 from bowsim.fast.jit import inlined, kernel, reads, share, strided, writes
-from bowsim.fast.kernels.lanes import WIDTH, clamped, load, load_whole, repeated, store, store_whole
+from bowsim.fast.kernels.lanes import WIDTH, clamped, load, load_row, repeated, store, store_row
 from bowsim.fast.kernels.rounding import Array
 from bowsim.fast.kernels.tiles import (
     Steps,
@@ -89,31 +89,27 @@ def _multiply(
     zero, saturates = repeated(np.float32(0)), steps.infinity == steps.largest
     for j in range(0, out.shape[1], WIDTH):
         for i in range(len(sums)):
-            store_whole(sums, (i, 0), zero)
+            store_row(sums, i, zero)
         for k in range(len(codes)):
-            store_whole(terms, (0, 0), load(right, (k, j)) if k < len(right) else repeated(1.0))
-            b, places, own = load_whole(terms, (0, 0)), used[k, : counts[k]], codes[k]
+            store_row(terms, 0, load(right, (k, j)) if k < len(right) else repeated(1.0))
+            b, places, own = load_row(terms, 0), used[k, : counts[k]], codes[k]
             if saturates:
                 for place in places:
                     _both_signs(terms, place, saturated_term(sizes[place], b, steps))
                 for i in range(len(sums)):
-                    total = rounded_sum(
-                        load_whole(sums, (i, 0)), load_whole(terms, (own[i], 0)), steps
-                    )
-                    store_whole(sums, (i, 0), clamped(total, steps.largest))
+                    total = rounded_sum(load_row(sums, i), load_row(terms, own[i]), steps)
+                    store_row(sums, i, clamped(total, steps.largest))
             else:
                 for place in places:
                     _both_signs(terms, place, guarded_term(sizes[place], b, steps))
                 for i in range(len(sums)):
-                    total = guarded_sum(
-                        load_whole(sums, (i, 0)), load_whole(terms, (own[i], 0)), steps
-                    )
-                    store_whole(sums, (i, 0), total)
+                    total = guarded_sum(load_row(sums, i), load_row(terms, own[i]), steps)
+                    store_row(sums, i, total)
         for i in range(len(sums)):
-            store(out, (i, j), load_whole(sums, (i, 0)) + zero)
+            store(out, (i, j), load_row(sums, i) + zero)
 
 
 @inlined
 def _both_signs(terms: Any, place: int, term: Any) -> None:
-    store_whole(terms, (2 * place, 0), term)
-    store_whole(terms, (2 * place + 1, 0), -term)
+    store_row(terms, 2 * place, term)
+    store_row(terms, 2 * place + 1, -term)

@@ -1,4 +1,4 @@
-"""The dense product at full speed: five to seven instructions for each rounded multiply and add.
+"""The dense product at full speed: five to eight instructions for each rounded multiply and add.
 
 The *carrier* is float32 or float64, with s more fraction bits than the format, s ≥ p + 3.
 
@@ -6,9 +6,12 @@ The *carrier* is float32 or float64, with s more fraction bits than the format, 
   place of c is the format's spacing at x. c ends in two zero bits, so ties go to even.
 - A sum x is rounded as 2^s·x − (2^s − 1)·x, in which only the second product rounds. A subnormal
   sum is exact already. Products are rounded this shorter way too, where none can be subnormal.
-- At first overflow is not tested for. All values are scaled by a power of two, such that those
-  steps overflow the carrier before anything overflows the format, so an entry that ends finite is
-  right. Once one does not, *guarded* steps take over, which cost about twice as much.
+- Where the operands' sizes leave room, the sums *sink*: x − (1 − 2^−s)·x is 2^−s times the rounded
+  x, and gives an adder work that the busier multipliers would do. The next term is scaled to
+  match, and after every few terms the sums are lifted again.
+- Otherwise overflow is at first not tested for. All values are scaled by a power of two, such that
+  the steps overflow the carrier before anything overflows the format, so an entry that ends finite
+  is right. Once one does not, *guarded* steps take over, which cost about twice as much.
 
 A format that is its own carrier takes the processor's multiplication and addition.
 """
@@ -34,21 +37,19 @@ from bowsim.fast.kernels.lanes import (
     larger,
     least_lane,
     load,
-    load_whole,
+    load_row,
     prefetch,
     repeated,
     size_at_least,
     size_below,
     smaller,
     store,
+    store_row,
     where,
 )
 from bowsim.fast.kernels.rounding import Array
 from bowsim.numbers.formats import FloatFormat
 
-# The rows of a tile. With 16 registers, steps that round run best on six rows or on four.
-_NATIVE_ROWS, _ROUNDED_ROWS = 6, 6 if AVX512 else 12
-_FEW_ROWS = 6 if AVX512 else 4
 _TERMS_AHEAD, _ROWS_AHEAD = 128, 16  # A large model's weights come from main memory.
 _ONE = np.float32(1)
 
@@ -62,6 +63,11 @@ class Steps(NamedTuple):
     largest: Any
     threshold: Any  # the least size that overflows
     infinity: Any  # ∞, or what the format has in its place
+    period: Any  # Sums sink this many times between two lifts.
+    lift: Any  # 2^(period·s)
+    lifted: Any  # the scale of sums that have yet to sink
+    low: Any  # Sums may sink if no product but 0 is smaller than this,
+    high: Any  # and no sum can be greater than this.
 
 
 class Tiling(NamedTuple):
@@ -76,11 +82,25 @@ class Tiling(NamedTuple):
         """Whether the format is its own carrier."""
         return bool(self.steps.shift == 1)
 
+    @property
+    def height(self) -> int:
+        """The rows of a tile."""
+        return tile_height(self.native)
+
 
 class Packed(NamedTuple):
-    """A stack of left factors in tiles of a few rows, and the range of their sizes."""
+    """A stack of left factors, and the range of their sizes. A tile has a few rows, by columns."""
 
     tiles: NDArray[Any]
+    least: float
+    greatest: float
+
+
+class Left(NamedTuple):
+    """One factor of a packed stack, from its ``first`` column on."""
+
+    tiles: Any
+    first: int
     least: float
     greatest: float
 
@@ -100,22 +120,33 @@ def tiling(format: FloatFormat) -> Tiling | None:
         limits = np.finfo(carrier)
         s = limits.nmant - p
         if (s, emin, emax, infinity) == (0, limits.minexp, limits.maxexp - 1, math.inf):
-            return Tiling(carrier, Steps(*np.ones(6, carrier)), False)
+            return Tiling(carrier, Steps(*np.ones(len(Steps._fields), carrier)), False)
         if s >= p + 3 and limits.minexp <= emin and 0 < emax < limits.maxexp:
             scale, largest = 2.0 ** max(0, limits.maxexp - s - emax), float(format.largest)
             threshold = carrier(float(format.overflow_threshold))
             if format.largest.is_even:
                 threshold = np.nextafter(threshold, carrier(math.inf))
             steps = scale, 2.0**s, 1.5 * 2.0 ** (emin + s), largest, threshold, infinity
-            return Tiling(carrier, Steps(*map(carrier, steps)), 2 * emax + s + 3 < limits.maxexp)
+            period = (limits.maxexp - 1) // s
+            lift, high = 2.0 ** (period * s), 2.0 ** min(emax, limits.maxexp // 4)
+            lifted = 2.0 ** (limits.maxexp - s - 2) / high
+            sinking = period, lift, lifted, 2.0 ** (limits.minexp + 2 * p) * lift / lifted, high
+            roomy = 2 * emax + s + 3 < limits.maxexp
+            return Tiling(carrier, Steps(*map(carrier, steps + sinking)), roomy)
     return None
+
+
+def tile_height(native: bool) -> int:
+    """The rows of a tile, whose sums stay in registers."""
+    return 6 if native or AVX512 else 4
 
 
 def pack(left: Array, tiling: Tiling) -> Packed:
     """Left factors as ``tiled_product`` takes them."""
-    (stack, rows, depth), height = left.shape, _NATIVE_ROWS if tiling.native else _ROUNDED_ROWS
+    (stack, rows, depth), height = left.shape, tiling.height
     tiles = np.empty((stack, -(-rows // height), depth, height), tiling.carrier)
-    return Packed(tiles, *_PACKERS[tiling.carrier](left, tiles, tiles.ravel()))
+    sizes = _PACKERS[tiling.carrier](left, tiles, tiles.ravel())
+    return Packed(tiles.reshape(stack, -1, depth * height), *sizes)
 
 
 def aligned_lanes(rows: int, carrier: type[np.floating[Any]]) -> NDArray[Any]:
@@ -133,10 +164,12 @@ def tiled_product(
     A format that is its own carrier takes fused steps while every product is 0 or between
     ``fuse`` and its reciprocal in size. A column that ``left`` has to spare is added last.
     """
-    native, panel = tiles.native, aligned_lanes(left.tiles.shape[2], tiles.carrier)
+    native, depth = tiles.native, left.tiles.shape[2] // tiles.height
+    room = aligned_lanes(depth if native else 3 * depth, tiles.carrier)
     guard, stop = on_overflow is OnOverflow.GUARD, on_overflow is OnOverflow.STOP
     product = _PRODUCTS[tiles.carrier, native]
-    finite = product(*left, right, out, panel, tiles.steps, fuse, tiles.roomy and guard, stop)
+    options = tiles.steps, fuse, tiles.roomy and guard, stop
+    finite = product(*left, right, out, room[:depth], room[depth:], *options)
     return finite or (native and guard)
 
 
@@ -148,11 +181,15 @@ def rounded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
 
 
 @inlined
+def _unshifted(shifted: Lanes, floor: Any, steps: Steps) -> Lanes:
+    c = size_at_least(shifted, floor)
+    return fused(shifted, _ONE / steps.shift, c) - c
+
+
+@inlined
 def _times(a: Any, b: Lanes, scale: Any, steps: Steps) -> Lanes:
     """a ⊗ b of finite values, with no overflow, times ``scale``."""
-    shifted = a * (b * (scale * steps.shift))
-    c = size_at_least(shifted, steps.floor * scale)
-    return fused(shifted, _ONE / steps.shift, c) - c
+    return _unshifted(a * (b * (scale * steps.shift)), steps.floor * scale, steps)
 
 
 @inlined
@@ -187,9 +224,20 @@ def _fused(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
 
 
 @inlined
-def _normal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    up, down = b * (steps.scale * steps.shift), b * (steps.scale * (_ONE - steps.shift))
-    return rounded_sum(total, fused(a, up, a * down), steps)
+def _sunk(x: Lanes, steps: Steps) -> Lanes:
+    return x - x * (_ONE - _ONE / steps.shift)
+
+
+@inlined
+def _sinking_normal(total: Lanes, a: Any, b: Any, steps: Steps) -> Lanes:
+    up, down, _ = b
+    return _sunk(total + fused(a, up, a * down), steps)
+
+
+@inlined
+def _sinking_subnormal(total: Lanes, a: Any, b: Any, steps: Steps) -> Lanes:
+    up, _, floor = b
+    return _sunk(total + _unshifted(a * up, floor, steps), steps)
 
 
 @inlined
@@ -219,33 +267,60 @@ def _fetch_lanes(array: Array, i: int, j: int) -> None:
         prefetch(array, (i, j + line))
 
 
-def _sweep_by(step: Callable[..., Lanes], rows: int, height: int) -> Callable[..., bool]:
-    """A tile has ``height`` rows, and the registers hold the sums of ``rows``: 3, 4 or 6."""
+@inlined
+def _entry(array: Any, place: int) -> Any:
+    return array[np.uint64(place)]  # Numba tests a signed place for being negative.
+
+
+@inlined
+def _sinking_row(panel: Any, k: int) -> tuple[Lanes, Lanes, Any]:
+    return load_row(panel, 2 * k), load_row(panel, 2 * k + 1), _entry(panel[0], (2 * k + 1) * WIDTH)
+
+
+def _sweep_by(step: Callable[..., Lanes], parts: int = 1) -> Callable[..., bool]:
+    """A tile is taken in so many ``parts``, of 3, 4 or 6 rows."""
+    sinks, height = (
+        step in (_sinking_normal, _sinking_subnormal),
+        tile_height(step in (_native, _fused)),
+    )
+    rows, row = height // parts, _sinking_row if sinks else load_row
 
     @inlined
     def sweep(
-        tiles: Any, panel: Any, out: Array, j: int, steps: Steps, unscale: Any, stop: bool
+        left: Left, panel: Any, out: Array, j: int, steps: Steps, unscale: Any, stop: bool
     ) -> bool:
         """The columns from j on. False if one is not finite, and then at once if told to stop."""
-        zero, last, finite = repeated(steps.scale - steps.scale), len(out) - 1, True
+        zero, finite = repeated(steps.scale - steps.scale), True
+        depth = len(panel) // 2 if sinks else len(panel)
+        period, lift = int(steps.period) if sinks else depth, steps.lift
         for i in range(0, len(out), rows):
             u = v = w = x = y = z = zero
-            tile, top = tiles[i // height], i % height
+            tile, top = left.tiles[i // height, left.first * height :], i % height
             for r in range(rows):
                 if out.shape[1] > WIDTH:
                     _fetch_lanes(out, i + r, j)
-            for k in range(len(panel)):
-                prefetch(tile, (k + _TERMS_AHEAD, 0))
-                b = load_whole(panel, (k, 0))
-                u, v = step(u, tile[k, top], b, steps), step(v, tile[k, top + 1], b, steps)
-                w = step(w, tile[k, top + 2], b, steps)
-                if rows > 3:
-                    x = step(x, tile[k, top + 3], b, steps)
-                if rows > 4:
-                    y, z = step(y, tile[k, top + 4], b, steps), step(z, tile[k, top + 5], b, steps)
+            start, end = 0, (depth - 1) % period + 1
+            while start < depth:
+                for k in range(start, end):
+                    prefetch(tile, ((k + _TERMS_AHEAD) * height,))
+                    at, b = k * height + top, row(panel, k)
+                    u = step(u, _entry(tile, at), b, steps)
+                    v = step(v, _entry(tile, at + 1), b, steps)
+                    w = step(w, _entry(tile, at + 2), b, steps)
+                    if rows > 3:
+                        x = step(x, _entry(tile, at + 3), b, steps)
+                    if rows > 4:
+                        y = step(y, _entry(tile, at + 4), b, steps)
+                        z = step(z, _entry(tile, at + 5), b, steps)
+                if sinks:
+                    u, v, w, x, y, z = u * lift, v * lift, w * lift, x * lift, y * lift, z * lift
+                start, end = end, end + period
             totals = u, v, w, x, y, z
             for r in range(rows):
-                store(out, (min(i + r, last), j), (totals[r] + zero) * unscale)
+                if i + r < len(out):
+                    store(out, (i + r, j), (totals[r] + zero) * unscale)
+            if sinks:
+                continue
             check = ((u - u) + (v - v)) + ((w - w) + (x - x)) + ((y - y) + (z - z))
             if count(check != check):
                 finite = False
@@ -257,26 +332,42 @@ def _sweep_by(step: Callable[..., Lanes], rows: int, height: int) -> Callable[..
 
 
 sweep_single, _sweep_single_fused, _sweep_double, _sweep_double_fused = (
-    _sweep_by(step, rows, _NATIVE_ROWS)
-    for rows in (6, 6 if AVX512 else 3)
-    for step in (_native, _fused)
+    _sweep_by(step, parts) for parts in (1, 1 if AVX512 else 2) for step in (_native, _fused)
 )
-_sweep_normal = _sweep_by(_normal, 6, _ROUNDED_ROWS)
-_sweep_subnormal, _sweep_saturating, _sweep_sums, _sweep_terms = (
-    _sweep_by(step, _FEW_ROWS, _ROUNDED_ROWS)
-    for step in (_subnormal, _saturating, _sums_overflow, _terms_overflow)
+_sweep_sinking_normal, _sweep_sinking_subnormal, _sweep_subnormal = map(
+    _sweep_by, (_sinking_normal, _sinking_subnormal, _subnormal)
+)
+_sweep_saturating, _sweep_sums, _sweep_terms = map(
+    _sweep_by, (_saturating, _sums_overflow, _terms_overflow)
 )
 
 
 @inlined
 def sweep_unguarded(
-    tiles: Any, panel: Any, out: Array, j: int, steps: Steps, least: float, stop: bool
+    left: Left, panel: Any, room: Any, out: Array, j: int, steps: Steps, stop: bool
 ) -> bool:
-    """A sweep by steps that round, where each product is 0 or at least ``least`` in size."""
-    unscale = _ONE / steps.scale
-    if least * steps.shift >= steps.floor:
-        return _sweep_normal(tiles, panel, out, j, steps, unscale, stop)
-    return _sweep_subnormal(tiles, panel, out, j, steps, unscale, stop)
+    """A sweep by steps that round. ``room`` has at least twice the rows of the panel."""
+    depth, room = len(panel), room[: 2 * len(panel)]
+    low, sizes = repeated(panel.dtype.type(math.inf)), repeated(panel.dtype.type(0))
+    for k in range(depth):
+        size = abs(load_row(panel, k))
+        low, sizes = where(size > 0.0, smaller(size, low), low), sizes + size
+    least, total = least_lane(low), greatest_lane(smaller(sizes, math.inf))
+    # Rounding at most doubles a term, and so does its addition. The sizes' sum has an error too.
+    bound = max(4 * left.greatest * (1 + depth * 2.0**-23), 0.5) * total
+    if not (bound <= steps.high and min(left.least, 1.0) * least >= steps.low):
+        return _sweep_subnormal(left, panel, out, j, steps, _ONE / steps.scale, stop)
+    normal, scale = left.least * least * steps.shift >= steps.floor, steps.lifted
+    for k in range(depth - 1, -1, -1):
+        scale = steps.lifted / steps.lift if scale == steps.lifted else scale
+        scale *= steps.shift
+        b = load_row(panel, k) * scale
+        store_row(room, 2 * k, b * steps.shift)
+        second = b * (_ONE - steps.shift) if normal else repeated(steps.floor * scale)
+        store_row(room, 2 * k + 1, second)
+    if normal:
+        return _sweep_sinking_normal(left, room, out, j, steps, _ONE / steps.lifted, stop)
+    return _sweep_sinking_subnormal(left, room, out, j, steps, _ONE / steps.lifted, stop)
 
 
 @inlined
@@ -292,10 +383,11 @@ def _packer_for(element: Any) -> Callable[..., tuple[float, float]]:
         height, last = tiles.shape[3], left.shape[1] - 1
         for s in range(len(left)):
             for t in range(tiles.shape[1]):
-                for top in range(0, height, _NATIVE_ROWS):
+                for r in range(0, height, 2):
+                    upper, lower = min(t * height + r, last), min(t * height + r + 1, last)
                     for k in range(left.shape[2]):
-                        for r in range(_NATIVE_ROWS):
-                            tiles[s, t, k, top + r] = left[s, min(t * height + top + r, last), k]
+                        tiles[s, t, k, r] = left[s, upper, k]
+                        tiles[s, t, k, r + 1] = left[s, lower, k]
         least, greatest = repeated(flat.dtype.type(math.inf)), repeated(flat.dtype.type(0))
         for i in range(0, len(flat), WIDTH):
             least, greatest = widened(least, greatest, load(flat, (i,)))
@@ -308,8 +400,8 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
     single = element == types.float32
 
     @kernel(
-        *(reads(4, element).copy(layout="C"), types.float64, types.float64),
-        *(reads(3), writes(3), types.Array(element, 2, "C")),
+        *(reads(3, element).copy(layout="C"), types.float64, types.float64),
+        *(reads(3), writes(3), *[types.Array(element, 2, "C")] * 2),
         types.NamedUniTuple(element, len(Steps._fields), Steps),
         *(types.float64, types.boolean, types.boolean),
     )
@@ -320,6 +412,7 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
         right: Array,
         out: Array,
         panel: Any,
+        room: Any,
         steps: Steps,
         fuse: float,
         may_guard: bool,
@@ -334,9 +427,10 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
                     _fetch_lanes(right[s], k + _ROWS_AHEAD, j)
                     if k < right.shape[1]:
                         store(panel, (k, 0), load(right, (s, k, j)))
-                    low, high = widened(low, high, load_whole(panel, (k, 0)))
+                    low, high = widened(low, high, load_row(panel, k))
                 least, greatest = least_left * least_lane(low), greatest_left * greatest_lane(high)
-                job = left[s], panel, out[s], j, steps
+                own = Left(left[s], 0, least_left, greatest_left)
+                job = own, panel, out[s], j, steps
                 if native:
                     if least >= fuse and not greatest * fuse > 1:
                         sweep_fused = _sweep_single_fused if single else _sweep_double_fused
@@ -348,7 +442,7 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
                 can_guard = may_guard and greatest < math.inf
                 hasty = can_guard or stop
                 if not (guarded and can_guard):
-                    finite = sweep_unguarded(*job, least, hasty)
+                    finite = sweep_unguarded(own, panel, room, out[s], j, steps, hasty)
                     if stop and not finite:
                         return False
                     right_everywhere &= finite or can_guard
