@@ -194,7 +194,7 @@ def test_theorem_2_forbids_an_equivariant_function_whichever_letter_sorts_first(
     [
         [((3, 1, 3), (5, 3, 5)), ((3, 3, 1), (6, 6, 3.5))],
         [runs(12, 11, [], 1), runs(11, 12, [], 2)],
-        [runs(12, 23, [], 1), runs(11, 24, [], 2)],
+        [runs(12, 22, [], 1), runs(11, 23, [], 2)],
     ],
 )
 def test_what_the_paper_leaves_open_is_not_called_impossible(pairs):
@@ -202,6 +202,21 @@ def test_what_the_paper_leaves_open_is_not_called_impossible(pairs):
     assert error.rows == (0, 1)
     assert "neither way" in str(error) and "may exist" in str(error)
     assert error.exit_status != ImpossibleError.exit_status
+
+
+def test_what_only_the_sharper_theorem_forbids_is_not_said_to_be_possible():
+    error = refusal(UnsettledError, runs(12, 23, [], 1), runs(11, 24, [], 2))
+    assert error.is_impossible and error.rows == (0, 1)
+    assert "neither way" in str(error) and "may exist" not in str(error)
+    for counted in 1, 2:
+        with pytest.raises(UnsettledError, match="preserves_similarity_sharply"):
+            compile_function(
+                lambda xs, k=counted: [int(xs.count(k) > 11)] * 35,
+                [1, 2],
+                35,
+                F,
+                domain=Domain.MULTISETS,
+            )
 
 
 def test_an_open_table_is_built_when_the_same_sums_happen_to_serve():

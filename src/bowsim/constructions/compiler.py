@@ -14,6 +14,7 @@ from bowsim.constructions.obstacles import (
     require_function,
     require_possible,
     require_possible_in_any_order,
+    require_possible_sharply,
     unsettled,
 )
 from bowsim.constructions.plans import Plan
@@ -147,6 +148,7 @@ def choose(table: Table, *, positions: bool = False) -> tuple[Construction, Tabl
         construction = Construction.COUNTING if short else Construction.LONG_COUNTING
         return construction, table, plans.plan_by_counts(F, table.rows)
     if clash := factor(table, by_order).clash:
+        require_possible_sharply(table)
         raise unsettled(table, clash)
     construction = Construction.ORDERING if distinct else Construction.COUNTING_AND_ORDERING
     return construction, table, plans.plan_by_order(F, table.rows)

@@ -1,5 +1,6 @@
 """Why a table has no transformer: Theorems 5, 4 and 2, and the gap that the paper leaves."""
 
+from collections.abc import Iterator
 from itertools import groupby, islice, permutations
 
 from bowsim.constructions.factoring import Clash, counts, factor
@@ -30,17 +31,23 @@ class ImpossibleError(BowsimError):
 
 
 class UnsettledError(BowsimError):
-    """The paper neither builds nor forbids a transformer for these ``rows``. One may exist."""
+    """The paper neither builds nor forbids a transformer for these ``rows``.
 
-    def __init__(self, rows: tuple[int, ...], reason: str) -> None:
-        super().__init__(rows, reason)
-        self.rows, self.reason = rows, reason
+    One may exist, unless the sharpened Theorem 2 forbids it: then ``is_impossible`` is true.
+    """
+
+    def __init__(self, rows: tuple[int, ...], reason: str, is_impossible: bool = False) -> None:
+        super().__init__(rows, reason, is_impossible)
+        self.rows, self.reason, self.is_impossible = rows, reason, is_impossible
 
     def __str__(self) -> str:
-        return (
-            f"the paper settles this table neither way: {self.reason}. A transformer may exist, "
-            f"but none of these constructions gives it. {_WAY_ROUND}"
+        verdict = (
+            "But no transformer computes it, by the sharper form of Theorem 2 that is proved as "
+            "preserves_similarity_sharply"
+            if self.is_impossible
+            else "A transformer may exist, but none of these constructions gives it"
         )
+        return f"the paper settles this table neither way: {self.reason}. {verdict}. {_WAY_ROUND}"
 
 
 def require_function(table: Table) -> None:
@@ -74,16 +81,27 @@ def require_possible(table: Table) -> None:
             "swapping the first two tokens only swaps the first two outputs. "
             f"{_rows(clash).capitalize()} differ by that swap, {_conflict(table, clash)}",
         )
+    if found := _stalled(table, 6 << table.format.p):
+        raise ImpossibleError(2, *found)
+
+
+def require_possible_sharply(table: Table) -> None:
+    """Refuse a table that Theorem 2 forbids once its second run may be one token shorter."""
+    if found := _stalled(table, (6 << table.format.p) - 1):
+        raise UnsettledError(*found, is_impossible=True)
+
+
+def _stalled(table: Table, least: int) -> tuple[tuple[int, ...], str] | None:
+    """Rows that Theorem 2 ties, if second runs are at least so long, and whose outputs differ."""
     P = 1 << table.format.p
-    if clash := factor(table, lambda word: similarity_class(word, P)).clash:
-        first, second = (_opening_runs(table.words[row])[0] for row in clash.rows)
-        raise ImpossibleError(
-            2,
-            clash.rows,
-            f"in {table.format}, sums stall over a run of {3 * P - 1} or more equal tokens and "
-            f"then one of {6 * P} or more. {_rows(clash).capitalize()} differ only in where the "
-            f"first run ends, after {first} tokens or {second}, {_conflict(table, clash)}",
-        )
+    if not (clash := factor(table, lambda word: similarity_class(word, P, least)).clash):
+        return None
+    first, second = (_opening_runs(table.words[row])[0] for row in clash.rows)
+    return clash.rows, (
+        f"in {table.format}, sums stall over a run of {3 * P - 1} or more equal tokens and "
+        f"then one of {least} or more. {_rows(clash).capitalize()} differ only in where the "
+        f"first run ends, after {first} tokens or {second}, {_conflict(table, clash)}"
+    )
 
 
 def require_possible_in_any_order(table: Table) -> None:
@@ -91,8 +109,13 @@ def require_possible_in_any_order(table: Table) -> None:
 
     Theorem 2 speaks of opening runs, so each pair of letters is moved to the front in turn.
     """
-    if table.n < 9 << table.format.p:
-        return
+    if table.n >= (9 << table.format.p) - 1:
+        for require in require_possible, require_possible_sharply:
+            for reordered in _with_each_front(table):
+                require(reordered)
+
+
+def _with_each_front(table: Table) -> Iterator[Table]:
     for front in permutations(table.alphabet, 2):
         rank = {token: place for place, token in enumerate(front)}
         rows = []
@@ -101,17 +124,18 @@ def require_possible_in_any_order(table: Table) -> None:
                 zip(row.input, row.output, strict=True), key=lambda xy: rank.get(xy[0], 2)
             )
             rows.append(Row(*zip(*pairs, strict=True)))
-        require_possible(Table(table.format, tuple(rows)))
+        yield Table(table.format, tuple(rows))
 
 
-def similarity_class(word: Word, P: int) -> Word:
+def similarity_class(word: Word, P: int, least: int) -> Word:
     """The end of the chain of sequences that Theorem 2 ties to this one, where P = 2^p.
 
-    Each link moves one token from the opening run to the run after it. The links between two rows
-    need not be in the table: a transformer has an output there all the same.
+    Each link moves one token from the opening run to the run after it, which has ``least`` or more.
+    The links between two rows need not be in the table: a transformer has an output there all the
+    same.
     """
     first, second = _opening_runs(word)
-    if first < 3 * P or second < 6 * P:
+    if first < 3 * P or second < least:
         return word
     return word[: 3 * P - 1] + (word[first],) * (first - 3 * P + 1) + word[first:]
 
