@@ -256,6 +256,24 @@ def test_a_contract_in_an_enum_is_refused():
     assert "contract Never" in str(refused.value.__cause__ or refused.value)
 
 
+@pytest.mark.parametrize("base", ["NamedTuple", "typing.NamedTuple", "Alias, Generic[N]"])
+def test_a_contract_in_a_named_tuple_is_refused(base):
+    source = f"""
+import typing
+Alias = NamedTuple
+class Other(NamedTuple):
+    k: int
+class Pair({base}):
+    k: int
+    @contract("Never")
+    def never(self) -> bool:
+        return False
+"""
+    with pytest.raises(ArgumentError, match="contract Never of a NamedTuple"):
+        exec(source, dict(globals()))
+    exec(source.replace(f"Pair({base})", "Pair"), dict(globals()))
+
+
 Row = Vec[N, Fraction]
 PAIR, SINGLE = bs.vector([1, 2]), bs.vector([1])
 

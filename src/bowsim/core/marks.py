@@ -1,11 +1,15 @@
 """The marks that decorators leave on functions and classes, for the translator to read."""
 
+import dis
 import inspect
 import sys
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, TypeVar, cast
+from itertools import dropwhile, takewhile
+from types import FrameType
+from typing import Any, NamedTuple, TypeVar, cast
 
 from bowsim.core.errors import ArgumentError, ContractError
 from bowsim.core.subclasses import before_each_instance
@@ -90,7 +94,8 @@ def contract(
         raise ArgumentError(f'@contract needs a name: write @contract("{_name(name)}")')
 
     def decorate(method: _Marked) -> _Marked:
-        namespace = sys._getframe(1).f_locals
+        body = sys._getframe(1)
+        namespace = body.f_locals
         in_class = "__qualname__" in namespace and "__module__" in namespace
         inner = inspect.unwrap(method) if callable(method) else None
         if not inspect.isfunction(inner) or inner.__code__.co_flags & _SUSPENDS:
@@ -98,6 +103,11 @@ def contract(
         code = inner.__code__
         if not code.co_argcount or code.co_argcount - len(inner.__defaults__ or ()) > 1:
             raise _misplaced(name, f"{inner.__name__} takes other arguments")
+        if in_class and _is_of_named_tuple(body):
+            raise ArgumentError(
+                f"nothing would enforce the contract {name} of a NamedTuple: make the class a "
+                "structure, with @definition and @dataclass(frozen=True) above it"
+            )
         if in_class:
             namespace.setdefault(_STATED, _Stated())[method] = name
         elif code.co_varnames[0] != "self" and "<locals>" not in inner.__qualname__:
@@ -105,6 +115,20 @@ def contract(
         return attach(method, ContractMark(name=name, explain=explain))
 
     return decorate
+
+
+def _is_of_named_tuple(body: FrameType) -> bool:
+    """Whether this is the body of a ``NamedTuple``, which calls no ``__set_name__`` before 3.13.
+
+    The class statement has loaded its bases by now, between the body's code and the call.
+    """
+    if (outer := body.f_back) is None:
+        return False
+    done = takewhile(lambda x: x.offset <= outer.f_lasti, dis.get_instructions(outer.f_code))
+    since = dropwhile(lambda x: x.argval is not body.f_code, done)
+    known = ChainMap(outer.f_locals, outer.f_globals)
+    names = (x.argval for x in since if x.opname.startswith("LOAD_") and "CONST" not in x.opname)
+    return any(name == "NamedTuple" or known.get(name) is NamedTuple for name in names)
 
 
 class _Stated(dict[object, str]):
