@@ -13,14 +13,14 @@ from bowsim.core.errors import ArgumentError, InputError
 from bowsim.core.marks import mark_of
 from bowsim.files.python import load_modules
 from bowsim.lean.package.printed import Translation, with_library
-from bowsim.lean.print.names import CORE_NAMES, DEFAULT_NAMESPACE, LIBRARY, Names, is_portable
+from bowsim.lean.print.names import CORE_NAMES, DEFAULT_NAMESPACE, LIBRARY, is_portable
 from bowsim.lean.print.text import KEYWORDS
 from bowsim.library import library_modules
 from bowsim.similarity.contracts import nonzero_rows
 from bowsim.similarity.embedding import BowEmbedding
 from bowsim.similarity.occurrence import keyword_list
-from bowsim.translate.program import exportable, translate
-from bowsim.translate.source import without_cache
+from bowsim.translate.program import exportable
+from bowsim.translate.source import origin_of, without_cache
 
 _FOR_AN_INSTANCE = (keyword_list, nonzero_rows, BowEmbedding)
 _OTHERS_MODULES = frozenset({"Init", "Lake", "Lean", "Mathlib", "Std"})
@@ -94,13 +94,11 @@ def _named(name: str, pools: Iterable[list[Any]]) -> Any:
 
 
 def _lean_names(pool: list[Any]) -> list[tuple[Any, str]]:
+    marked = {origin_of(target).qualified: target for target in pool if mark_of(target)}
+    own = [target for target in marked.values() if not origin_of(target).in_library]
     try:
-        program = translate(target for target in pool if mark_of(target))
+        printed = (Translation.of if own else with_library)(own, DEFAULT_NAMESPACE).printed
     except InputError:  # what cannot be translated has no Lean name
         return []
-    names = Names(program)
-    return [
-        (d.origin.target, names.public(d))
-        for d in program.declarations
-        if d.origin.target in pool and not getattr(d, "owner", None)
-    ]
+    lean = {name: goal.lean for name, goal in printed.goals.items()} | dict(printed.definitions)
+    return [(marked[name], lean[name].partition(".")[2]) for name in lean if name in marked]
