@@ -20,6 +20,9 @@ demo: $(VENV)/.library
 test: export LAKE_ARTIFACT_CACHE := true
 test: export LAKE_CACHE_DIR ?= $(CURDIR)/build/lake
 
+# A run can be repeated: sets of strings have the same order each time.
+test: export PYTHONHASHSEED ?= 0
+
 # Lean builds while the tools install and the linters run. The axiom audit is among the tests.
 test:
 	$(MAKE) --jobs=4 lint proofs system newest

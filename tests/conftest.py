@@ -23,6 +23,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 gc.set_threshold(50_000)  # as the command does
 
+# Long files whose tests share nothing. They come last, shortest tests last, so no worker ends late.
+SHARED_OUT = {"test_docs.py": 1, "test_claims.py": 2, "test_solvers.py": 3}
+
 _toolchain = cache(find_toolchain)
 
 
@@ -37,12 +40,18 @@ def _toolchain_or_skip():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Files with tests that need Lean are the slow ones. They go first, so no worker ends late."""
+    """One worker takes a whole file, so that its fixtures are made once and its order is fixed.
+
+    xdist hands out the largest groups first, and tests of no group last, in this order.
+    """
     for item in items:
         if "toolchain" in item.fixturenames:
             item.add_marker(pytest.mark.lean)
-    slow = {item.path for item in items if item.get_closest_marker("lean")}
-    items.sort(key=lambda item: item.path not in slow)
+        if not item.get_closest_marker("xdist_group") and item.path.name not in SHARED_OUT:
+            compiles_kernels = item.path.parent.name == "fast"
+            file = f"{item.path.parent.name}.{item.path.stem}"
+            item.add_marker(pytest.mark.xdist_group("kernels" if compiles_kernels else file))
+    items.sort(key=lambda item: SHARED_OUT.get(item.path.name, 0))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from bowsim.cli.supervisor import Limits, WorkerLostError, worker
+from support.jobs import wait_for_ever
 
 FILE = r"""
 import os
@@ -53,6 +54,9 @@ def test_what_a_claim_raises_is_shown_as_text(cli, tmp_path):
 
 
 def test_a_worker_that_passes_its_memory_is_ended():
-    with worker(print) as working, pytest.raises(WorkerLostError, match="ran out of memory"):
+    with (
+        worker(wait_for_ever) as working,
+        pytest.raises(WorkerLostError, match="ran out of memory"),
+    ):
         working.receive(Limits(60, 60, bytes=1000))
     assert not working.process.is_alive()

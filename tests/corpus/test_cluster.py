@@ -23,10 +23,7 @@ from bowsim.fast.pairs.groups import DropRule
 from bowsim.fast.pairs.inputs import Features
 from bowsim.files.documents import Reading
 
-pytestmark = [
-    pytest.mark.xdist_group("cluster"),
-    pytest.mark.filterwarnings("ignore::bowsim.files.text.InputWarning"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::bowsim.files.text.InputWarning")
 
 
 def write_shards(folder, seed, count, shards, words=4000):

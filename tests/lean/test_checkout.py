@@ -38,6 +38,8 @@ from bowsim.translate.program import translate
 
 EXPORT = Path(__file__).parents[2] / "lean_export"
 
+pytestmark = pytest.mark.xdist_group("proofs")
+
 
 @pytest.fixture(scope="module")
 def library():
@@ -59,7 +61,6 @@ def test_an_export_has_the_checkouts_bytes_and_so_shares_its_builds(tmp_path):
 
 
 @pytest.mark.lean
-@pytest.mark.xdist_group("proofs")
 def test_lean_builds_it_on_three_axioms_and_gives_the_recorded_status(
     library, toolchain, lean_library
 ):

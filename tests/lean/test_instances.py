@@ -23,8 +23,6 @@ AWKWARD = [
     "\x7f a\u2028b",
 ]
 
-pytestmark = pytest.mark.xdist_group("instances")
-
 
 @pytest.fixture(scope="module")
 def package(toolchain, tmp_path_factory):

@@ -32,7 +32,7 @@ from bowsim.variables import L, N, S
 from support.agreement import Case, disagreements, proposition, run_lean
 from support.networks import tiny_encoder
 
-pytestmark = pytest.mark.lean
+pytestmark = [pytest.mark.lean, pytest.mark.xdist_group("tabulated")]
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "floats.json"
 

@@ -9,7 +9,7 @@ from bowsim.lean.toolchain import run_lake
 from bowsim.numbers.formats import FloatFormat, Rounding
 from bowsim.numbers.functions import convert, erf, fma, tanh
 
-pytestmark = pytest.mark.lean
+pytestmark = [pytest.mark.lean, pytest.mark.xdist_group("tabulated")]
 
 named = FloatFormat.named
 UNARY = {"HasErf.erf": erf, "HasTanh.tanh": tanh, "exp": lambda x: x.exp()}

@@ -26,6 +26,7 @@ def browser():
 def page(browser):
     """A page on which an error, a failed request or a request off the disk fails the test."""
     page, faults = browser.new_context(offline=True).new_page(), []
+    page.set_default_timeout(180_000)  # A large page is slow to lay out beside a Lean build.
     page.on("pageerror", faults.append)
     page.on("requestfailed", faults.append)
     page.on("request", lambda request: request.url.startswith("file:") or faults.append(request))

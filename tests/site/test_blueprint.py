@@ -74,6 +74,7 @@ def test_without_lean_a_package_gives_its_proofs_unchecked(page, blueprint, pack
     page.goto((tmp_path / "site" / "sizes.html").as_uri())
     assert "Unchecked proof" in page.text_content("#is-itself .proof")
     page.click("#is-itself .proof figcaption a")
+    page.wait_for_load_state()
     assert page.inner_text(":target").startswith("theorem is_itself")
     assert MARKUP in page.inner_text("pre") and page.evaluate("window.ran") is None
     done = blueprint("--no-lean", "--package", "nowhere")

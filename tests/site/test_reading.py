@@ -81,8 +81,10 @@ def test_a_theorem_leads_to_its_proof_and_on_to_its_lemmas(page, visit):
     assert proof.locator("pre .kn, pre .k").first.inner_text() == "theorem"
     assert re.fullmatch(r"Bowsim/Proofs/.*\.lean:\d+", proof.locator("figcaption a").inner_text())
     proof.get_by_role("link", name="preserves_similarity_sharply").click()
+    page.wait_for_load_state()
     assert page.inner_text(":target").startswith("theorem preserves_similarity_sharply")
     page.get_by_role("link", name="similar_iff_tokensMatch").first.click()
+    page.wait_for_load_state()
     assert "theorem similar_iff_tokensMatch" in page.inner_text(":target")
 
 
@@ -94,9 +96,10 @@ def test_a_false_claim_shows_its_counterexample(page, visit):
 def test_the_tag_corrected_leads_to_its_correction(page, visit):
     visit("constructions.html")
     page.locator("#ladder-test-is-exact h3").get_by_role("link", name="corrected").click()
+    page.wait_for_url("**/corrections.html#*")
     assert page.inner_text(":target").startswith("Lemma 19, omitted proof")
     page.locator(":target").get_by_role("link", name="ladder_test_is_exact").click()
-    assert page.url.endswith("constructions.html#ladder-test-is-exact")
+    page.wait_for_url("**/constructions.html#ladder-test-is-exact")
 
 
 def test_the_sign_of_scrolling_follows_the_reader(page, visit):
@@ -115,7 +118,8 @@ def test_a_phone_has_its_navigation_in_a_menu(page, visit):
     boxes = [link.bounding_box() for link in page.locator("nav a").all()]
     assert all(0 <= box["x"] < box["x"] + box["width"] <= PHONE["width"] for box in boxes)
     page.click("nav ul ul a")
-    assert not page.is_visible("nav") and "#module-" in page.url
+    page.wait_for_url("**/*#module-*")
+    assert not page.is_visible("nav")
 
 
 def test_a_box_lights_all_that_it_rests_on_until_the_focus_leaves(page, visit):

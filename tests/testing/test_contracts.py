@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Annotated
 
 import pytest
@@ -14,7 +14,7 @@ from annotated_types import Ge, Gt, Interval, MinLen, MultipleOf, Predicate
 
 import bowsim as bs
 from bowsim import decreases, ensures, invariant, requires
-from bowsim.testing import Suite, check, claims_in, goals_in, limits, occurrence_suite
+from bowsim.testing import Suite, check, claims_in, goals_in, limits, occurrence_suite, trial
 
 
 def search(xs: list[int], x: int) -> int | None:
@@ -263,8 +263,10 @@ def test_a_case_that_runs_out_of_memory_is_named(at_once, monkeypatch):
     assert "n = 2\n" in report.code
 
 
-def test_sizes_grow_only_while_cases_are_cheap():
+def test_sizes_grow_only_while_cases_are_cheap(monkeypatch):
     sizes = []
+    clock = SimpleNamespace(thread_time=lambda: sum(n**3 for n in sizes) / 10**7)
+    monkeypatch.setattr(trial, "time", clock)
 
     @bs.claim
     def is_symmetric(n: int, i: int, j: int) -> bool:

@@ -243,10 +243,12 @@ class _Run:
 
             search(is_slow, seed, attempts)
         self.runner.seconds = self._seconds
-        if slow and time.monotonic() < self._deadline:
-            least = min(slow, key=lambda found: found.rank)
+        for least in sorted(slow, key=lambda found: found.rank):  # In haste, a pause looks slow.
+            if time.monotonic() > self._deadline:
+                return
             if (trial := self.runner.run(least.space, least.source.again())).verdict is Result.SLOW:
                 self.firsts[Result.SLOW] = trial
+                return
 
     def _search(self, space: Cases, seed: int, wanted: int) -> None:
         """Search until so many more cases have met the premises. A counterexample is shrunk."""
