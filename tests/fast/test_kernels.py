@@ -200,6 +200,19 @@ def test_a_tall_product_that_overflows_adds_its_bias_last(F):
     assert_same_bits(own.product(factor, right), expected)
 
 
+@pytest.mark.parametrize("overflow", list(Overflow))
+def test_shared_terms_overflow_where_every_format_of_a_byte_does(overflow):
+    """Each value and a second, and then the first's opposite, which would undo a missed one."""
+    for p, q in filter(lambda pair: sum(pair) < 8, itertools.product(range(1, 6), range(2, 7))):
+        F = FloatFormat(p, q, overflow)
+        own, x = Arithmetic(F), np.array([x for x in F.values() if x.is_finite], float)
+        ones, out = np.ones(len(x)), np.empty((len(x), len(x)))
+        left, right = np.column_stack([x, ones, -x]), np.stack([ones, x, ones])
+        assert shared_terms.serves(F, own._tiling, math.inf)
+        shared_terms.shared_product(left, right, out, F, own._tiling.steps)
+        assert_same_bits(out, own.product(left, right, np.zeros((2, len(x)))))
+
+
 def test_a_zero_weight_times_an_infinity_is_nan_wherever_it_stands():
     F = FloatFormat(2, 4)
     left = np.array([[a, b, c] for a in (0, 1.0) for b in (0, -1.0) for c in (0, 2.0)])

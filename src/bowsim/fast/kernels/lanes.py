@@ -154,6 +154,14 @@ def _clamped(builder: Any, x: Any, y: Any) -> Any:
     return _in_integers("umin", builder, _in_integers("smin", builder, x, y), builder.fneg(y))
 
 
+def _half_cut(builder: Any, x: Any) -> Any:
+    """A subtraction that stops at zero, in each half of the bits. The low half is always zero."""
+    halves, bits = ir.VectorType(ir.IntType(16), 2 * WIDTH), ir.VectorType(_INT32, WIDTH)
+    operands = (builder.bitcast(y, halves) for y in (x, bits([0x80FFFF] * WIDTH)))
+    name = f"llvm.usub.sat.v{2 * WIDTH}i16"
+    return builder.bitcast(_call(builder, name, halves, *operands), x.type)
+
+
 def _by_size(control: int, portable: Callable[..., Any]) -> Callable[..., Any]:
     """Choose between two lanes by their sizes: one instruction a register with AVX-512."""
 
@@ -211,6 +219,11 @@ size_below = _function(2, _size_below, _MASK)
 """``size_below(x, y)`` is the mask of |x| < y, for a positive y."""
 clamped = _function(2, _by_size(0b0010, _clamped))
 """``clamped(x, y)`` is the nearest number to x between −y and y. Neither is NaN."""
+half_cut = _function(1, _half_cut)
+"""``half_cut(x)`` is x/2 cut to 7 fraction bits, for a float32 that is +0 or far from subnormal.
+
+It is finite even if x is not.
+"""
 square_root = _function(1, _llvm("sqrt"))
 """``square_root(x)`` is √x, correctly rounded."""
 least_lane = _function(1, _across("fmin"), types.float64)

@@ -199,14 +199,20 @@ def saturated_term(a: Any, b: Lanes, steps: Steps) -> Lanes:
 
 
 @inlined
-def guarded_term(a: Any, b: Lanes, steps: Steps) -> Lanes:
-    """a ⊗ b of finite values, in a format that does not saturate."""
-    term = _times(a, b, _ONE, steps)
-    return where(abs(term) > steps.largest, term * steps.infinity, term)
+def saturated_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
+    """total ⊕ term, in a format that saturates."""
+    return clamped(rounded_sum(total, term, steps), steps.largest)
 
 
 @inlined
-def guarded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
+def guarded_term(a: Any, b: Lanes, scale: Any, steps: Steps) -> Lanes:
+    """a ⊗ b of finite values, in a format that does not saturate, times ``scale``."""
+    term = _times(a, b, _ONE, steps)
+    return term * where(abs(term) > steps.largest, steps.infinity, repeated(scale))
+
+
+@inlined
+def _guarded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
     """total ⊕ term, in a format that does not saturate."""
     x = total + term
     factor = where(size_below(x, steps.threshold), repeated(_ONE - steps.shift), steps.infinity)
@@ -247,22 +253,22 @@ def _subnormal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
 
 @inlined
 def _saturating(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return clamped(rounded_sum(total, saturated_term(a, b, steps), steps), steps.largest)
+    return saturated_sum(total, saturated_term(a, b, steps), steps)
 
 
 @inlined
 def _sums_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return guarded_sum(total, _times(a, b, _ONE, steps), steps)
+    return _guarded_sum(total, _times(a, b, _ONE, steps), steps)
 
 
 @inlined
 def _terms_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return guarded_sum(total, guarded_term(a, b, steps), steps)
+    return _guarded_sum(total, guarded_term(a, b, steps.scale / steps.scale, steps), steps)
 
 
 @inlined
-def _fetch_lanes(array: Array, i: int, j: int) -> None:
-    """The processor does not foresee a walk down the columns."""
+def fetch_lanes(array: Array, i: int, j: int) -> None:
+    """Prefetch lanes, as the processor does not foresee a walk down the columns."""
     for line in range(0, WIDTH + 1, 8):
         prefetch(array, (i, j + line))
 
@@ -298,7 +304,7 @@ def _sweep_by(step: Callable[..., Lanes], parts: int = 1) -> Callable[..., bool]
             tile, top = left.tiles[i // height, left.first * height :], i % height
             for r in range(rows):
                 if out.shape[1] > WIDTH:
-                    _fetch_lanes(out, i + r, j)
+                    fetch_lanes(out, i + r, j)
             start, end = 0, (depth - 1) % period + 1
             while start < depth:
                 for k in range(start, end):
@@ -424,7 +430,7 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
             for j in range(0, out.shape[2], WIDTH):
                 low, high = repeated(panel.dtype.type(math.inf)), repeated(panel.dtype.type(0))
                 for k in range(len(panel)):
-                    _fetch_lanes(right[s], k + _ROWS_AHEAD, j)
+                    fetch_lanes(right[s], k + _ROWS_AHEAD, j)
                     if k < right.shape[1]:
                         store(panel, (k, 0), load(right, (s, k, j)))
                     low, high = widened(low, high, load_row(panel, k))
