@@ -64,7 +64,8 @@ def exact_text(value: Exact) -> str:
     return format_exact(exact)
 
 
-def _exact(value: object) -> Exact:
+def exact_number(value: object) -> Exact:
+    """The number that a JSON value is, or spells."""
     if isinstance(value, str):
         return _remembered(value)
     if isinstance(value, bool) or not isinstance(value, int | float | Fraction):
@@ -86,7 +87,7 @@ def _rectangular(rows: list[list[Exact]]) -> list[list[Exact]]:
     return rows
 
 
-ExactNumber = Annotated[Exact, PlainValidator(_exact), PlainSerializer(exact_text)]
+ExactNumber = Annotated[Exact, PlainValidator(exact_number), PlainSerializer(exact_text)]
 ExactVector = Annotated[list[ExactNumber], Field(fail_fast=True)]
 ExactMatrix = Annotated[list[ExactVector], Field(fail_fast=True), AfterValidator(_rectangular)]
 Natural = Annotated[int, Field(strict=True, ge=0), BeforeValidator(_whole)]
@@ -121,7 +122,7 @@ def describe(value: object) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
     number = isinstance(value, int | float | Fraction) and not isinstance(value, bool)
-    text = format_exact(_exact(value)) if number else json.dumps(value, default=repr)
+    text = format_exact(exact_number(value)) if number else json.dumps(value, default=repr)
     return shortened(text, 40)
 
 

@@ -6,8 +6,6 @@ from functools import cache
 from itertools import chain, islice
 from typing import Annotated, Any, Self, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, PlainValidator, TypeAdapter, ValidationError, model_validator
 
 from bowsim.core.dims import Dim
@@ -54,7 +52,8 @@ def is_rectangle(data: Any) -> bool:
     return type(data) is list and {*map(type, data)} == {list} and len({*map(len, data)}) == 1
 
 
-def _either(data: object) -> Spelled:
+def any_matrix(data: object) -> Spelled:
+    """The matrix that JSON data spells, in either way."""
     # A union would put the names of its members into the path of an error.
     if isinstance(data, dict):
         return SparseMatrix.model_validate(data)
@@ -67,7 +66,7 @@ def _either(data: object) -> Spelled:
     return _dense().validate_python(data)
 
 
-AnyMatrix = Annotated[Spelled, PlainValidator(_either)]
+AnyMatrix = Annotated[Spelled, PlainValidator(any_matrix)]
 
 
 def shape_of(spelled: Spelled) -> tuple[int, int]:
@@ -80,21 +79,6 @@ def listed_entries(spelled: Spelled) -> Iterator[Exact]:
     if isinstance(spelled, SparseMatrix):
         return (x for _, _, x in spelled.entries)
     return chain.from_iterable(spelled)
-
-
-def exact_array(rows: list[list[Exact]]) -> NDArray[np.float64] | None:
-    """The rows as an array, if every entry is exactly a finite float64."""
-    entries = list(chain.from_iterable(rows))
-    distinct = dict(zip(map(id, entries), entries, strict=True))
-    try:
-        ratios = [x.as_integer_ratio() for x in distinct.values()]
-        floats = [numerator / denominator for numerator, denominator in ratios]
-    except (OverflowError, ValueError):
-        return None
-    if list(map(float.as_integer_ratio, floats)) != ratios:
-        return None
-    by_id = dict(zip(distinct, floats, strict=True))
-    return np.fromiter(map(by_id.__getitem__, map(id, entries)), float).reshape(len(rows), -1)
 
 
 def build_matrix(

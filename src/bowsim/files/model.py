@@ -1,17 +1,20 @@
 """Model files, which hold a floating-point transformer, and input files, which hold its tokens."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, PlainValidator
 
 from bowsim.core.dims import Dim
-from bowsim.core.errors import ArgumentError, InputError, LimitError
+from bowsim.core.errors import ArgumentError, BowsimError, InputError, LimitError
 from bowsim.core.exact import Exact, exact_value
 from bowsim.core.matrices import Mat, from_array
 from bowsim.core.memory import check_memory
@@ -26,6 +29,7 @@ from bowsim.files.exact_json import (
     Schema,
     Versioned,
     describe,
+    exact_number,
     parse_json,
     validate,
     write_json,
@@ -33,9 +37,10 @@ from bowsim.files.exact_json import (
 from bowsim.files.matrices import (
     AnyMatrix,
     Spelled,
+    any_matrix,
     build_matrix,
     build_row,
-    exact_array,
+    is_rectangle,
     listed_entries,
     shape_of,
     spell_matrix,
@@ -63,27 +68,48 @@ _SIZES = {
 }
 
 
+@lru_cache(maxsize=1 << 16)  # Weights repeat a few values many times.
+def _float64(entry: object) -> float:
+    value = exact_number(entry)
+    if (nearest := float(value)).as_integer_ratio() != value.as_integer_ratio():
+        raise ValueError("not a float64")
+    return nearest
+
+
+def _array_or_spelled(data: Any) -> NDArray[np.float64] | Spelled:
+    """An array, for many weights that are all float64s. Any fault is found the slow way."""
+    many = is_rectangle(data) and len(data) * len(data[0]) >= _LEAST_ARRAY_SIZE
+    if many and {*map(type, chain.from_iterable(data))} <= {str, int, Fraction}:
+        with suppress(BowsimError, OverflowError, ValueError):
+            entries = map(_float64, chain.from_iterable(data))
+            return np.fromiter(entries, np.float64).reshape(len(data), -1)
+    return any_matrix(data)
+
+
+_Weights: TypeAlias = Annotated[Any, PlainValidator(_array_or_spelled)]
+
+
 class _HeadSchema(Schema):
-    WK: AnyMatrix
-    WQ: AnyMatrix
-    WV: AnyMatrix
-    WO: AnyMatrix
+    WK: _Weights
+    WQ: _Weights
+    WV: _Weights
+    WO: _Weights
 
 
 class _BlockSchema(Schema):
     heads: Annotated[list[_HeadSchema], Field(fail_fast=True, min_length=1)]
-    W1: AnyMatrix
+    W1: _Weights
     b1: ExactVector
-    W2: AnyMatrix
+    W2: _Weights
     b2: ExactVector
 
 
 class _ModelSchema(Versioned):
     format: str
-    W_in: AnyMatrix
+    W_in: _Weights
     b_in: ExactVector
     blocks: Annotated[list[_BlockSchema], Field(fail_fast=True)]
-    W_out: AnyMatrix
+    W_out: _Weights
     b_out: ExactVector
 
 
@@ -128,7 +154,7 @@ class _Builder:
             self.matrix(head.WO, f"{path}.WO", "d", "m"),
         )
 
-    def matrix(self, spelled: Spelled, path: str, rows: str, columns: str) -> Mat[Any, Any, Float]:
+    def matrix(self, spelled: _Weights, path: str, rows: str, columns: str) -> Mat[Any, Any, Float]:
         height, width = shape_of(spelled)
         self.measure(rows, height, path, "rows")
         self.measure(columns, width, path, "columns")
@@ -139,11 +165,11 @@ class _Builder:
                 "columns in one matrix or rows in all of them"
             )
         check_memory(self.rows * _ROW_BYTES, f"a model of {self.rows:,} rows")
-        if isinstance(spelled, list) and height * width >= _LEAST_ARRAY_SIZE:
-            array = exact_array(spelled)
-            rounded = None if array is None else self.format.round_array(array)
-            if rounded is not None and (rounded == array).all():
+        if isinstance(spelled, np.ndarray):
+            rounded = self.format.round_array(spelled)
+            if rounded is not None and (rounded == spelled).all():
                 return from_array(Dim(height), Dim(width), self.format, rounded)
+            spelled = [list(map(Fraction, row)) for row in spelled.tolist()]
         return build_matrix(spelled, self.format, self.weight, path)
 
     def bias(self, entries: list[Exact], path: str, size: str) -> Vec[Any, Float]:
@@ -174,7 +200,10 @@ class _Builder:
 
 def parse_model(data: object, name: str = "the model") -> Model[Float]:
     """The transformer that the JSON data of a model file describes."""
-    file = validate(_ModelSchema, data, name)
+    try:
+        file = validate(_ModelSchema, data, name)
+    finally:
+        _float64.cache_clear()
     place = "format: "
     try:
         format, place = FloatFormat.named(file.format), ""
