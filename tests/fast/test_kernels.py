@@ -18,7 +18,7 @@ from bowsim.fast import jit
 from bowsim.fast.arithmetic import Arithmetic
 from bowsim.fast.attention import AttentionArithmetic, attention
 from bowsim.fast.kernels import attention as one_pass
-from bowsim.fast.kernels import elementwise, in_range, shared_terms, softmax, tiles
+from bowsim.fast.kernels import binades, elementwise, in_range, shared_terms, softmax, tiles
 from bowsim.fast.watch import NO_TALLY
 from bowsim.fast.weights import compressed
 from bowsim.network.encoder import gelu
@@ -186,6 +186,36 @@ def test_sums_that_sink_are_right_at_every_size_and_depth(F):
         with mock.patch.object(driver, "_LEAST_TILED_WORK", 0):
             found = own.product(left, right)
         assert_same_bits(found, own.product(left, right, np.zeros((2, 19))))
+
+
+@each(["float16", "p9q5_saturating", "p10q5fn"])
+def test_a_table_of_binades_rounds_terms_on_both_sides_of_the_least_normal_number(F):
+    own, rng = Arithmetic(F), np.random.default_rng(11)
+    mantissas = np.array([1, 1 + 2.0**-F.p, 1.25, -1.5, -1, 2 - 2.0**-F.p, *rng.uniform(-2, 2, 4)])
+    x = own.round(np.outer(2.0 ** np.arange(F.emin - F.p - 1, 3), mantissas)).reshape(-1, 1)
+    binned, out = binades.bin_factor(x, F, own._tiling.steps), np.empty((len(x), len(x)))
+    assert binades.binned_product(binned, x.T, out, own._tiling.steps) == len(x)
+    assert_same_bits(out, own.times(np.tile(x, len(x)), x.T))
+
+
+@each(["float16", "p9q5_saturating", "p10q5fn"])
+@pytest.mark.parametrize("depth", [1, 8, 35, 36, 80])
+def test_a_product_by_binades_adds_its_bias_and_leaves_large_columns_to_the_tiles(F, depth):
+    own, rng = Arithmetic(F), np.random.default_rng(depth)
+    left, right = (
+        own.round(rng.normal(size=shape) * 2.0 ** rng.integers(F.emin * 3 // 4, 2, shape))
+        for shape in [(101, depth + 1), (depth, 75)]
+    )
+    assert binades.serves(F, own._tiling, len(left))
+    factor = driver.Factor(left[None, :, :depth], left[None, :, depth:])
+    for odd in (0, float(F.largest), math.nan):
+        right[0, 40], tallies = odd, np.zeros((3, 75))
+        expected = own.product(left, np.vstack([right, np.ones(75)]), tallies[:2])
+        assert_same_bits(own.product(factor, right), expected)
+        assert_same_bits(own.product(factor, right, tallies[2:]), expected)
+        assert np.array_equal(tallies[0], tallies[2])
+    left[3, 0], right = math.nan, np.ones((depth + 1, 75))
+    assert_same_bits(own.product(left, right), own.product(left, right, np.zeros((2, 75))))
 
 
 @each(["float8_e4m3", "float8_e4m3fn", "float8_e5m2_saturating"])

@@ -18,7 +18,15 @@ from bowsim.core.errors import ShapeError
 from bowsim.core.exact import flushes_subnormals
 from bowsim.fast import jit
 from bowsim.fast.choice import DIRECTIONS, has_kernels, holds
-from bowsim.fast.kernels import elementwise, in_range, product, shared_terms, softmax, tiles
+from bowsim.fast.kernels import (
+    binades,
+    elementwise,
+    in_range,
+    product,
+    shared_terms,
+    softmax,
+    tiles,
+)
 from bowsim.fast.kernels.functions import UNDECIDED_ERF
 from bowsim.fast.kernels.lanes import WIDTH
 from bowsim.fast.kernels.rounding import UNDERFLOWS, Rule
@@ -46,6 +54,7 @@ class Factor:
     def __init__(self, stack: Array, bias: Array | None = None) -> None:
         self.shape, self._stack, self._bias = stack.shape, stack, bias
         self._packed: dict[tuple[type, bool], tiles.Packed] = {}
+        self._binned: dict[FloatFormat, binades.Binned] = {}
         self._parts: dict[tuple[int, int], Factor] = {}
         if bias is not None and stack.size < _LEAST_CONVERTED_WORK:
             self._stack, self._bias = self.entries(), None
@@ -67,6 +76,12 @@ class Factor:
         if (layout := (tiling.carrier, tiling.native)) not in self._packed:
             self._packed[layout] = tiles.pack(self.entries(), tiling)
         return self._packed[layout]
+
+    def binned(self, format: FloatFormat, tiling: tiles.Tiling) -> binades.Binned:
+        """The first factor, with the binades of its columns."""
+        if format not in self._binned:
+            self._binned[format] = binades.bin_factor(self.entries()[0], format, tiling.steps)
+        return self._binned[format]
 
 
 Left: TypeAlias = Array | Factor | SparseRows
@@ -206,8 +221,11 @@ class Arithmetic:
         if threads == 1:
             self._product(left, right, out, tally)
             return out
-        if isinstance(left, Factor) and self._tiling:
-            left.packed(self._tiling)
+        if isinstance(left, Factor) and (tiling := self._tiling):  # Once, not by each thread.
+            if binades.serves(self.format, tiling, height):
+                left.binned(self.format, tiling)
+            else:
+                left.packed(tiling)
         parts = [np.s_[:, columns] for columns in jit.share(right.shape[1], threads, WIDTH)]
         jit.spread(lambda at: self._product(left, right[at], out[at], tally[at]), parts, threads)
         return out
@@ -220,6 +238,12 @@ class Arithmetic:
         if plain or not (tiling := self._tiling):
             self._carefully(left.entries(), right, out, False, tally)
             return
+        if len(out) == 1 and binades.serves(self.format, tiling, left.shape[1]):
+            binned = left.binned(self.format, tiling)
+            done = binades.binned_product(binned, right[0], out[0], tiling.steps)
+            if done == out.shape[2]:
+                return
+            right, out, tally = (array[..., done:] for array in (right, out, tally))
         packed, way = left.packed(tiling), OnOverflow.GUARD
         if len(tally):
             way = OnOverflow.LEAVE

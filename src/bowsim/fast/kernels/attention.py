@@ -29,13 +29,14 @@ from bowsim.fast.kernels.lanes import (
 )
 from bowsim.fast.kernels.rounding import RULE, Array, Rule, nearest
 from bowsim.fast.kernels.tiles import (
+    STEPS,
     Left,
     Packed,
     Steps,
     Tiling,
     aligned_lanes,
-    rounded_sum,
-    sweep_single,
+    shortened,
+    sweep_native,
     sweep_unguarded,
     tile_height,
 )
@@ -109,15 +110,15 @@ def _looked_up(scores: Any, flat: Any, bits: Any, top: Lanes, steps: Steps, tabl
     first = np.uint64(_FIRST) >> shift
     for i in range(len(scores)):
         gap = smaller(larger(top - load_row(scores, i), _LEAST_GAP), _GREATEST_GAP)
-        store_row(scores, i, rounded_sum(gap, repeated(-_ZERO), steps))
+        store_row(scores, i, shortened(gap, steps))
     for i in range(len(scores)):
         for lane in range(WIDTH):
             place = np.uint64(i * WIDTH + lane)
             flat[place] = table[(np.uint64(bits[place]) >> shift) - first]
         if i >= _LAG:  # By now those stores have landed, and can be read as one.
-            total = rounded_sum(total, load_row(scores, i - _LAG), steps)
+            total = shortened(total + load_row(scores, i - _LAG), steps)
     for i in range(max(0, len(scores) - _LAG), len(scores)):
-        total = rounded_sum(total, load_row(scores, i), steps)
+        total = shortened(total + load_row(scores, i), steps)
     return total
 
 
@@ -137,7 +138,7 @@ def _computed(scores: Any, wide: Array, top: Lanes, rule: Rule) -> Lanes:
 def _sweep_native(
     left: Left, panel: Any, room: Any, out: Any, j: int, steps: Steps, stop: bool
 ) -> bool:
-    return sweep_single(left, panel, out, j, steps, _ONE, stop)
+    return sweep_native(left, panel, out, j, steps, _ONE, stop)
 
 
 def _kernel_for(native: bool) -> Callable[..., bool]:
@@ -149,7 +150,7 @@ def _kernel_for(native: bool) -> Callable[..., bool]:
         *(*left, reads(3), *left, writes(3), reads(1, types.int64), types.float64),
         *(panel, panel, panel),
         *(types.Array(single, 1, "C"), types.Array(types.uint32, 1, "C"), writes(2)),
-        *(types.NamedUniTuple(single, len(Steps._fields), Steps), RULE, RULE),
+        *(STEPS, RULE, RULE),
         types.Array(single, 1, "C"),
     )
     def one_pass(

@@ -344,3 +344,15 @@ def prefetch(_: Any, array: Any, place: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, place), lower
+
+
+@_intrinsic
+def never_inline(_: Any) -> Any:
+    """Keep the step that says this a function, so that its loop has the registers to itself."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.function.attributes.discard("alwaysinline")
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return types.none(), lower

@@ -29,14 +29,15 @@ from bowsim.fast.kernels.lanes import (
 )
 from bowsim.fast.kernels.rounding import Array
 from bowsim.fast.kernels.tiles import (
+    STEPS,
     Steps,
     Tiling,
     aligned_lanes,
     fetch_lanes,
     guarded_term,
-    rounded_sum,
-    saturated_sum,
+    saturated,
     saturated_term,
+    shortened,
 )
 from bowsim.numbers.formats import FloatFormat, Overflow
 
@@ -111,7 +112,7 @@ def _kernel_for(overflow: Overflow) -> Callable[..., None]:
 
     @kernel(
         *(_BYTES, _BYTES, _COUNTS, _VALUES, reads(2), writes(2), _SINGLES, _SINGLES),
-        *(types.NamedUniTuple(types.float32, len(Steps._fields), Steps), types.float32),
+        *(STEPS, types.float32),
     )
     def multiply(
         codes: Any,
@@ -143,12 +144,12 @@ def _kernel_for(overflow: Overflow) -> Callable[..., None]:
                 for i in range(len(sums)):
                     total, term = load_row(sums, i), load_row(terms, own[i])
                     if saturates:
-                        total = saturated_sum(total, term, steps)
+                        total = saturated(total + term, steps)
                     elif has_infinity:
                         total = _sum_or_infinity(total + term, trigger)
                     else:
                         beyond = (total + term) * trigger
-                        total = fused(beyond, zero, rounded_sum(total, term, steps))
+                        total = fused(beyond, zero, shortened(total + term, steps))
                     store_row(sums, i, total)
             for i in range(len(sums)):
                 store(out, (i, j), (load_row(sums, i) + zero) * (_ONE / scale))

@@ -38,6 +38,7 @@ from bowsim.fast.kernels.lanes import (
     least_lane,
     load,
     load_row,
+    never_inline,
     prefetch,
     repeated,
     size_at_least,
@@ -68,6 +69,9 @@ class Steps(NamedTuple):
     lifted: Any  # the scale of sums that have yet to sink
     low: Any  # Sums may sink if no product but 0 is smaller than this,
     high: Any  # and no sum can be greater than this.
+
+
+STEPS = types.NamedUniTuple(types.float32, len(Steps._fields), Steps)
 
 
 class Tiling(NamedTuple):
@@ -174,10 +178,33 @@ def tiled_product(
 
 
 @inlined
-def rounded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
-    """total ⊕ term, with no overflow."""
-    x = total + term
+def shortened(x: Lanes, steps: Steps) -> Lanes:
+    """A sum, rounded with no overflow."""
     return fused(x, steps.shift, x * (_ONE - steps.shift))
+
+
+@inlined
+def sunk(x: Lanes, steps: Steps) -> Lanes:
+    """2^−s times ``shortened(x)``."""
+    return x - x * (_ONE - _ONE / steps.shift)
+
+
+@inlined
+def saturated(x: Lanes, steps: Steps) -> Lanes:
+    """A sum, rounded in a format that saturates."""
+    return clamped(shortened(x, steps), steps.largest)
+
+
+@inlined
+def _guarded(x: Lanes, steps: Steps) -> Lanes:
+    """A sum, rounded in a format that does not saturate."""
+    factor = where(size_below(x, steps.threshold), repeated(_ONE - steps.shift), steps.infinity)
+    return fused(x, steps.shift, x * factor)
+
+
+@inlined
+def _unchanged(x: Lanes, steps: Steps) -> Lanes:
+    return x
 
 
 @inlined
@@ -199,24 +226,10 @@ def saturated_term(a: Any, b: Lanes, steps: Steps) -> Lanes:
 
 
 @inlined
-def saturated_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
-    """total ⊕ term, in a format that saturates."""
-    return clamped(rounded_sum(total, term, steps), steps.largest)
-
-
-@inlined
 def guarded_term(a: Any, b: Lanes, scale: Any, steps: Steps) -> Lanes:
     """a ⊗ b of finite values, in a format that does not saturate, times ``scale``."""
     term = _times(a, b, _ONE, steps)
     return term * where(abs(term) > steps.largest, steps.infinity, repeated(scale))
-
-
-@inlined
-def _guarded_sum(total: Lanes, term: Lanes, steps: Steps) -> Lanes:
-    """total ⊕ term, in a format that does not saturate."""
-    x = total + term
-    factor = where(size_below(x, steps.threshold), repeated(_ONE - steps.shift), steps.infinity)
-    return fused(x, steps.shift, x * factor)
 
 
 @inlined
@@ -230,40 +243,35 @@ def _fused(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
 
 
 @inlined
-def _sunk(x: Lanes, steps: Steps) -> Lanes:
-    return x - x * (_ONE - _ONE / steps.shift)
-
-
-@inlined
 def _sinking_normal(total: Lanes, a: Any, b: Any, steps: Steps) -> Lanes:
     up, down, _ = b
-    return _sunk(total + fused(a, up, a * down), steps)
+    return total + fused(a, up, a * down)
 
 
 @inlined
 def _sinking_subnormal(total: Lanes, a: Any, b: Any, steps: Steps) -> Lanes:
     up, _, floor = b
-    return _sunk(total + _unshifted(a * up, floor, steps), steps)
+    return total + _unshifted(a * up, floor, steps)
 
 
 @inlined
 def _subnormal(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return rounded_sum(total, _times(a, b, steps.scale, steps), steps)
+    return total + _times(a, b, steps.scale, steps)
 
 
 @inlined
 def _saturating(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return saturated_sum(total, saturated_term(a, b, steps), steps)
+    return total + saturated_term(a, b, steps)
 
 
 @inlined
 def _sums_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return _guarded_sum(total, _times(a, b, _ONE, steps), steps)
+    return total + _times(a, b, _ONE, steps)
 
 
 @inlined
 def _terms_overflow(total: Lanes, a: Any, b: Lanes, steps: Steps) -> Lanes:
-    return _guarded_sum(total, guarded_term(a, b, steps.scale / steps.scale, steps), steps)
+    return total + guarded_term(a, b, steps.scale / steps.scale, steps)
 
 
 @inlined
@@ -274,28 +282,32 @@ def fetch_lanes(array: Array, i: int, j: int) -> None:
 
 
 @inlined
-def _entry(array: Any, place: int) -> Any:
-    return array[np.uint64(place)]  # Numba tests a signed place for being negative.
+def entry(array: Any, place: int) -> Any:
+    """``array[place]``, without Numba's test for a negative place."""
+    return array[np.uint64(place)]
 
 
 @inlined
 def _sinking_row(panel: Any, k: int) -> tuple[Lanes, Lanes, Any]:
-    return load_row(panel, 2 * k), load_row(panel, 2 * k + 1), _entry(panel[0], (2 * k + 1) * WIDTH)
+    return load_row(panel, 2 * k), load_row(panel, 2 * k + 1), entry(panel[0], (2 * k + 1) * WIDTH)
 
 
-def _sweep_by(step: Callable[..., Lanes], parts: int = 1) -> Callable[..., bool]:
-    """A tile is taken in so many ``parts``, of 3, 4 or 6 rows."""
-    sinks, height = (
-        step in (_sinking_normal, _sinking_subnormal),
-        tile_height(step in (_native, _fused)),
-    )
-    rows, row = height // parts, _sinking_row if sinks else load_row
+def _sweep_by(step: Callable[..., Lanes], settle: Callable[..., Lanes]) -> Callable[..., bool]:
+    """``step`` adds a term and ``settle`` rounds the sum.
+
+    Each sum is rounded just before its next term, when it has long been ready. Instructions that
+    wait for their operands would fill the processor's queues.
+    """
+    sinks, height = settle is sunk, tile_height(settle is _unchanged)
+    row = _sinking_row if sinks else load_row
 
     @inlined
     def sweep(
         left: Left, panel: Any, out: Array, j: int, steps: Steps, unscale: Any, stop: bool
     ) -> bool:
         """The columns from j on. False if one is not finite, and then at once if told to stop."""
+        never_inline()
+        rows = height if AVX512 or isinstance(steps.scale, np.float32) else height // 2
         zero, finite = repeated(steps.scale - steps.scale), True
         depth = len(panel) // 2 if sinks else len(panel)
         period, lift = int(steps.period) if sinks else depth, steps.lift
@@ -310,17 +322,20 @@ def _sweep_by(step: Callable[..., Lanes], parts: int = 1) -> Callable[..., bool]
                 for k in range(start, end):
                     prefetch(tile, ((k + _TERMS_AHEAD) * height,))
                     at, b = k * height + top, row(panel, k)
-                    u = step(u, _entry(tile, at), b, steps)
-                    v = step(v, _entry(tile, at + 1), b, steps)
-                    w = step(w, _entry(tile, at + 2), b, steps)
+                    u = step(settle(u, steps), entry(tile, at), b, steps)
+                    v = step(settle(v, steps), entry(tile, at + 1), b, steps)
+                    if rows > 2:
+                        w = step(settle(w, steps), entry(tile, at + 2), b, steps)
                     if rows > 3:
-                        x = step(x, _entry(tile, at + 3), b, steps)
+                        x = step(settle(x, steps), entry(tile, at + 3), b, steps)
                     if rows > 4:
-                        y = step(y, _entry(tile, at + 4), b, steps)
-                        z = step(z, _entry(tile, at + 5), b, steps)
+                        y = step(settle(y, steps), entry(tile, at + 4), b, steps)
+                        z = step(settle(z, steps), entry(tile, at + 5), b, steps)
                 if sinks:
                     u, v, w, x, y, z = u * lift, v * lift, w * lift, x * lift, y * lift, z * lift
                 start, end = end, end + period
+            u, v, w = settle(u, steps), settle(v, steps), settle(w, steps)
+            x, y, z = settle(x, steps), settle(y, steps), settle(z, steps)
             totals = u, v, w, x, y, z
             for r in range(rows):
                 if i + r < len(out):
@@ -337,15 +352,29 @@ def _sweep_by(step: Callable[..., Lanes], parts: int = 1) -> Callable[..., bool]
     return sweep
 
 
-sweep_single, _sweep_single_fused, _sweep_double, _sweep_double_fused = (
-    _sweep_by(step, parts) for parts in (1, 1 if AVX512 else 2) for step in (_native, _fused)
-)
-_sweep_sinking_normal, _sweep_sinking_subnormal, _sweep_subnormal = map(
-    _sweep_by, (_sinking_normal, _sinking_subnormal, _subnormal)
-)
-_sweep_saturating, _sweep_sums, _sweep_terms = map(
-    _sweep_by, (_saturating, _sums_overflow, _terms_overflow)
-)
+sweep_native, _sweep_fused = _sweep_by(_native, _unchanged), _sweep_by(_fused, _unchanged)
+_sweep_sinking_normal = _sweep_by(_sinking_normal, sunk)
+_sweep_sinking_subnormal = _sweep_by(_sinking_subnormal, sunk)
+_sweep_subnormal = _sweep_by(_subnormal, shortened)
+_sweep_saturating = _sweep_by(_saturating, saturated)
+_sweep_sums = _sweep_by(_sums_overflow, _guarded)
+_sweep_terms = _sweep_by(_terms_overflow, _guarded)
+
+
+@inlined
+def may_sink(
+    least_left: float, greatest_left: float, panel: Any, steps: Steps
+) -> tuple[bool, float]:
+    """Whether the sizes leave room for sums to sink, and the panel's least that is not zero."""
+    depth = len(panel)
+    low, sizes = repeated(panel.dtype.type(math.inf)), repeated(panel.dtype.type(0))
+    for k in range(depth):
+        size = abs(load_row(panel, k))
+        low, sizes = where(size > 0.0, smaller(size, low), low), sizes + size
+    least, total = least_lane(low), greatest_lane(smaller(sizes, math.inf))
+    # Rounding at most doubles a term, and so does its addition. The sizes' sum has an error too.
+    bound = max(4 * greatest_left * (1 + depth * 2.0**-23), 0.5) * total
+    return bound <= steps.high and min(least_left, 1.0) * least >= steps.low, least
 
 
 @inlined
@@ -354,14 +383,8 @@ def sweep_unguarded(
 ) -> bool:
     """A sweep by steps that round. ``room`` has at least twice the rows of the panel."""
     depth, room = len(panel), room[: 2 * len(panel)]
-    low, sizes = repeated(panel.dtype.type(math.inf)), repeated(panel.dtype.type(0))
-    for k in range(depth):
-        size = abs(load_row(panel, k))
-        low, sizes = where(size > 0.0, smaller(size, low), low), sizes + size
-    least, total = least_lane(low), greatest_lane(smaller(sizes, math.inf))
-    # Rounding at most doubles a term, and so does its addition. The sizes' sum has an error too.
-    bound = max(4 * left.greatest * (1 + depth * 2.0**-23), 0.5) * total
-    if not (bound <= steps.high and min(left.least, 1.0) * least >= steps.low):
+    sinks, least = may_sink(left.least, left.greatest, panel, steps)
+    if not sinks:
         return _sweep_subnormal(left, panel, out, j, steps, _ONE / steps.scale, stop)
     normal, scale = left.least * least * steps.shift >= steps.floor, steps.lifted
     for k in range(depth - 1, -1, -1):
@@ -403,8 +426,6 @@ def _packer_for(element: Any) -> Callable[..., tuple[float, float]]:
 
 
 def _product_for(element: Any, native: bool) -> Callable[..., bool]:
-    single = element == types.float32
-
     @kernel(
         *(reads(3, element).copy(layout="C"), types.float64, types.float64),
         *(reads(3), writes(3), *[types.Array(element, 2, "C")] * 2),
@@ -439,11 +460,9 @@ def _product_for(element: Any, native: bool) -> Callable[..., bool]:
                 job = own, panel, out[s], j, steps
                 if native:
                     if least >= fuse and not greatest * fuse > 1:
-                        sweep_fused = _sweep_single_fused if single else _sweep_double_fused
-                        right_everywhere &= sweep_fused(*job, one, False)
+                        right_everywhere &= _sweep_fused(*job, one, False)
                     else:
-                        sweep = sweep_single if single else _sweep_double
-                        right_everywhere &= sweep(*job, one, False)
+                        right_everywhere &= sweep_native(*job, one, False)
                     continue
                 can_guard = may_guard and greatest < math.inf
                 hasty = can_guard or stop
