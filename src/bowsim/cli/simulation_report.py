@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bowsim.cli.progress import progress
 from bowsim.cli.simulation import Simulation
@@ -38,7 +39,8 @@ def as_json(result: Simulation, *, trace: bool, output: bool) -> str:
         return "@"
 
     def rows(mark: re.Match[str]) -> str:
-        indent, cells = mark[1], _cells(streams.pop(0), lambda x: exact_text(x.numbers.exact(x)))
+        texts, places = _spelled(streams.pop(0), lambda x: exact_text(x.numbers.exact(x)))
+        indent, cells = mark[1], texts[places].tolist()
         lines = ",\n".join(indent + '  ["' + '", "'.join(row) + '"]' for row in cells)
         return f"{indent}{mark[2]}[\n{lines}\n{indent}]"
 
@@ -66,7 +68,7 @@ def as_text(result: Simulation, *, trace: bool, decimal: bool, output: bool) -> 
     """The output, after each layer's stream and before a table of errors if they were asked for."""
 
     def shown(stream: Mat[Any, Any, Float]) -> str:
-        return display.as_text(_cells(stream, _shortest_decimal if decimal else str))
+        return _aligned(*_spelled(stream, _shortest_decimal if decimal else str))
 
     parts = [shown(result.output)] if output and not trace else []
     if trace:
@@ -87,11 +89,26 @@ def as_text(result: Simulation, *, trace: bool, decimal: bool, output: bool) -> 
     return "\n\n".join(parts)
 
 
-def _cells(stream: Mat[Any, Any, Float], spell: Callable[[Float], str]) -> list[list[str]]:
-    """Each entry as text. Where float64 holds the format, each distinct value is spelled once."""
+def _aligned(texts: NDArray[Any], places: NDArray[np.intp]) -> str:
+    """``display.as_text`` of ``texts[places]``. Each text is padded once for each width."""
+    widths = np.fromiter(map(len, texts), np.int32)[places].max(axis=0)
+    cells, padded = np.empty(places.shape, object), np.empty(len(texts), object)
+    for width in np.unique(widths).tolist():
+        own = places[:, widths == width]
+        used = np.flatnonzero(np.bincount(own.ravel()))
+        padded[used] = [text.rjust(width) for text in texts[used]]
+        cells[:, widths == width] = padded[own]
+    return "\n".join(map("  ".join, cells.tolist()))
+
+
+def _spelled(
+    stream: Mat[Any, Any, Float], spell: Callable[[Float], str]
+) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """Texts, and each entry's place among them. Equal values share one if they are float64s."""
     format = stream.numbers
     if not (isinstance(format, FloatFormat) and fits_float64(format)):
-        return [list(map(spell, row)) for row in stream]
+        texts = np.array([spell(x) for row in stream for x in row], object)
+        return texts, np.arange(len(texts)).reshape(stream.shape)
     distinct, places = np.unique(stream.to_numpy(), return_inverse=True)
     texts = np.empty(len(distinct), object)
     if spell is not _shortest_decimal:
@@ -101,8 +118,7 @@ def _cells(stream: Mat[Any, Any, Float], spell: Callable[[Float], str]) -> list[
             for k, x in enumerate(distinct.tolist()):
                 texts[k] = spell(format(x))
                 show(k / len(texts))
-    cells: list[list[str]] = texts[places].reshape(stream.shape).tolist()
-    return cells
+    return texts, places.reshape(stream.shape)
 
 
 def _fraction(x: float) -> str:

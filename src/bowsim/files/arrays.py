@@ -127,7 +127,8 @@ def _bare(text: str) -> NDArray[np.float64] | None:
     rows = from_json(text, allow_inf_nan=False)
     if type(rows) is dict and type(rows.get("version")) is int and rows["version"] == 1:
         rows = rows.get("input")
-    short = b"e000" not in outline and b"0" * 41 not in outline
+    # Backwards, the search looks for the rare "e" first, and is several times as quick.
+    short = outline.rfind(b"e000") < 0 and b"0" * 41 not in outline
     if short and is_rectangle(rows) and {*map(type, chain.from_iterable(rows))} <= {float, int}:
         return np.array(rows, np.float64)
     return _quoted(text)
