@@ -187,16 +187,18 @@ def test_the_memory_of_a_pass_grows_with_n_and_not_with_its_square():
     rng = np.random.default_rng(5)
     model = random_model(rng, E4M3, heads=1, blocks=1)
 
-    def peak(n):
-        X = random_matrix(rng, E4M3, 2, n)
-        fast.forward(model, X, method="kernel", threads=1)
+    def peak(X):
         tracemalloc.start()
         fast.forward(model, X, method="kernel", threads=1)
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
-    assert peak(2560) < 12 * peak(256)
+    # One pass may also pay for a cache, another thread, or a table of the interpreter that grows.
+    short, long = (random_matrix(rng, E4M3, 2, n) for n in (256, 2560))
+    for X in (short, long):
+        fast.forward(model, X, method="kernel", threads=1)
+    assert min(map(peak, [long] * 4)) < 12 * min(map(peak, [short] * 4))
 
 
 def test_converted_weights_are_released_with_their_model():
