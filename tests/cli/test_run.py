@@ -137,10 +137,15 @@ def test_bad_input_ends_in_its_cause(cli, options, text, message):
 def test_bare_numbers_are_read_as_the_same_numbers_in_quotes_are(tmp_path, wrapper):
     F, path = FloatFormat.named("bfloat16"), tmp_path / "X.json"
     texts = ["0", "-0.0", "0.1", "257", "1.00390625", "1.00390625000000000001", "3E+38", "1e-45"]
-    for more in ([], ["1e-400"], ["1e400"], ["9" * 400]):
+    long = "9" * 400, "9" * 400 + ".5", f"0.{'0' * 400}1", f"1.00390625{'0' * 900}1"
+    for more in ([], ["1e-400"], ["1E400"], *([text] for text in long)):
         path.write_text(wrapper % f"[[{', '.join(texts + more)}]]")
         X, changed = read_tokens(path).rounded(F)
         assert (X.to_list(), changed) == ([list(map(F, texts + more))], 6 + len(more))
-    path.write_text(wrapper % "[[1, true]]")
-    with pytest.raises(InputError, match="expected a number, found true"):
+    for odd in ("true", "false", "null"):
+        path.write_text(wrapper % f"[[1, {odd}]]")
+        with pytest.raises(InputError, match=f"expected a number, found {odd}"):
+            read_tokens(path)
+    path.write_text(wrapper % "[[1, 1e-99999]]")
+    with pytest.raises(InputError, match="past the limit"):
         read_tokens(path)

@@ -4,10 +4,12 @@ import io
 import json
 import math
 import re
+import struct
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any, cast
 
@@ -25,7 +27,6 @@ from bowsim.numbers.formats import FloatFormat, Rounding
 _HEADERS = {(1, 0): npy.read_array_header_1_0, (2, 0): npy.read_array_header_2_0}
 _NUMERAL = r"-?[0-9]{1,40}+(?:/[1-9][0-9]{0,40}+|(?:\.[0-9]{1,60}+)?(?:[eE][+-]?[0-9]{1,2}+)?)"
 _NUMERALS = re.compile(rf"(?:{_NUMERAL}\n)*+")
-_OUTLINE = bytes.maketrans(b"123456789E", b"000000000e")  # It shows a long mantissa or exponent.
 _KEY_QUOTES = 4  # Those of "version" and "input".
 
 
@@ -74,9 +75,7 @@ class Numerals:
 
     @staticmethod
     def parse(text: str) -> "Numerals | None":
-        """The matrix of an input file, if it is a list of rows of short finite numbers."""
-        if '"shape"' in text:
-            return None
+        """The matrix of an input file, if it is a list of rows of ordinary finite numbers."""
         try:
             nearest = _bare(text) if text.count('"') <= _KEY_QUOTES else _quoted(text)
         except (ValueError, TypeError, RecursionError):
@@ -123,15 +122,22 @@ def _texts(text: str) -> list[list[str]]:
 
 def _bare(text: str) -> NDArray[np.float64] | None:
     """JSON's own numbers, with no object made of their texts. Any others go to ``_quoted``."""
-    outline = text.encode().translate(_OUTLINE, b"+-")
     rows = from_json(text, allow_inf_nan=False)
     if type(rows) is dict and type(rows.get("version")) is int and rows["version"] == 1:
         rows = rows.get("input")
-    # Backwards, the search looks for the rare "e" first, and is several times as quick.
-    short = outline.rfind(b"e000") < 0 and b"0" * 41 not in outline
-    if short and is_rectangle(rows) and {*map(type, chain.from_iterable(rows))} <= {float, int}:
-        return np.array(rows, np.float64)
+    if is_rectangle(rows) and not _is_odd(text[text.find("[") : text.rfind("]")]):
+        with suppress(struct.error, OverflowError):
+            packed = b"".join(starmap(struct.Struct(f"{len(rows[0])}d").pack, rows))
+            nearest = np.frombuffer(packed).reshape(len(rows), -1)
+            if np.isfinite(nearest).all():
+                return nearest
     return _quoted(text)
+
+
+def _is_odd(rows: str) -> bool:
+    """Whether there is a boolean, which would pass for a number, or a long exponent."""
+    exponents = (re.search(e + r"[+-]?\d{3}", rows) for e in "eE" if e in rows)
+    return "t" in rows or "f" in rows or any(exponents)
 
 
 def _quoted(text: str) -> NDArray[np.float64] | None:

@@ -297,10 +297,10 @@ def read_tokens(path: Path | str) -> InputMatrix:
     else:
         text, count = decode(content, name), content.count(b",")
         del content
-        if '"shape"' not in text:
+        if dense := '"shape"' not in text:
             _check_entries(count, f"{name} has about {count:,} entries")
         check_memory(count * _NUMERAL_BYTES, f"reading {name}")
-        if (entries := Numerals.parse(text)) is None:
+        if (entries := Numerals.parse(text) if dense else None) is None:
             check_memory(count * 2 * _NUMERAL_BYTES, f"reading {name}")
             entries = _spelled_input(parse_json(text, name), name)
     found = InputMatrix(name, entries)
