@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 import bowsim
 from bowsim.proving import prove, prover
+from bowsim.testing import Outcome, Report
 
 GOALS = """\
 from bowsim import claim, ensures, invariant, premise, requires
@@ -138,6 +140,37 @@ def test_each_goal_gets_its_answer_and_a_users_proof_is_kept(file, tmp_path, mon
 FERMAT = """have small : ∀ r ∈ intRange 0 7, r ^ 7 % 7 = r := by decide +kernel
     have := small (x % 7) (by grind)
     simpa [Int.pow_succ, Int.mul_emod, Int.fmod_eq_emod_of_nonneg] using this"""
+
+
+NEGATIVE_MEASURE = """\
+from bowsim import decreases, ensures, requires
+
+
+def stop(n: int) -> int:
+    requires(n == 10**30)
+    ensures(lambda result: result == 0)
+    decreases(-n)
+    return 0
+"""
+
+
+@pytest.mark.lean
+def test_a_proof_that_passes_over_a_measure_does_not_show_that_python_returns(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(
+        prover, "check", lambda *_, **__: Report(name="stop", outcome=Outcome.HELD, seed=0)
+    )
+    (tmp_path / "stop.py").write_text(NEGATIVE_MEASURE)
+    (answer,) = prove(tmp_path / "stop.py", out=tmp_path / "out").goals
+    assert answer.status == "open"
+    stub = Path(answer.stub)
+    by_hand = (
+        "exact fun n h => ⟨0, by simp [stop.run, Py.requires, Py.check, Py.decreases, h], rfl⟩"
+    )
+    stub.write_text(re.sub("(?s)py_verify.*sorry", by_hand, stub.read_text("utf-8")), "utf-8")
+    (answer,) = prove(tmp_path / "stop.py", out=tmp_path / "out").goals
+    assert answer.status == "proved-where-it-returns" and "py_verify" in answer.verdict.warning
 
 
 @pytest.mark.lean

@@ -27,6 +27,7 @@ STATUS_FILE = "status.json"
 _HAND_WRITTEN = "../src/bowsim/lean/source"
 _ANY_FORMAT = re.compile(r" : (\w+\.)*FloatFormat\b")
 _LEANS_FORMATS = "formats with infinities, to nearest even"
+_NOT_WALKED = "its invariants and measures are shown only by a proof that begins with py_verify"
 _REJECTED = re.compile(r"leanchecker found a problem in (.*)")
 
 
@@ -96,6 +97,8 @@ class LeanGoal:
     """The functions that it calls whose contracts Python checks, and Lean's definitions do not."""
     unchecked: tuple[str, ...] = ()
     """Why Python may raise where Lean's run of it does not."""
+    needs_walk: bool = False
+    """Whether it has an invariant or a measure. No statement says that these hold."""
 
     @staticmethod
     def of(goal: Function, names: Names, goals: Collection[Function] = ()) -> "LeanGoal":
@@ -112,6 +115,7 @@ class LeanGoal:
                 d.origin.qualified for d in used if d in goals and promises(d) - {Promise.REQUIRES}
             ),
             (*goal.unchecked, *unshown(goal, used)) if is_own else (),
+            is_own and bool(promises(goal) & {Promise.INVARIANT, Promise.DECREASES}),
         )
 
 
@@ -202,7 +206,10 @@ def _verdict(
         if found := [theorem for theorem in sound if theorem["status"] == status.value]:
             formats = sorted({theorem["format"] for theorem in found if "format" in theorem})
             covers = claim.covers if status is not Status.REFUTED and not formats else ""
-            return Verdict(status, tuple(t["name"] for t in found), tuple(formats), covers)
+            verdict = Verdict(status, tuple(t["name"] for t in found), tuple(formats), covers)
+            if status is Status.PROVED and claim.needs_walk and not any(t["walked"] for t in found):
+                return replace(verdict, status=Status.PROVED_WHERE_IT_RETURNS, warning=_NOT_WALKED)
+            return verdict
     if theorems:
         return Verdict(Status.OPEN, warning=f"leanchecker rejects {rejected[theorems[0]['in']]}")
     return Verdict(Status.OPEN)

@@ -22,12 +22,12 @@ private def stated (statement : Expr) : MetaM Expr := do
   unless statement.isConst do return statement
   return (← delta? statement).getD statement
 
-private partial def introAll (goal : MVarId) : MetaM MVarId := goal.withContext do
-  let target ← whnfCore (← goal.getType)
+private partial def introAll (strategy : Strategy) (goal : MVarId) : MetaM MVarId := goal.withContext do
+  let target ← whnfCore (← instantiateMVars (← goal.getType))
   let goal ← goal.replaceTargetDefEq target
-  let .forallE name domain .. := target | return goal
-  let name := if ← isProp domain then `h else name.eraseMacroScopes
-  introAll (← goal.intro ((← getLCtx).getUnusedName name)).2
+  let .forallE name domain rest _ := target | return goal
+  if ← isProp domain then return ← introAll strategy (← assume strategy goal domain rest)
+  introAll strategy (← goal.intro ((← getLCtx).getUnusedName name.eraseMacroScopes)).2
 
 /-- The variables and premises that may differ from one call to the next. -/
 private def varying : MetaM (Array Expr) := do
@@ -65,6 +65,19 @@ private structure Request where
   lemmas : Array Name
   (induction partially : Bool)
 
+/-- An obligation without the contracts whose every use is behind it. Of a function's own recursion,
+only the results are then left. -/
+private def withoutContracts (own : Option Name) (leaf : Leaf) : MetaM Leaf := leaf.goal.withContext do
+  let facts ← (← leaf.goal.getNondepPropHyps).mapM fun fact => return (fact, ← instantiateMVars (← fact.getType))
+  let target ← instantiateMVars (← leaf.goal.getType)
+  let spent := facts.flatMap fun (contract, statement) => Id.run do
+    let (``Ensures, #[_, call, _]) := statement.getForallBody.getAppFnArgs | return #[]
+    let some function := call.getAppFn.constName? | return #[]
+    let about := facts.filter fun (fact, type) => fact != contract && Lemmas.mentions [function] type
+    unless about.all (·.2.eq?.any (·.2.1.isAppOf function)) && !Lemmas.mentions [function] target do return #[]
+    return #[contract] ++ if own == function then about.map (·.1) else #[]
+  return { leaf with goal := ← leaf.goal.tryClearMany spent }
+
 /-- Add the lemmas, look into the function whose contract this is, and find the obligations. -/
 private def obligations (request : Request) (goal : MVarId) : TermElabM (Array Leaf) := do
   let mut goal := goal
@@ -72,13 +85,15 @@ private def obligations (request : Request) (goal : MVarId) : TermElabM (Array L
     let proof ← mkConstWithFreshMVarLevels name
     goal := (← goal.note (.mkSimple name.getString!) proof (← stated (← inferType proof))).2
   goal.withContext do
-    let_expr Ensures α call post := ← goal.getType | steps request.strategy { kind := "claim" } goal
-    unless call.getAppFn.constName?.any request.strategy.defs.contains do
-      return ← steps request.strategy {} goal
+    let walk (here : Position) (goal : MVarId) (own : Option Name := none) := do
+      (← steps request.strategy here goal).mapM (withoutContracts own ·)
+    let_expr Ensures α call post := ← goal.getType | walk { kind := "claim" } goal
+    let own := call.getAppFn.constName?
+    unless own.any request.strategy.defs.contains do return ← walk {} goal
     let equation ← unfoldCall call
     let statement := .lam `run (← inferType call) (mkApp3 (.const ``Ensures []) α (.bvar 0) post) .default
     let body := (← inferType equation).appArg!
-    steps request.strategy {} (← goal.replaceTargetEq (statement.beta #[body]) (← mkCongrArg statement equation))
+    walk {} (← goal.replaceTargetEq (statement.beta #[body]) (← mkCongrArg statement equation)) own
 
 /-- The obligations that cannot be proved. Unless the request is partial, just the first. -/
 private def unproved (request : Request) (leaves : Array Leaf)
@@ -107,6 +122,37 @@ private def ofRecursion (request : Request) (goal : MVarId) (call : Expr) :
   let leaves ← stepsBy {} (measures.getD 0 (mkIntLit 0))
   unproved request (leaves.map fun leaf => if leaf.kind == "measure" then { leaf with kind := "ends" } else leaf)
 
+private theorem returns_of_ensures {α : Type} {run : Py α} (h : Ensures run fun _ => True) : Returns run :=
+  h.imp fun _ => And.left
+
+/-- A proof that a recursive function returns on every input, if that is quickly found. -/
+private def returning? (request : Request) (function : Name) : TermElabM (Option Expr) := withLCtx {} {} do
+  let function ← mkConstWithLevelParams function
+  let found ← IO.mkRef none
+  discard <| within 8000 do
+    let statement ← forallTelescope (← inferType function) fun xs run => do
+      let always := .lam `result run.appArg! (.const ``True []) .default
+      mkForallFVars xs (← mkAppM ``Ensures #[mkAppN function xs, always])
+    let proof ← mkFreshExprSyntheticOpaqueMVar statement
+    let goal ← introAll request.strategy proof.mvarId!
+    let left ← goal.withContext do ofRecursion request goal (← goal.getType).appFn!.appArg!
+    unless left.isEmpty do return false
+    found.set <| some <| ← forallTelescope statement fun xs _ => do
+      mkLambdaFVars xs (← mkAppM ``returns_of_ensures #[mkAppN (← instantiateMVars proof) xs])
+    return true
+  found.get
+
+/-- A request that knows which of its recursions with no contract always return. -/
+private def withReturning (request : Request) : TermElabM Request := do
+  let env ← getEnv
+  let defs := request.strategy.defs
+  let knowing (facts : Array Expr) : MetaM Request :=
+    return { request with strategy.formula := ← formulas defs facts }
+  let bare := defs.reverse.filter fun name => isRecursive env name && !env.contains (name ++ `Spec)
+  if bare.isEmpty then return request
+  knowing <| ← bare.foldlM (init := #[]) fun facts name =>
+    return facts ++ (← returning? { ← knowing facts with partially := false } name).toArray
+
 /-- A claim, by induction along a recursion that it mentions, or else along a list. -/
 private def byInduction (request : Request) (goal : MVarId) : TermElabM (Array Leaf) := do
   let before ← saveState
@@ -122,6 +168,15 @@ private def byInduction (request : Request) (goal : MVarId) : TermElabM (Array L
     before.restore
   unproved request (← obligations request goal) [.close, .induction]
 
+/-- Marks a proof that has shown each `invariant` and `decreases` on its way. No statement says so. -/
+private theorem walked (statement : Prop) (proof : statement) : statement := proof
+
+/-- Whether the walk goes through the code that a named statement is about. -/
+private def isLookedInto (defs : Transparent) (statement : Expr) : MetaM Bool := do
+  unless statement.isConst do return false
+  let_expr Ensures _ call _ := (← stated statement).getForallBody | return true
+  return call.getAppFn.constName?.any defs.contains
+
 /-- Prove a claim or a contract; see the head of `Bowsim.Verify`. -/
 syntax "py_verify" (ppSpace "+" noWs ident)* (" [" ident,* "]")? : tactic
 
@@ -135,10 +190,14 @@ elab_rules : tactic
     let defs := given.filter (!lemmas.contains ·)
     let memory := (← searches.get).find? ((← Term.getDeclName?).getD .anonymous)
     let strategy : Strategy :=
-      ⟨defs, ← formulas defs, flags.contains `generalize, flags.contains `induction, memory⟩
-    let request : Request := ⟨strategy, lemmas, flags.contains `induction, flags.contains `partially⟩
-    let goal ← Tactic.getMainGoal
-    let goal ← introAll (← goal.replaceTargetDefEq (← stated (← goal.getType)))
+      ⟨defs, ← formulas defs, ← withoutChecks, flags.contains `generalize, flags.contains `induction, memory⟩
+    let request ← withReturning ⟨strategy, lemmas, flags.contains `induction, flags.contains `partially⟩
+    let strategy := request.strategy
+    let mut goal ← Tactic.getMainGoal
+    let statement := (← instantiateMVars (← goal.getType)).consumeMData
+    if ← isLookedInto defs statement then
+      goal := (← goal.apply (.app (.const ``walked []) statement)).head!
+    goal ← introAll strategy (← goal.replaceTargetDefEq (← stated statement))
     let left ← goal.withContext do
       let env ← getEnv
       if let (``Ensures, #[_, call, _]) := (← goal.getType).getAppFnArgs then
@@ -148,7 +207,7 @@ elab_rules : tactic
     if let (some leaf, false) := (left[0]?, request.partially) then
       throwError "py_verify cannot prove this ({leaf.kind}):\n{leaf.goal}"
     Tactic.replaceMainGoal <| ← left.toList.zipIdx.mapM fun (⟨goal, kind, place⟩, index) => do
-      let goal := (← observing? (restate strategy.formula goal)).join.getD goal
+      let goal := (← observing? (restate strategy.plain goal)).join.getD goal
       let label := MData.empty.setString `kind kind |>.setNat `line place.line |>.setString `text place.text
       let labelled ← goal.withContext do
         mkFreshExprSyntheticOpaqueMVar (.mdata label (← goal.getType))
@@ -166,7 +225,7 @@ macro "py_evaluate" : tactic =>
 initialize attempted : IO.Ref (NameMap (Task Bool)) ← IO.mkRef {}
 
 /-- The thousands of heartbeats after which only a theorem's last script is still tried. -/
-private def patience := 200000
+private def patience := 120000
 
 /-- Whether a name stands for a definition, or for a theorem that has been proved. -/
 private def isUsable (name : String) : TermElabM Bool := do

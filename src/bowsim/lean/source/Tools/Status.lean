@@ -1,4 +1,7 @@
-import Lean
+import Lean.Data.Json
+import Lean.Elab.Deriving.FromToJson
+import Lean.Meta.Offset
+import Lean.Util.CollectAxioms
 
 /-!
 # What the kernel has accepted
@@ -42,20 +45,28 @@ def verdict (claims : NameMap String) (statement : Expr) : MetaM (List (String �
       return about claim "proved-for-formats" ++ [("format", toJson s!"p{p}q{q}")]
   return about statement "proved"
 
+/-- Whether `py_verify` began the proof, and so showed the invariants and the measures too. -/
+def isWalked (constant : ConstantInfo) : Bool :=
+  let isMark (e : Expr) := e.getAppFn.constName?.bind privateToUserName? == some `Bowsim.Py.Verify.walked
+  (constant.value? true).any fun proof =>
+    (proof.find? fun e => e.getAppNumArgs == 1 && isMark e && e.appArg! == constant.type.consumeMData).isSome
+
 def report (claims : NameMap String) (module : Name) (constant : ConstantInfo) : MetaM Unit := do
   let axioms := (← collectAxioms constant.name).filter (!standardAxioms.contains ·)
   -- The kernel checks neither kind for termination, and `leanchecker` passes over both.
   let counts := !constant.isUnsafe && !constant.isPartial
   let found ← if counts then verdict claims constant.type.consumeMData else pure []
   unless axioms.isEmpty && found.isEmpty do
-    let fields := [("name", toJson constant.name), ("in", toJson module), ("axioms", toJson axioms)]
+    let fields := [("name", toJson constant.name), ("in", toJson module), ("axioms", toJson axioms),
+      ("walked", toJson (isWalked constant))]
     IO.println (Json.mkObj (fields ++ found)).compress
 
 unsafe def main (modules : List String) : IO Unit := do
   initSearchPath (← findSysroot)
   -- An extension holds the axioms of each declaration, which take minutes to collect again.
   enableInitializersExecution
-  let env ← importModules (modules.toArray.map ({ module := ·.toName })) {} (loadExts := true)
+  let env ← importModules (modules.toArray.map ({ module := ·.toName })) {}
+    (leakEnv := true) (loadExts := true)
   let request : Request ← IO.ofExcept (Json.parse (← (← IO.getStdin).readToEnd) >>= fromJson?)
   let claims := request.claims.foldl (fun claims name => claims.insert name.toName name) {}
   let trusted := request.trusted.map (·.toName)

@@ -128,6 +128,12 @@ theorem size_union : (s ∪ t).items.length + (s ∩ t).items.length = s.items.l
   have := size_inter_comm (s := s) (t := t)
   simp only [List.length_append] at *; omega
 
+theorem size_of_subset (h : ∀ x ∈ s, x ∈ t) :
+    (s ∩ t).items.length = s.items.length ∧ (t ∩ s).items.length = s.items.length :=
+  ⟨(set_perm (by simpa)).length_eq, (set_perm (by simpa)).length_eq⟩
+
+grind_pattern size_of_subset => (s ∩ t).items where gen < 1
+grind_pattern size_of_subset => (t ∩ s).items where gen < 1
 grind_pattern size_union => (s ∪ t).items
 grind_pattern size_inter_le => (s ∩ t).items
 grind_pattern size_inter_comm => (s ∩ t).items, (t ∩ s).items
@@ -204,6 +210,16 @@ theorem get?_eq_some : d.get? k = some v ↔ (k, v) ∈ d.items := by
 
 @[simp, grind =] theorem mem_items {item : κ × ν} : item ∈ d.items ↔ d.get? item.1 = some item.2 :=
   get?_eq_some.symm
+
+/-- What a loop over the items knows of the one that it has come to. -/
+theorem items_so_far {done rest : List (κ × ν)} {item : κ × ν} (h : d.items = done ++ item :: rest) :
+    d.get? item.1 = some item.2 ∧ ∀ earlier ∈ done, earlier.1 ≠ item.1 ∧ d.get? earlier.1 = some earlier.2 := by
+  have := d.nodup
+  simp only [← mem_items, h] at this ⊢
+  simp only [List.map_append, List.map_cons, List.nodup_append, List.mem_map] at this
+  exact ⟨by simp, fun e member => ⟨this.2.2 _ ⟨e, member, rfl⟩ _ (by simp), by simp [member]⟩⟩
+
+grind_pattern items_so_far => d.items, done ++ item :: rest
 
 theorem mem_iff_get? : k ∈ d ↔ ∃ v, d.get? k = some v := by
   simp [← mem_keys, Dict.keys, -map_fst_items]
@@ -302,10 +318,10 @@ grind_pattern size_erase => (d.erase k).items
 
 @[simp] theorem fromkeys_eq : Dict.fromkeys keys v = Dict.empty.update (keys.map (·, v)) := rfl
 
-@[simp] theorem mem_update : k ∈ d.update items ↔ k ∈ d ∨ ∃ item ∈ items, item.1 = k := by
+@[simp, grind =] theorem mem_update : k ∈ d.update items ↔ k ∈ d ∨ k ∈ items.map (·.1) := by
   induction items generalizing d with
   | nil => simp
-  | cons item items ih => simp only [update_cons, ih, mem_set, List.mem_cons]; grind only
+  | cons item items ih => simp only [update_cons, ih, mem_set, List.map_cons, List.mem_cons, or_assoc]
 
 /-- The value at a key is that of one of the items with that key, if there is any. -/
 theorem get?_update : (∃ v, (k, v) ∈ items ∧ (d.update items).get? k = some v) ∨
@@ -320,6 +336,22 @@ theorem get?_update : (∃ v, (k, v) ∈ items ∧ (d.update items).get? k = som
 
 grind_pattern get?_update => (d.update items).get? k
 
+@[simp high, grind =] theorem get?_update_items :
+    (c.update d.items).get? k = if k ∈ d then d.get? k else c.get? k := by
+  rcases get?_update (d := c) (k := k) (items := d.items) with ⟨v, member, is⟩ | ⟨none, is⟩
+  · rw [← get?_eq_some] at member
+    simp [mem_iff_ne_none, *]
+  · rw [is, if_neg]
+    rw [mem_iff_get?]
+    exact fun ⟨v, h⟩ => none _ (get?_eq_some.mp h) rfl
+
+@[simp high] theorem mem_update_items : k ∈ c.update d.items ↔ k ∈ c ∨ k ∈ d := by
+  rw [mem_iff_ne_none, get?_update_items]; grind only [mem_iff_ne_none]
+
+@[simp] theorem getD_update_items :
+    (c.update d.items).getD k v = if k ∈ d then d.getD k v else c.getD k v := by
+  simp only [Dict.getD, get?_update_items]; split <;> rfl
+
 @[simp] theorem get?_update_map {f : κ → ν} :
     (d.update (keys.map fun k => (k, f k))).get? k = if k ∈ keys then some (f k) else d.get? k := by
   induction keys using snoc_induction <;> simp [*]; grind only
@@ -327,6 +359,29 @@ grind_pattern get?_update => (d.update items).get? k
 @[simp] theorem getD_update_map {f : κ → ν} :
     (d.update (keys.map fun k => (k, f k))).getD k v = if k ∈ keys then f k else d.getD k v := by
   simp only [Dict.getD, get?_update_map]; split <;> rfl
+
+/-- A dict that is made of items with different keys has just those. -/
+@[simp] theorem items_of_distinct (h : (items.map (·.1)).Nodup) : (Dict.empty.update items).items = items := by
+  induction items using snoc_induction with
+  | nil => rfl
+  | snoc items item ih =>
+    simp only [List.map_append, List.nodup_append] at h
+    have : item.1 ∉ Dict.empty.update items := fun member =>
+      h.2.2 item.1 (by simpa [← mem_keys, Dict.keys, ih h.1, -map_fst_items] using member) _ (by simp) rfl
+    rw [update_snoc, items_set, if_neg this, ih h.1]
+
+@[simp] theorem views_of_distinct (h : (items.map (·.1)).Nodup) :
+    (Dict.empty.update items).keys = items.map (·.1) ∧ (Dict.empty.update items).values = items.map (·.2) := by
+  simp only [Dict.keys, Dict.values, items_of_distinct h, and_self]
+
+omit [DecidableEq κ] in
+@[simp] theorem nodup_some_keys {p : κ × ν → Bool} : ((d.items.filter p).map (·.1)).Nodup := (d.filter p).nodup
+
+omit [DecidableEq κ] in
+theorem size_of_keys {s : Set κ} (h : ∀ k, k ∈ d ↔ k ∈ s) : d.items.length = s.items.length := by
+  simpa using (set_perm (s := d.keySet) h).length_eq
+
+grind_pattern size_of_keys => d.items.length, s.items.length where gen < 1
 
 theorem size_update : d.items.length ≤ (d.update items).items.length ∧
     (d.update items).items.length ≤ d.items.length + items.length := by
@@ -379,6 +434,21 @@ theorem size_counter : (Counter.update c keys change).items.length ≤ c.items.l
   induction keys using snoc_induction <;> simp [counter_snoc]; grind only
 
 grind_pattern size_counter => (Counter.update c keys change).items
+
+@[simp] theorem getD_positive : (Counter.positive c).getD k 0 = max 0 (c.getD k 0) := by
+  have (v : Int) : (Counter.positive c).get? k = some v ↔ c.get? k = some v ∧ 0 < v := by
+    rw [get?_eq_some]; simp [Counter.positive, Dict.filter]
+  have first := this (c.getD k 0)
+  have second := this ((Counter.positive c).getD k 0)
+  have := getD_cases (d := c) (k := k) (v := 0)
+  have := getD_cases (d := Counter.positive c) (k := k) (v := 0)
+  grind only [Int.max_def]
+
+@[simp] theorem getD_combine {op : Int → Int → Int} (h : op 0 0 = 0) :
+    (Counter.combine op c d).getD k 0 = op (c.getD k 0) (d.getD k 0) := by
+  simp +contextual [Counter.combine, h, -List.map_append]
+
+attribute [simp] Counter.add Counter.sub Counter.union Counter.inter
 
 @[simp] theorem counter_equal_iff : Counter.Equal c d ↔ ∀ k, c.getD k 0 = d.getD k 0 :=
   forall_congr' fun k => by grind

@@ -56,6 +56,9 @@ grind_pattern intRange_cons => intRange i b, intRange j b where i =/= j
 @[simp, grind .] theorem nodup_intRange : (intRange a b).Nodup :=
   List.pairwise_map.mpr (List.nodup_range.imp (by omega))
 
+@[simp] theorem count_intRange : (intRange a b).count i = if a ≤ i ∧ i < b then 1 else 0 := by
+  simp [nodup_intRange.count]
+
 @[simp, grind =] theorem length_intRangeBy :
     (intRangeBy a b k).length = (-(a - b).fdiv k).toNat := by
   simp [intRangeBy]
@@ -118,6 +121,9 @@ theorem clip_eq (xs : List α) (i : Int) : clip xs.length i = min xs.length (lis
     (listFrom xs a).length = (xs.length - clip xs.length a).toNat := by
   simp only [listFrom, clip_eq, List.length_drop]; omega
 
+@[simp high] theorem length_listFrom_of_nonneg (h : 0 ≤ a) : (listFrom xs a).length = xs.length - a.toNat := by
+  rw [listFrom, List.length_drop, listPlace_of_nonneg h]
+
 @[simp, grind =] theorem length_listSet : (listSet xs i x).length = xs.length := List.length_set
 
 @[simp, grind =] theorem length_listRepeat : (listRepeat xs k).length = k.toNat * xs.length := by
@@ -128,6 +134,11 @@ theorem clip_eq (xs : List α) (i : Int) : clip xs.length i = min xs.length (lis
 
 @[simp high, grind =] theorem listRepeat_single : listRepeat [x] k = List.replicate k.toNat x := by
   simp [listRepeat]
+
+@[simp] theorem listRepeat_succ (h : 0 ≤ k) : listRepeat xs (k + 1) = listRepeat xs k ++ xs := by
+  simp (disch := omega) [listRepeat, Int.toNat_add, List.replicate_succ']
+
+@[simp] theorem listRepeat_none (h : k ≤ 0) : listRepeat xs k = [] := by simp [listRepeat, Int.toNat_of_nonpos h]
 
 @[simp, grind =] theorem length_enumerate : (enumerate xs a).length = xs.length := by
   simp [enumerate]; omega
@@ -165,11 +176,40 @@ grind_pattern listSlice_all => listSlice xs 0 b
 
 grind_pattern listSlice_append_listFrom => listSlice xs 0 k, listFrom xs k
 
-@[simp] theorem listSlice_append_length : listSlice (xs ++ ys) 0 xs.length = xs := by
+@[simp] theorem listFrom_append_left (h : 0 ≤ k) (h' : k ≤ xs.length) :
+    listFrom (xs ++ ys) k = listFrom xs k ++ ys := by
+  simp (disch := omega) only [listFrom, listPlace_of_nonneg, List.drop_append_of_le_length]
+
+@[simp] theorem listFrom_append_right (h : xs.length ≤ k) :
+    listFrom (xs ++ ys) k = listFrom ys (k - xs.length) := by
+  simp (disch := omega) only [listFrom, listPlace_of_nonneg, List.drop_append, List.drop_of_length_le (l := xs),
+    List.nil_append, Int.toNat_sub']
+
+@[simp] theorem listSlice_append_left (h : 0 ≤ k) (h' : k ≤ xs.length) :
+    listSlice (xs ++ ys) 0 k = listSlice xs 0 k := by
+  simp (disch := omega) only [listSlice, listPlace_of_nonneg, List.take_append_of_le_length]
+
+@[simp] theorem listSlice_append_right (h : xs.length ≤ k) :
+    listSlice (xs ++ ys) 0 k = xs ++ listSlice ys 0 (k - xs.length) := by
+  simp (disch := omega) only [listSlice, listPlace_of_nonneg, List.take_append, List.take_of_length_le (l := xs),
+    Int.toNat_sub', Int.toNat_zero, List.drop_zero]
+
+grind_pattern listFrom_append_left => listFrom (xs ++ ys) k where gen < 2
+grind_pattern listSlice_append_left => listSlice (xs ++ ys) 0 k where gen < 2
+
+@[simp high] theorem listSlice_append_length : listSlice (xs ++ ys) 0 xs.length = xs := by
   simp [listSlice, listPlace_of_nonneg]
 
-@[simp] theorem listFrom_append_length : listFrom (xs ++ ys) xs.length = ys := by
+@[simp high] theorem listFrom_append_length : listFrom (xs ++ ys) xs.length = ys := by
   simp [listFrom, listPlace_of_nonneg]
+
+theorem listSlice_append_listSlice (h : 0 ≤ a) (h' : a ≤ b) :
+    listSlice xs 0 a ++ listSlice xs a b = listSlice xs 0 b := by
+  simp (disch := omega) only [listSlice, listPlace_of_nonneg, Int.toNat_zero, List.drop_zero]
+  rw [show xs.take a.toNat = (xs.take b.toNat).take a.toNat by rw [List.take_take]; congr 1; omega,
+    List.take_append_drop]
+
+grind_pattern listSlice_append_listSlice => listSlice xs 0 a, listSlice xs a b where gen < 2; a =/= 0
 
 theorem listSlice_sublist : (listSlice xs a b).Sublist xs :=
   (List.drop_sublist ..).trans (List.take_sublist ..)
@@ -209,6 +249,17 @@ grind_pattern setSlice_eq => setSlice xs a b ys
 
 @[simp, grind =] theorem enumerate_cons : enumerate (x :: xs) a = (a, x) :: enumerate xs (a + 1) :=
   (enumerate_append (xs := [x])).trans (by simp [enumerate])
+
+@[simp] theorem map_zip_self {f : α → β} : (xs.map f).zip xs = xs.map fun x => (f x, x) := by
+  induction xs <;> simp [*]
+
+@[simp] theorem zip_map_self {f : α → β} : xs.zip (xs.map f) = xs.map fun x => (x, f x) := by
+  induction xs <;> simp [*]
+
+@[grind →] theorem mem_of_mem_zip {zs : List β} {p : α × β} (h : p ∈ xs.zip zs) : p.1 ∈ xs ∧ p.2 ∈ zs :=
+  List.of_mem_zip h
+
+attribute [simp] List.map_fst_zip List.map_snd_zip
 
 /-! ## Items -/
 
@@ -343,6 +394,10 @@ grind_pattern listItem_enumerate => listItem (enumerate xs a) i
 
 grind_pattern listItem_listSet => listItem (listSet xs i x) j
 
+omit [Inhabited α] [Inhabited β] in
+@[simp, grind =] theorem map_listSet {f : α → β} : (listSet xs i x).map f = listSet (xs.map f) i (f x) := by
+  simp [listSet, listPlace]
+
 omit [Inhabited α] in
 theorem listSet_of_neg (h : i < 0) (h' : -xs.length ≤ i) :
     listSet xs i x = listSet xs (i + xs.length) x := by
@@ -403,6 +458,12 @@ theorem listFrom_cons (h : 0 ≤ i) (h' : i < xs.length) (next : j = i + 1) :
   rw [List.drop_eq_getElem_cons (by omega)]; congr 2; omega
 
 grind_pattern listFrom_cons => listFrom xs i, listFrom xs j where i =/= j
+
+theorem around_item (h : 0 ≤ i) (h' : i < xs.length) (next : j = i + 1) :
+    listSlice xs 0 i ++ listItem xs i :: listFrom xs j = xs := by
+  rw [← listFrom_cons h h' next, listSlice_append_listFrom]
+
+grind_pattern around_item => listSlice xs 0 i, listFrom xs j where i =/= j; gen < 2
 
 theorem first_cons_rest (h : xs ≠ []) : xs = listItem xs 0 :: listFrom xs 1 := by
   cases xs <;> simp_all

@@ -34,6 +34,17 @@ theorem division (a b : Int) : b * (a / b) + a % b = a ∧ (b ≠ 0 → 0 ≤ a 
 grind_pattern division => a % b where not_value b
 grind_pattern division => a / b where not_value b
 
+theorem floor_division (a b : Int) : b * a.fdiv b + a.fmod b = a ∧ (0 < b → 0 ≤ a.fmod b ∧ a.fmod b < b) ∧
+    (b < 0 → b < a.fmod b ∧ a.fmod b ≤ 0) := by
+  refine ⟨Int.mul_fdiv_add_fmod .., fun h => ⟨Int.fmod_nonneg_of_pos _ h, Int.fmod_lt_of_pos _ h⟩, fun h => ?_⟩
+  have := Int.neg_fmod_neg a b
+  have := Int.fmod_nonneg_of_pos (-a) (b := -b) (by omega)
+  have := Int.fmod_lt_of_pos (-a) (b := -b) (by omega)
+  omega
+
+grind_pattern floor_division => a.fmod b
+grind_pattern floor_division => a.fdiv b
+
 theorem ediv_bounds (h : 0 ≤ a) (h' : 0 < b) :
     0 ≤ a / b ∧ a / b ≤ a ∧ (1 < b → 0 < a → a / b < a) ∧ (a / b = 0 ↔ a < b) := by
   refine ⟨Int.ediv_nonneg h (by omega), Int.ediv_le_self _ h, fun _ _ => ?_, ?_⟩
@@ -78,7 +89,33 @@ theorem division_unique {q r : Int} (h : 0 ≤ r) (h' : r < b) :
 
 @[simp] theorem mul_add_ediv (h : 0 ≤ c) (h' : c < b) : (a * b + c) / b = a := (division_unique h h').1
 
+theorem floor_division_of_nonneg (h : 0 ≤ b) : a.fdiv b = a / b ∧ a.fmod b = a % b := by simp [h]
+
+grind_pattern floor_division_of_nonneg => a.fdiv b
+grind_pattern floor_division_of_nonneg => a.fmod b
+
+@[simp] theorem emod_mul_emod : a % c * b % c = a * b % c := by rw [Int.mul_emod, Int.emod_emod, ← Int.mul_emod]
+
+@[simp] theorem mul_emod_emod : a * (b % c) % c = a * b % c := by rw [Int.mul_emod, Int.emod_emod, ← Int.mul_emod]
+
+@[simp] theorem ediv_ediv (h : 0 ≤ b) : a / b / c = a / (b * c) := Int.ediv_ediv_of_nonneg h
+
+/-- The two ways to divide and round up. -/
+@[simp] theorem neg_ediv_neg (h : 0 < b) : -(-a / b) = (a + b - 1) / b := by
+  have := division (-a) b
+  exact ((Int.ediv_emod_unique (r := b - 1 - -a % b) h).mpr ⟨by grind only, by omega, by omega⟩).1.symm
+
+@[simp, grind =] theorem intAnd_one : intAnd a 1 = a % 2 := by
+  cases a
+  · show Int.ofNat (_ &&& 1) = _; simp
+  · show Int.ofNat (1 - (_ &&& 1)) = _; simp [Int.negSucc_eq]; omega
+
 /-! ## Common divisors -/
+
+theorem gcd_mul_lcm (a b : Int) : a.gcd b * intLcm a b = (a * b).natAbs := by
+  rw [intLcm, ← Int.natCast_mul, Int.gcd_mul_lcm, Int.natAbs_mul]
+
+grind_pattern gcd_mul_lcm => intLcm a b
 
 @[simp, grind =] theorem gcd_emod : Int.gcd b (a % b) = Int.gcd a b := by
   rw [Int.gcd_comm, Int.emod_def, Int.gcd_sub_mul_left_left]
@@ -154,6 +191,17 @@ theorem pow_square (h : b = a * a) : (n = 2 * m → a ^ n = b ^ m) ∧ (n = 2 * 
   rw [h, Int.mul_pow]; exact (pow_step a m n).2
 
 grind_pattern pow_square => b ^ m, a ^ n where not_value m; not_value n; a =/= b
+
+theorem sum_intRange (h : a ≤ b) : 2 * (intRange a b).sum = (b - a) * (a + b - 1) := by
+  obtain ⟨n, rfl⟩ := Int.le.dest h
+  induction n with
+  | zero => simp
+  | succ n ih =>
+    have := ih (by omega)
+    rw [intRange_snoc (i := a + n) (by omega) (by omega), List.sum_append_int]
+    grind only [List.sum_cons, List.sum_nil]
+
+grind_pattern sum_intRange => (intRange a b).sum
 
 theorem intFactorial_step (h : 0 ≤ a) (next : b = a + 1) : intFactorial b = intFactorial a * b := by
   rw [intFactorial, intRange_succ (by omega), List.prod_append_int, next]
@@ -237,6 +285,12 @@ theorem floor_bounds (x : Rat) : x.floor ≤ x ∧ x < x.floor + 1 :=
   ⟨x.floor_le, by simpa using x.lt_floor_add_one⟩
 
 grind_pattern floor_bounds => x.floor
+
+theorem ceil_bounds (x : Rat) : x ≤ x.ceil ∧ x.ceil < x + 1 := ⟨Rat.le_ceil, Rat.ceil_lt⟩
+
+grind_pattern ceil_bounds => x.ceil
+
+attribute [grind] Rat.abs
 
 end Fractions
 

@@ -61,6 +61,15 @@ grind_pattern sortedBy_perm => sortedBy key xs reverse
 
 @[simp] theorem mem_sortedBy : x ∈ sortedBy key xs reverse ↔ x ∈ xs := sortedBy_perm.mem_iff
 
+@[simp] theorem sortedBy_map {β : Type} {f : α → β} {key : β → κ} :
+    sortedBy key (xs.map f) reverse = (sortedBy (fun x => key (f x)) xs reverse).map f := by
+  have step (x : α) (ys : List α) :
+      insertBy key (f x) (ys.map f) = (insertBy (fun x => key (f x)) x ys).map f := by
+    induction ys <;> simp [insertBy, *, apply_ite (List.map f)]
+  have (ys : List α) : (ys.map f).foldr (insertBy key) [] = (ys.foldr (insertBy fun x => key (f x)) []).map f := by
+    induction ys <;> simp only [List.map_cons, List.foldr_cons, List.map_nil, List.foldr_nil, *]
+  simp only [sortedBy, ← List.map_reverse, this, apply_ite (List.map f)]
+
 variable [IsLinearOrder κ]
 
 theorem pairwise_sortedBy : (sortedBy key xs false).Pairwise (key · ≤ key ·) := by
@@ -203,6 +212,22 @@ theorem foldFirstOf_best {pick : α → α → α} {R : α → α → Prop} {emp
     clear picks
     grind only
 
+private theorem foldFirstOf_map {β : Type} [Inhabited α] {f : α → β} {pick : α → α → α} {after : β → β → β} {z : β}
+    (same : ∀ x y, after (f x) (f y) = f (pick x y)) (h : xs ≠ []) :
+    foldFirstOf after z (xs.map f) = f (foldFirstOf pick default xs) := by
+  obtain _ | ⟨first, rest⟩ := xs
+  · contradiction
+  simp only [List.map_cons, foldFirstOf, List.foldl_map]
+  exact List.foldl_hom f same
+
+@[simp] theorem extremes_map {β : Type} [Inhabited α] [LT κ] [DecidableLT κ] {f : α → β} {key : β → κ} {z : β}
+    (h : xs ≠ []) : maxByD key (xs.map f) z = f (maxByD (fun x => key (f x)) xs default) ∧
+      minByD key (xs.map f) z = f (minByD (fun x => key (f x)) xs default) :=
+  ⟨foldFirstOf_map (fun _ _ => (apply_ite ..).symm) h, foldFirstOf_map (fun _ _ => (apply_ite ..).symm) h⟩
+
+grind_pattern extremes_map => maxByD key (xs.map f) z
+grind_pattern extremes_map => minByD key (xs.map f) z
+
 section
 variable [LE κ] [LT κ] [DecidableLT κ] [IsLinearOrder κ] [LawfulOrderLT κ] {key : α → κ}
 
@@ -246,6 +271,33 @@ theorem minOf_best (h : xs ≠ []) : minOf xs ∈ xs ∧ ∀ x ∈ xs, minOf xs 
 grind_pattern maxOf_best => maxOf xs
 grind_pattern minOf_best => minOf xs
 
+theorem maxOf_append (h : xs ≠ []) (h' : ys ≠ []) : maxOf (xs ++ ys) = max (maxOf xs) (maxOf ys) := by
+  have whole := maxOf_best (xs := xs ++ ys) (by simp [h])
+  have first := maxOf_best h
+  have second := maxOf_best h'
+  have := Chooses.max (maxOf xs) (maxOf ys)
+  simp only [List.mem_append] at whole
+  have := whole.2 _ (.inl first.1)
+  have := whole.2 _ (.inr second.1)
+  have := whole.1.imp (first.2 _) (second.2 _)
+  clear whole first second
+  grind only
+
+theorem minOf_append (h : xs ≠ []) (h' : ys ≠ []) : minOf (xs ++ ys) = min (minOf xs) (minOf ys) := by
+  have whole := minOf_best (xs := xs ++ ys) (by simp [h])
+  have first := minOf_best h
+  have second := minOf_best h'
+  have := Chooses.min (minOf xs) (minOf ys)
+  simp only [List.mem_append] at whole
+  have := whole.2 _ (.inl first.1)
+  have := whole.2 _ (.inr second.1)
+  have := whole.1.imp (first.2 _) (second.2 _)
+  clear whole first second
+  grind only
+
+grind_pattern maxOf_append => maxOf (xs ++ ys)
+grind_pattern minOf_append => minOf (xs ++ ys)
+
 omit [LE α] [Chooses α] [IsLinearOrder α]
 
 omit [Min α] in
@@ -261,8 +313,5 @@ omit [Min α] in
 omit [Max α] in
 @[simp] theorem minOf_snoc (h : xs ≠ []) : minOf (xs ++ [x]) = min (minOf xs) x := by
   cases xs <;> simp_all [minOf, foldFirstOf]
-
-grind_pattern maxOf_snoc => maxOf (xs ++ [x])
-grind_pattern minOf_snoc => minOf (xs ++ [x])
 
 end Bowsim.Lemmas

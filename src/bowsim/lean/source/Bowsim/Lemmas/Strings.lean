@@ -40,6 +40,9 @@ grind_pattern chars_append => s ++ t
 @[grind →] theorem length_of_mem_chars (h : c ∈ chars s) : c.length = 1 := by
   obtain ⟨_, _, rfl⟩ := List.mem_map.mp h; simp
 
+@[simp] theorem length_item (h : InRange (chars s) i) : (listItem (chars s) i).length = 1 :=
+  length_of_mem_chars (listItem_mem h)
+
 theorem eq_singleton (h : c.length = 1) : ∃ char, c = .singleton char := by
   obtain ⟨char, h⟩ := List.length_eq_one_iff.mp (String.length_toList.trans h)
   exact ⟨char, by simpa [← String.toList_inj]⟩
@@ -92,6 +95,9 @@ grind_pattern chars_padding => Str.padding k fill
 @[simp] theorem length_sliceFrom : (Str.sliceFrom s a).length = (s.length - clip s.length a).toNat := by
   rw [← length_chars, chars_sliceFrom]; simp
 
+@[simp high] theorem length_sliceFrom_of_nonneg (h : 0 ≤ a) : (Str.sliceFrom s a).length = s.length - a.toNat := by
+  rw [← length_chars, chars_sliceFrom, length_listFrom_of_nonneg h, length_chars]
+
 @[simp] theorem length_reverse : (Str.reverse s).length = s.length := by
   rw [← length_chars, chars_reverse]; simp
 
@@ -117,9 +123,14 @@ theorem built_eq [Built s] : s = t ↔ chars s = chars t := chars_inj.symm
 
 theorem eq_built [Built t] : s = t ↔ chars s = chars t := chars_inj.symm
 
+@[simp ↓] theorem length_zfill : (Str.zfill s k).length = s.length + (k - s.length).toNat := by
+  have (i : Int) := clip_cases s.length i
+  simp only [Str.zfill, String.length_append, length_slice, length_sliceFrom, length_padding, clip_zero]
+  grind only
+
 attribute [simp, grind] Str.ljust Str.rjust Str.center Str.zfill Str.removeprefix Str.removesuffix
 
-/-! ## Joining and splitting -/
+/-! ## Joining -/
 
 @[simp, grind =] theorem join_nil : Str.join s [] = "" := rfl
 
@@ -159,91 +170,20 @@ theorem length_join : (Str.join "" parts).length = (parts.map String.length).sum
 
 grind_pattern length_join => (Str.join "" parts).length
 
+theorem length_joined (h : parts ≠ []) :
+    ((Str.join s parts).length + s.length : Int) = (parts.map fun t => (t.length : Int)).sum + parts.length * s.length := by
+  induction parts with
+  | nil => contradiction
+  | cons t parts ih =>
+    by_cases last : parts = []
+    · simp [last]
+    · have := ih last
+      simp [last]; grind only
+
+grind_pattern length_joined => (Str.join s parts).length
+
 @[simp] theorem join_chars : Str.join "" (chars s) = s :=
   chars_inj.mp (chars_join fun _ => length_of_mem_chars)
-
-@[simp, grind =] theorem words_empty : Str.words "" = [] := by simp [Str.words]
-
-@[grind →] theorem ne_empty_of_mem_words (h : t ∈ Str.words s) : t ≠ "" := by
-  obtain ⟨_, kept, rfl⟩ := List.mem_map.mp h
-  simpa using (List.mem_filter.mp kept).2
-
-@[simp] theorem pieces_ne_nil : Str.pieces s t k ≠ [] := by
-  rw [Str.pieces, Ne, List.map_eq_nil_iff]
-  generalize 0 = skip, s.toList = text
-  induction text generalizing k skip <;> cases skip <;> simp only [Str.cut] <;>
-    grind [List.modifyHead_eq_nil_iff]
-
-grind_pattern pieces_ne_nil => Str.pieces s t k
-
-theorem count_nonneg : 0 ≤ Str.count s t := by
-  have := List.length_pos_iff.mpr (pieces_ne_nil (s := s) (t := t) (k := -1))
-  unfold Str.count; omega
-
-grind_pattern count_nonneg => Str.count s t
-
-@[simp] theorem count_char (h : c.length = 1) : Str.count s c = (chars s).count c := by
-  obtain ⟨char, rfl⟩ := eq_singleton h
-  suffices ∀ limit < 0, (Str.cut [char] s.toList limit 0).length = (chars s).count (.singleton char) + 1 by
-    simp [Str.count, Str.pieces, this]
-  unfold chars
-  induction s.toList with
-  | nil => simp [Str.cut]
-  | cons first rest ih =>
-    intro limit negative
-    by_cases same : char = first
-    · subst same; simp [Str.cut, Int.ne_of_lt negative, ih (limit - 1) (by omega)]
-    · simp [Str.cut, same, Ne.symm same, ih limit negative, ← String.toList_inj]
-
-grind_pattern count_char => Str.count s c
-
-theorem length_strip {among : Option String} : (Str.lstrip s among).length ≤ s.length := by
-  simpa [Str.lstrip] using (List.dropWhile_sublist _ (l := s.toList)).length_le
-
-grind_pattern length_strip => Str.lstrip s among
-attribute [grind] Str.strip Str.rstrip
-
-/-! ## Searching -/
-
-theorem contains_iff : Str.Contains s t ↔ ∃ before after, s = before ++ t ++ after := by
-  refine ⟨fun ⟨a, b, h⟩ => ⟨.ofList a, .ofList b, ?_⟩, fun ⟨a, b, h⟩ => ⟨a.toList, b.toList, ?_⟩⟩
-  · simp [← String.toList_inj, ← h]
-  · simp [h]
-
-@[simp] theorem contains_char (h : c.length = 1) : Str.Contains s c ↔ c ∈ chars s := by
-  obtain ⟨char, rfl⟩ := eq_singleton h
-  have : [char] <:+: s.toList ↔ char ∈ s.toList :=
-    ⟨(·.mem (by simp)), fun h => let ⟨a, b, e⟩ := List.append_of_mem h; ⟨a, b, by simp [e]⟩⟩
-  simp [Str.Contains, chars, this, ← String.toList_inj]
-
-grind_pattern contains_char => Str.Contains s c
-
-@[simp, grind .] theorem contains_self : Str.Contains s s := List.infix_refl _
-
-@[simp] theorem contains_append (h : Str.Contains s c ∨ Str.Contains t c) : Str.Contains (s ++ t) c := by
-  simp only [Str.Contains, String.toList_append] at *
-  exact h.elim List.infix_append_of_infix_left List.infix_append_of_infix_right
-
-grind_pattern contains_append => Str.Contains (s ++ t) c
-
-@[grind →] theorem length_of_contains (h : Str.Contains s t) : t.length ≤ s.length := h.length_le
-
-@[grind =] theorem startswith_iff : Str.startswith s t ↔ s = t ++ Str.sliceFrom s t.length := by
-  rw [Str.startswith, List.isPrefixOf_iff_prefix, List.prefix_iff_eq_append, eq_comm,
-    ← String.toList_inj]
-  simp [Str.sliceFrom, listFrom, listPlace_of_nonneg]
-
-@[grind =] theorem endswith_iff : Str.endswith s t ↔ s = Str.slice s 0 (s.length - t.length) ++ t := by
-  refine ⟨fun h => ?_, fun h => ?_⟩
-  case refine_2 => generalize Str.slice .. = before at h; simp [Str.endswith, h]
-  obtain ⟨a, joined⟩ := List.isSuffixOf_iff_suffix.mp h
-  obtain rfl : s = .ofList a ++ t := String.toList_inj.mp (by simpa using joined.symm)
-  have : ((String.ofList a ++ t).length - t.length : Int) = a.length := by simp
-  rw [this, Str.slice, String.toList_append, String.toList_ofList, listSlice_append_length]
-
-@[simp, grind .] theorem startswith_append : Str.startswith (s ++ t) s := by simp [Str.startswith]
-
-@[simp, grind .] theorem endswith_append : Str.endswith (s ++ t) t := by simp [Str.endswith]
 
 /-! ## Classes and code points -/
 
@@ -257,6 +197,12 @@ grind_pattern consistsOf_append => Str.consistsOf test (s ++ t)
   simp_all [Str.consistsOf]
 
 attribute [grind] Str.isalpha Str.isalnum Str.isdecimal Str.isdigit Str.isnumeric Str.isspace
+
+@[simp, grind =] theorem upper_append : Str.upper (s ++ t) = Str.upper s ++ Str.upper t := by
+  simp [Str.upper]
+
+@[simp, grind =] theorem casefold_append : Str.casefold (s ++ t) = Str.casefold s ++ Str.casefold t := by
+  simp [Str.casefold]
 
 @[simp] theorem length_ofCodePoint : (ofCodePoint k).length = 1 := by simp [ofCodePoint]
 

@@ -43,8 +43,11 @@ grind_pattern length_filter_le => xs.filter p
 
 /-! ## Sums -/
 
+@[simp, grind =] theorem length_accumulate {step : α → α → α} : (accumulate step xs).length = xs.length := by
+  cases xs <;> simp [accumulate]
+
 section
-variable [CommRing R] {zs ws : List R} {f g : α → R}
+variable [CommRing R] {zs ws : List R} {f g : α → R} {c : R}
 
 @[simp, grind =] theorem sum_append : (zs ++ ws).sum = zs.sum + ws.sum := by
   induction zs <;> simp only [List.nil_append, List.cons_append, List.sum_cons, List.sum_nil] <;> grind only
@@ -69,6 +72,42 @@ grind_pattern sum_of_perm => zs.Perm ws, ws.sum
 @[simp] theorem foldl_mul {start : R} :
     xs.foldl (fun product x => product * f x) start = start * (xs.map f).prod := by
   induction xs generalizing start <;> grind
+
+@[simp] theorem sum_map_add : (xs.map fun x => f x + g x).sum = (xs.map f).sum + (xs.map g).sum := by
+  induction xs <;> grind only [List.map, List.sum_cons, List.sum_nil]
+
+@[simp] theorem sum_map_sub : (xs.map fun x => f x - g x).sum = (xs.map f).sum - (xs.map g).sum := by
+  induction xs <;> grind only [List.map, List.sum_cons, List.sum_nil]
+
+@[simp] theorem sum_map_neg : (xs.map fun x => -f x).sum = -(xs.map f).sum := by
+  induction xs <;> grind only [List.map, List.sum_cons, List.sum_nil]
+
+@[simp] theorem sum_map_mul_left : (xs.map fun x => c * f x).sum = c * (xs.map f).sum := by
+  induction xs <;> grind only [List.map, List.sum_cons, List.sum_nil]
+
+@[simp] theorem sum_map_mul_right : (xs.map fun x => f x * c).sum = (xs.map f).sum * c := by
+  induction xs <;> grind only [List.map, List.sum_cons, List.sum_nil]
+
+@[simp] theorem sum_scaled : (zs.map (c * ·)).sum = c * zs.sum := by
+  simpa using sum_map_mul_left (xs := zs) (f := id) (c := c)
+
+@[simp] theorem foldl_sum : zs.foldl (· + ·) c = c + zs.sum := by simpa using foldl_add (xs := zs) (f := id)
+
+@[simp] theorem foldl_prod : zs.foldl (· * ·) c = c * zs.prod := by simpa using foldl_mul (xs := zs) (f := id)
+
+theorem sum_erase [BEq R] [LawfulBEq R] (h : c ∈ zs) : c + (zs.erase c).sum = zs.sum :=
+  (sum_of_perm (List.perm_cons_erase h)).symm
+
+grind_pattern sum_erase => (zs.erase c).sum
+
+theorem listItem_accumulate [Inhabited R] {i : Int} (h : 0 ≤ i) (h' : i < zs.length) :
+    listItem (accumulate (· + ·) zs) i = (listSlice zs 0 (i + 1)).sum := by
+  obtain _ | ⟨z, zs⟩ := zs
+  · simp at h'; omega
+  rw [listItem_eq_getElem h (by simpa using h')]
+  simp (disch := omega) [accumulate, listSlice, listPlace_of_nonneg, Int.toNat_add]
+
+grind_pattern listItem_accumulate => listItem (accumulate (· + ·) zs) i
 
 theorem sum_listSet [Inhabited R] {i : Int} {z : R} (h : InRange zs i) :
     (listSet zs i z).sum = zs.sum - listItem zs i + z := by
@@ -110,14 +149,20 @@ grind_pattern sum_nonneg => zs.sum where gen < 2
 
 end
 
+@[simp] theorem sum_map_div {f : α → Rat} {c : Rat} : (xs.map fun x => f x / c).sum = (xs.map f).sum / c := by
+  simp only [Rat.div_def, sum_map_mul_right]
+
+@[simp] theorem sum_map_cast {f : α → Int} : (xs.map fun x => (f x : Rat)).sum = ((xs.map f).sum : Int) := by
+  induction xs <;> simp [*]
+
+@[simp] theorem natCast_sum {f : α → Nat} : ((xs.map f).sum : Nat) = (xs.map fun x => (f x : Int)).sum := by
+  induction xs <;> simp [*]
+
 theorem sum_le_length_mul {zs : List Int} {c : Int} (h : ∀ z ∈ zs, z ≤ c) : zs.sum ≤ zs.length * c := by
   simpa using sum_map_le (xs := zs) (f := id) (g := fun _ => c) h
 
 theorem length_mul_le_sum {zs : List Int} {c : Int} (h : ∀ z ∈ zs, c ≤ z) : zs.length * c ≤ zs.sum := by
   simpa using sum_map_le (xs := zs) (f := fun _ => c) (g := id) h
-
-@[simp, grind =] theorem length_accumulate {step : α → α → α} : (accumulate step xs).length = xs.length := by
-  cases xs <;> simp [accumulate]
 
 /-! ## Vectors -/
 

@@ -1,6 +1,7 @@
-import Bowsim.Lemmas.Views
-import Lean.Elab.Tactic.ElabTerm
-import Lean.Meta.Tactic.Cases
+import Bowsim.Lemmas.Arithmetic
+import Bowsim.Lemmas.Parts
+import Bowsim.Lemmas.Sealed
+import Bowsim.Lemmas.Triggers
 import Lean.Meta.Tactic.Generalize
 import Lean.Meta.Tactic.Simp.Simproc
 
@@ -51,7 +52,10 @@ end
 /-- Meets the condition of a lemma, such as that an index is in range. -/
 macro "py_side" : tactic =>
   `(tactic| first
-    | assumption | omega | (intros; simp [Py.InRange] <;> first | assumption | omega) | fail)
+    | with_reducible assumption
+    | py_arithmetic
+    | (intros; simp (disch := py_arithmetic) [Py.InRange, Function.comp_def] <;> first | with_reducible assumption | py_arithmetic)
+    | fail)
 
 /-- `simp` everywhere, with arithmetic for the lemmas' conditions. `forall_const` would ask it
 about each premise. -/
@@ -63,13 +67,21 @@ macro "py_simp" : tactic => `(tactic|
 /-- Restates members, order and equality of lists in terms of their items. -/
 macro "py_items" : tactic => `(tactic| (
   simp -failIfUnchanged only [zip_eq_map, enumerate_eq_map] at * <;> py_simp <;>
-  simp +contextual -failIfUnchanged (disch := omega) only [↓mem_listSlice_iff, ↓mem_listFrom_iff,
+  simp +contextual -failIfUnchanged (disch := py_arithmetic) only [↓mem_listSlice_iff, ↓mem_listFrom_iff,
     ↓sorted_listSlice_iff, ↓sorted_listFrom_iff, ↓mem_intRange, mem_iff_listItem, sorted_iff_items,
     eq_iff_items, forall_item, clip_of_le, length_listSet, length_chars, List.length_reverse,
     List.length_map, List.length_nil, Nat.min_comm] at *))
 
 /-- `grind`, with room for the case splits that indices bring. -/
-macro "py_grind" : tactic => `(tactic| grind -verbose -abstractProof (splits := 30) (ematch := 8))
+macro "py_grind" : tactic => `(tactic| grind -verbose -abstractProof (splits := 30) (ematch := 8) (genLocal := 4))
+
+/-- `grind` with only the lemmas on items, which is quicker, and all that many invariants need. -/
+macro "py_array" : tactic => `(tactic|
+  py_triggers <;> grind -verbose -abstractProof (splits := 30) (genLocal := 2) only [
+    usr AtItems.first, usr AtItems.second, usr listItem_listSet, usr listItem_append_left,
+    usr listItem_append_right, usr listItem_cons, usr listItem_of_neg, usr Sorted.item_le,
+    = length_listSet, = List.length_append, = List.length_cons, = List.length_nil, = List.mem_append,
+    = List.mem_singleton, = Int.min_def, = Int.max_def])
 
 /-- `grind` with only the lemmas on order and items, for a goal on which the others lead it astray. -/
 macro "py_order" : tactic => `(tactic|
@@ -77,10 +89,24 @@ macro "py_order" : tactic => `(tactic|
     usr Sorted.le_of_mem_slice, usr first_mem_rest, usr mem_longer_rest, usr listItem_listSet,
     = length_listSet])
 
+/-- `grind` for arithmetic on lengths, and if that is not enough with every lemma. -/
+macro "py_lengths" : tactic => `(tactic| first
+  | grind -verbose -abstractProof (splits := 30) only [usr clip_cases, usr eq_empty_iff, usr eq_nil_iff_length,
+      = Int.min_def, = Int.max_def]
+  | py_grind)
+
 /-- `grind` as a ring solver, without the many facts on the signs of products. -/
 macro "py_algebra" : tactic => `(tactic| (
   simp -failIfUnchanged only [Int.mul_pow] at * <;>
-  open Bowsim.Lemmas.Algebra in grind -verbose only [usr square_cases, usr pow_halves, usr pow_step]))
+  open Bowsim.Lemmas.Algebra in grind -verbose only [usr square_cases, usr pow_halves, usr pow_step, usr pow_bounds,
+    usr halves]))
+
+/-- Restates a comparison of sums as one of their terms. -/
+macro "py_terms" : tactic => `(tactic| (
+  simp -failIfUnchanged only [length_filter_eq_sum, sum_map_filter]
+  simp only [sum_eq_sumTo]
+  simp -failIfUnchanged (disch := py_side) only [sumTo_add, sumTo_sub, mul_sumTo]
+  first | with_reducible apply sumTo_congr | with_reducible apply sumTo_le))
 
 initialize registerTraceClass `py_verify
 
@@ -104,72 +130,71 @@ private def each (method : TacticM Bool) : TacticM Unit := do
     setGoals [goal]
     unless ← method do throwError "no method closes the goal{indentD goal}"
 
-/-- Take the goal apart into conjuncts. A permutation is shown by counting. -/
-private def split : TacticM Unit :=
-  tactic `(tactic| repeat' first
-    | with_reducible intro _
-    | with_reducible apply And.intro
-    | with_reducible apply Iff.intro
-    | with_reducible apply perm_of_count)
+private def split : TacticM Unit := do setGoals (← (← getUnsolvedGoals).flatMapM (parts ·))
 
 /-- Whether the goal or a hypothesis has one of these constants. -/
-private def mentions (names : List Name) : TacticM Bool := withMainContext do
-  let facts ← (← Meta.getPropHyps).mapM (·.getType)
-  (facts.push (← getMainTarget)).anyM fun fact =>
-    return (← instantiateMVars fact).getUsedConstants.any names.contains
+private def isAbout (names : List Name) : TacticM Bool := return mentions names (← wholeOf (← getMainGoal))
 
-/-- The declaration of a type, if it is one of the user's enums, unions or dataclasses. -/
-private def usersType? (type : Expr) : MetaM (Option InductiveVal) := do
-  let env ← getEnv
-  let some (.inductInfo info) := type.getAppFn.constName?.bind env.find? | return none
-  let root := (env.getModuleIdxFor? info.name).map (env.header.moduleNames[·.toNat]!.getRoot)
-  return if root.any [`Init, `Std, `Lean, `Bowsim].contains then none else info
+/-- Whether the lemmas on items may be all that the goal needs. -/
+private def isOfArrays : TacticM Bool := isAbout [``listItem] <&&> do
+  return !mentions [``Py.Dict, ``Py.Dict.getD, ``Py.Set, ``listSlice, ``listFrom, ``List.map, ``List.filter,
+    ``List.count, ``List.sum] (← getMainTarget)
 
-/-- Take a variable apart down to its first enum or union, and the dataclasses in that. -/
-private partial def casesOf (isWithin : Bool) (goal : MVarId) (x : Expr) : MetaM (Array MVarId) :=
-  goal.withContext do
-    unless x.isFVar && (← getLCtx).containsFVar x do return #[goal]
-    let some type ← usersType? (← inferType x) | return #[goal]
-    let isChoice := type.numCtors > 1
-    let holdsChoice ← forallTelescope (← getConstInfo type.ctors.head!).type fun fields _ =>
-      fields.anyM fun field => return (← usersType? (← inferType field)).any (·.numCtors > 1)
-    unless (if isWithin then !isChoice else isChoice || holdsChoice) do return #[goal]
-    (← goal.cases x.fvarId!).flatMapM fun case =>
-      case.fields.foldlM (init := #[case.mvarId]) fun goals field =>
-        goals.flatMapM (casesOf (isWithin || isChoice) · field)
+private def hasSequence : TacticM Bool := withMainContext do
+  (← getLocalHyps).anyM fun x => mentions [``List, ``String] <$> inferType x
 
-/-- A goal for each case of the variables that are enums or unions, if those are not too many. -/
-private def byCases : TacticM Unit := liftMetaTactic fun goal => do
-  let goals ← (← getLCtx).getFVars.foldlM (init := #[goal]) fun goals x =>
-    if goals.size > 8 then pure goals else goals.flatMapM (casesOf false · x)
-  return goals.toList
+/-- Note the length of each string literal, which `grind` does not work out. -/
+private def noteLengths : TacticM Unit := liftMetaTactic1 fun goal => do
+  let literals ← IO.mkRef #[]
+  (← wholeOf goal).forEachWhere (·.isStringLit) fun literal => literals.modify (·.push literal)
+  some <$> (← literals.get).foldlM (init := goal) fun (goal : MVarId) literal => do
+    let .lit (.strVal text) := literal | return goal
+    let fact ← mkEq (.app (.const ``String.length []) literal) (toExpr text.length)
+    return (← goal.note (← mkFreshUserName `length) (← mkDecideProof fact) fact).2
 
-/-- Close the goal with no induction, one conjunct at a time. The dear methods are for when it is
-`thorough`. -/
-private def close (thorough := true) : TacticM Unit := do
-  split
-  each <| attempt "omega" 500 (tactic `(tactic| first | assumption | omega))
-    <||> attempt "grind" 1100 (tactic `(tactic| py_grind))
-    <||> attempt "after simp" 40000 do
-      tactic `(tactic| (try subst_vars) <;> py_simp)
-      if (← getUnsolvedGoals).isEmpty then return
+/-- Close a goal that `simp` has been through. The dear methods are for when it is `thorough`. -/
+private def finish (thorough : Bool) : TacticM Bool := do
+  trace[py_verify] "{← getMainGoal}"
+  noteLengths
+  attempt "omega" 500 (tactic `(tactic| py_arithmetic))
+  <||> isAbout [``listItem] <&&> attempt "array again" 1500 (tactic `(tactic| py_array))
+  <||> isAbout [``HPow.hPow, ``HMul.hMul] <&&> attempt "algebra" 1500 (tactic `(tactic| py_algebra))
+  <||> isAbout [``Sorted, ``Py.listSet] <&&> attempt "order" 3000 (tactic `(tactic| py_order))
+  <||> attempt "shallow" 1200 (tactic `(tactic| grind -verbose -abstractProof (splits := 20) (gen := 2)))
+  <||> isAbout [``Py.value] <&&> attempt "calls" 8000 (tactic `(tactic| py_calls <;> py_simp <;> py_lengths))
+  <||> isAbout [``listSlice, ``listFrom] <&&>
+    attempt "array of items" 2500 (tactic `(tactic| py_items) *> split *> tactic `(tactic| all_goals py_array))
+  <||> attempt "grind" 4000 (tactic `(tactic| py_grind))
+  <||> attempt "simp_all" (if thorough then 2000 else 500) (tactic `(tactic| simp_all <;> py_grind))
+  <||> pure thorough <&&> (
+    attempt "steps" 1500 (tactic `(tactic| (with_reducible apply sorted_iff_steps.mp) <;> intros <;> py_array))
+    <||> isAbout [``List.sum, ``List.filter] <&&>
+      attempt "terms" 6000 (tactic `(tactic| py_terms <;> intros <;> py_simp <;> py_grind))
+    <||> hasSequence <&&> attempt "items" 10000 (do
+      tactic `(tactic| py_items)
       split
-      let cases ← getUnsolvedGoals >>= List.flatMapM fun goal => do
-        setGoals [goal]
-        byCases
-        unless (← getGoals) == [goal] do tactic `(tactic| all_goals py_simp)
-        getUnsolvedGoals
-      setGoals cases
-      each do
-        trace[py_verify] "{← getMainGoal}"
-        attempt "omega" 500 (tactic `(tactic| omega))
-        <||> mentions [``HPow.hPow, ``HMul.hMul] <&&> attempt "algebra" 1500 (tactic `(tactic| py_algebra))
-        <||> mentions [``Sorted, ``Py.listSet] <&&> attempt "order" 3000 (tactic `(tactic| py_order))
-        <||> attempt "grind" 4000 (tactic `(tactic| py_grind))
-        <||> attempt "simp_all" (if thorough then 2000 else 500) (tactic `(tactic| simp_all <;> py_grind))
-        <||> pure thorough <&&> mentions [``List] <&&> attempt "items" 12000
-          (tactic `(tactic| py_items <;> grind -verbose (splits := 40) (ematch := 8) [-listItem_mem]))
-        <||> pure thorough <&&> attempt "search" 8000 (tactic `(tactic| open Bowsim.Lemmas.Search in py_grind))
+      each <| attempt "array of items" 1500 (tactic `(tactic| py_array)) <||> attempt "any items" 6000
+        (tactic `(tactic| grind -verbose (splits := 40) (ematch := 8) (genLocal := 4) [-listItem_mem])))
+    <||> attempt "search" 6000 (tactic `(tactic| open Bowsim.Lemmas.Search in py_grind)))
+
+/-- Simplify a goal, and leave one for each of its parts and cases. -/
+private def simplify : TacticM Unit := do
+  tactic `(tactic| (try subst_vars) <;> py_simp)
+  split
+  setGoals <| ← (← getUnsolvedGoals).flatMapM fun goal => do
+    setGoals [goal]
+    liftMetaTactic byCases
+    unless (← getGoals) == [goal] do tactic `(tactic| all_goals py_simp)
+    getUnsolvedGoals
+
+/-- Close the goal with no induction, one conjunct at a time. -/
+private def close (thorough := true) : TacticM Unit := sealed do
+  split
+  each <| attempt "omega" 500
+      (tactic `(tactic| first | with_reducible assumption | py_arithmetic | (exfalso; py_arithmetic)))
+    <||> isOfArrays <&&> attempt "array" 1500 (tactic `(tactic| py_array))
+    <||> attempt "after simp" 40000 (simplify *> each (finish thorough))
+    <||> attempt "as it is" 1500 (tactic `(tactic| py_grind))
 
 /-- Unfold the definitions among `hints`, take the others as facts, and read `sorted` in an
 equation as a statement about order and permutation. -/
@@ -189,11 +214,12 @@ private def prepare (hints : Array Term) (unfolding := true) : TacticM Unit := w
   unless definitions.isEmpty do
     tactic `(tactic| simp +zetaDelta -failIfUnchanged only [$definitions,*] at *)
     if (← getUnsolvedGoals).isEmpty then return
-  tactic `(tactic| simp +zetaDelta -failIfUnchanged (disch := decide) only [
+  let lengths ← lengthRules.mapM fun rule => `(Parser.Tactic.simpLemma| $(mkCIdent rule):ident)
+  tactic `(tactic| simp +zetaDelta -failIfUnchanged (disch := decide) only [$lengths,*, Py.InRange,
     Int.fdiv_eq_ediv_of_nonneg, Int.fmod_eq_emod_of_nonneg, eq_listSorted, listSorted_eq,
     sorted_listSorted, listSorted_perm_iff, perm_listSorted_iff, List.Perm.refl, true_and, and_true,
     ForallIn, ExistsIn, ↓sorted_by_next, ↓sorted_by_previous, ↓sorted_by_pairs, ↓sorted_by_zip,
-    total_eq_sum, totalOf_eq_sum, entries_eq, vec_apply, mat_apply, mem_intRange] at *)
+    total_eq_sum, totalOf_eq_sum, entries_eq, vec_apply, mat_apply, mem_intRange, List.forall_mem_map] at *)
 
 /-! ## Induction -/
 
@@ -229,9 +255,7 @@ private def induct (subject : Expr) (principle : Name) (thorough : Bool) : Tacti
 private def byInduction : TacticM Bool := do
   tactic `(tactic| intros)
   withMainContext do
-    let facts ← (← (← getMainGoal).getNondepPropHyps).mapM (·.getType)
-    let statement ← instantiateMVars (facts.foldl mkAnd (← getMainTarget))
-    let ways ← ((← subjects statement).take 3).flatMapM fun subject => do
+    let ways ← ((← subjects (← wholeOf (← getMainGoal))).take 3).flatMapM fun subject => do
       let type ← inferType subject
       let principles := if type.isConstOf ``Int then #[``int_induction]
         else if type.isConstOf ``String then #[``string_induction] else #[``snoc_induction, ``List.rec]

@@ -1,6 +1,6 @@
 import Bowsim.Lemmas.Containers
 import Bowsim.Lemmas.Numbers
-import Bowsim.Lemmas.Strings
+import Bowsim.Lemmas.Text
 
 /-!
 # Other views of a goal
@@ -78,6 +78,45 @@ end
 theorem perm_of_count [BEq α] [LawfulBEq α] (h : ∀ x, xs.count x = ys.count x) : xs.Perm ys :=
   List.perm_iff_count.mpr h
 
+/-! ## Sums, term by term -/
+
+section
+open Std Lean.Grind
+variable {R : Type} [CommRing R] {zs : List R} {f : α → R} {c : R}
+
+/-- The sum of `term i` for each `i` in `range(n)`. -/
+def sumTo (n : Nat) (term : Int → R) : R := ((intRange 0 n).map term).sum
+
+variable {m n : Nat} {s t : Int → R}
+
+theorem sum_eq_sumTo [Inhabited R] : zs.sum = sumTo zs.length (listItem zs) := by
+  rw [sumTo, map_listItem_intRange rfl]
+
+theorem length_filter_eq_sum {p : α → Bool} :
+    ((xs.filter p).length : Int) = (xs.map fun x => if p x then (1 : Int) else 0).sum := by simp
+
+theorem sum_map_filter {p : α → Bool} :
+    ((xs.filter p).map f).sum = (xs.map fun x => if p x then f x else 0).sum := by
+  induction xs <;> grind
+
+theorem sumTo_add (h : (m : Int) = n) : sumTo m s + sumTo n t = sumTo m fun i => s i + t i := by
+  simp [sumTo, h]
+
+theorem sumTo_sub (h : (m : Int) = n) : sumTo m s - sumTo n t = sumTo m fun i => s i - t i := by
+  simp [sumTo, h]
+
+theorem mul_sumTo : c * sumTo n s = sumTo n fun i => c * s i := by simp [sumTo]
+
+theorem sumTo_congr (h : (m : Int) = n) (each : ∀ i : Int, 0 ≤ i → i < m → s i = t i) :
+    sumTo m s = sumTo n t := by
+  rw [sumTo, sumTo, ← h, List.map_congr_left (by simpa using each)]
+
+theorem sumTo_le [LE R] [IsLinearOrder R] [LT R] [LawfulOrderLT R] [OrderedRing R] (h : (m : Int) = n)
+    (each : ∀ i : Int, 0 ≤ i → i < m → s i ≤ t i) : sumTo m s ≤ sumTo n t := by
+  rw [sumTo, sumTo, ← h]; exact sum_map_le (by simpa using each)
+
+end
+
 /-! ## Folds that are comprehensions
 
 A loop that adds to a total or to a list is read as the comprehension that gives the same.
@@ -99,6 +138,44 @@ variable {p : α → Prop} [DecidablePred p] {f : α → Int} {g : α → β} {z
 @[simp] theorem foldl_unless {step : β → α → β} {z : β} :
     xs.foldl (fun state x => if p x then state else step state x) z = (xs.filter (¬p ·)).foldl step z := by
   simp only [List.foldl_filter, decide_eq_true_eq, ite_not]
+
+@[simp] theorem foldl_count [DecidableEq β] {c : Dict β Int} :
+    xs.foldl (fun c x => c.set (g x) (c.getD (g x) 0 + 1)) c = Counter.update c (xs.map g) := by
+  simp only [Counter.update, List.foldl_map]
+
+@[simp] theorem foldl_gather [DecidableEq β] {s : Set β} :
+    xs.foldl (fun s x => s.add (g x)) s = s.update (xs.map g) := by
+  simp only [Set.update, List.foldl_map]
+
+@[simp] theorem foldl_assign [DecidableEq β] {ν : Type} {d : Dict β ν} {value : α → ν} :
+    xs.foldl (fun d x => d.set (g x) (value x)) d = d.update (xs.map fun x => (g x, value x)) := by
+  simp only [Dict.update, List.foldl_map]
+
+/-- `ys`, and then each of `xs` that is not there yet. -/
+noncomputable def withNew (ys xs : List α) : List α :=
+  open Classical in xs.foldl (fun all x => if x ∈ all then all else all ++ [x]) ys
+
+@[simp] theorem foldl_new {decision : ∀ (all : List α) (x : α), Decidable (x ∈ all)} :
+    xs.foldl (fun all x => @ite _ (x ∈ all) (decision all x) all (all ++ [x])) ys = withNew ys xs := by
+  unfold withNew; congr; funext _ _; congr
+
+@[simp] theorem withNew_nil : withNew ys [] = ys := rfl
+
+@[simp] theorem withNew_snoc [DecidableEq α] :
+    withNew ys (xs ++ [x]) = if x ∈ withNew ys xs then withNew ys xs else withNew ys xs ++ [x] := by
+  rw [← foldl_new (decision := fun _ _ => inferInstance), List.foldl_append, foldl_new (xs := xs)]; rfl
+
+@[simp, grind =] theorem mem_withNew : x ∈ withNew ys xs ↔ x ∈ ys ∨ x ∈ xs := by
+  classical
+  induction xs using snoc_induction generalizing x <;> simp; grind only [List.mem_append, List.mem_singleton]
+
+theorem withNew_facts : (ys.Nodup → (withNew ys xs).Nodup) ∧ ((ys ++ xs).Nodup → withNew ys xs = ys ++ xs) ∧
+    (withNew ys xs).length ≤ ys.length + xs.length ∧ (withNew ys xs = [] ↔ ys = [] ∧ xs = []) := by
+  classical
+  refine ⟨?_, ?_, ?_, by simp [List.eq_nil_iff_forall_not_mem, forall_and]⟩ <;>
+    induction xs using snoc_induction <;> simp [← List.append_assoc] <;> grind
+
+grind_pattern withNew_facts => withNew ys xs
 
 @[simp] theorem foldl_max {ks : List Int} : ks.foldl max a = maxOf (a :: ks) := rfl
 @[simp] theorem foldl_min {ks : List Int} : ks.foldl min a = minOf (a :: ks) := rfl
@@ -166,47 +243,36 @@ grind_pattern Sorted.ends => Sorted xs, x ∈ xs, listItem xs (-1) where guard S
 
 end
 
-/-! ## Ways to say that a list is sorted
-
-Each is as Python's `all(…)` reads, with the checks on its indices and without.
--/
+/-! ## Ways to say that a list is sorted -/
 
 section
 variable [LE α] [Std.IsLinearOrder α] [Inhabited α]
 
-private theorem sorted_iff_steps :
+theorem sorted_iff_steps :
     (∀ i : Int, 0 ≤ i → i + 1 < xs.length → listItem xs i ≤ listItem xs (i + 1)) ↔ Sorted xs :=
   ⟨fun h => Classical.byContradiction fun no =>
       let ⟨i, first, last, descent⟩ := exists_descent no
       descent (h i first last),
     fun h _ first last => h.item_le first (by omega) last⟩
 
-theorem sorted_by_next : ((∀ i ∈ intRange 0 (xs.length - 1), listItem xs i ≤ listItem xs (i + 1)) ↔ Sorted xs) ∧
-    ((∀ i ∈ intRange 0 (xs.length - 1),
-      InRange xs i ∧ InRange xs (i + 1) ∧ listItem xs i ≤ listItem xs (i + 1)) ↔ Sorted xs) := by
-  simp only [← sorted_iff_steps, mem_intRange, InRange]
-  constructor <;> exact forall_congr' fun _ => by grind only
-
-theorem sorted_by_previous : ((∀ i ∈ intRange 1 xs.length, listItem xs (i - 1) ≤ listItem xs i) ↔ Sorted xs) ∧
-    ((∀ i ∈ intRange 1 xs.length,
-      InRange xs (i - 1) ∧ InRange xs i ∧ listItem xs (i - 1) ≤ listItem xs i) ↔ Sorted xs) := by
-  have plain : (∀ i ∈ intRange 1 xs.length, listItem xs (i - 1) ≤ listItem xs i) ↔ Sorted xs := by
-    simp only [mem_intRange]
-    exact ⟨fun h => sorted_iff_steps.mp fun i _ _ => by simpa using h (i + 1) (by omega),
-      fun h i _ => h.item_le (by omega) (by omega) (by omega)⟩
-  refine ⟨plain, .trans ?_ plain⟩
-  simp only [mem_intRange, InRange]
+theorem sorted_by_next :
+    (∀ i ∈ intRange 0 (xs.length - 1), listItem xs i ≤ listItem xs (i + 1)) ↔ Sorted xs := by
+  simp only [← sorted_iff_steps, mem_intRange]
   exact forall_congr' fun _ => by grind only
+
+theorem sorted_by_previous :
+    (∀ i ∈ intRange 1 xs.length, listItem xs (i - 1) ≤ listItem xs i) ↔ Sorted xs := by
+  simp only [mem_intRange]
+  exact ⟨fun h => sorted_iff_steps.mp fun i _ _ => by simpa using h (i + 1) (by omega),
+    fun h i _ => h.item_le (by omega) (by omega) (by omega)⟩
 
 omit [Std.IsLinearOrder α] in
 theorem sorted_by_pairs :
     ((∀ i ∈ intRange 0 xs.length, ∀ j ∈ intRange (i + 1) xs.length, listItem xs i ≤ listItem xs j) ↔ Sorted xs) ∧
-    ((∀ i ∈ intRange 0 xs.length, ∀ j ∈ intRange (i + 1) xs.length,
-      InRange xs i ∧ InRange xs j ∧ listItem xs i ≤ listItem xs j) ↔ Sorted xs) := by
-  simp only [sorted_iff_items, mem_intRange, InRange]
+    ((∀ j ∈ intRange 0 xs.length, ∀ i ∈ intRange 0 j, listItem xs i ≤ listItem xs j) ↔ Sorted xs) := by
+  simp only [sorted_iff_items, mem_intRange]
   exact ⟨⟨fun h i j _ _ _ => h i (by omega) j (by omega), fun h i _ j _ => h i j (by omega) (by omega) (by omega)⟩,
-    fun h i j _ _ _ => (h i (by omega) j (by omega)).2.2,
-    fun h i _ j _ => ⟨by omega, by omega, h i j (by omega) (by omega) (by omega)⟩⟩
+    fun h i j _ _ _ => h j (by omega) i (by omega), fun h j _ i _ => h i j (by omega) (by omega) (by omega)⟩
 
 theorem sorted_by_zip : ((∀ p ∈ xs.zip (listFrom xs 1), p.1 ≤ p.2) ↔ Sorted xs) ∧
     ((∀ p ∈ pairwise xs, p.1 ≤ p.2) ↔ Sorted xs) := by
@@ -231,7 +297,10 @@ theorem pow_halves (a : Int) (m n : Nat) : (n ≠ 2 * m ∨ a ^ n = a ^ m * a ^ 
   have := pow_step a m n
   exact ⟨Decidable.not_or_of_imp this.2.1, Decidable.not_or_of_imp this.2.2⟩
 
+theorem halves (a : Int) : a = 2 * (a / 2) ∨ a = 2 * (a / 2) + 1 := by omega
+
 namespace Algebra
+scoped grind_pattern halves => a / 2
 scoped grind_pattern square_cases => a ^ 2
 scoped grind_pattern pow_halves => a ^ m, a ^ n where not_value m; not_value n; m =/= n
 end Algebra
@@ -280,10 +349,21 @@ theorem filter_cases {p : α → Bool} :
 
 theorem first_mem [Inhabited α] (h : xs ≠ []) : listItem xs 0 ∈ xs := by cases xs <;> simp_all
 
+theorem few_items [Inhabited α] : (xs.length = 1 → xs = [listItem xs 0]) ∧
+    (xs.length = 2 → xs = [listItem xs 0, listItem xs 1]) ∧
+    (xs.length = 3 → xs = [listItem xs 0, listItem xs 1, listItem xs 2]) := by
+  obtain _ | ⟨_, _ | ⟨_, _ | ⟨_, _ | _⟩⟩⟩ := xs <;> simp
+
+theorem around [Inhabited α] (h : 0 ≤ i) (h' : i < xs.length) :
+    listSlice xs 0 i ++ listItem xs i :: listFrom xs (i + 1) = xs := around_item h h' rfl
+
 namespace Search
 
 scoped grind_pattern listItem_placeOf => x ∈ xs where guard x ∈ xs; gen < 4
 scoped grind_pattern listItem_append_left => xs ++ ys, listItem xs i
+scoped grind_pattern List.mem_map_of_mem => a ∈ l, l.map f where guard a ∈ l; gen < 3
+scoped grind_pattern few_items => listItem xs 0 where gen < 1
+scoped grind_pattern around => listSlice xs 0 i, listItem xs i where gen < 1
 scoped grind_pattern first_mem => xs.length where gen < 2
 scoped grind_pattern exists_repeat => xs.Nodup where guard ¬xs.Nodup
 scoped grind_pattern exists_descent => Sorted xs where guard ¬Sorted xs

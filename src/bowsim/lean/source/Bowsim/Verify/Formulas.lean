@@ -1,4 +1,5 @@
-import Lean
+import Lean.Elab.PreDefinition.PartialFixpoint.Eqns
+import Lean.Meta.Tactic.Split
 import Bowsim.Verify.Rules
 
 /-!
@@ -38,7 +39,7 @@ partial def expose (defs : Transparent) (run : Expr) (kept := #[``loop, ``diverg
         return ← mkAppOptM ``Pure.pure #[Lean.mkConst ``Py, none, α, result]
   let known := (`Bowsim.Py).isPrefixOf name || defs.contains name ||
     [``EarlyReturn.runK, ``Break.runK, ``Continue.runK].contains name
-  unless known && !kept.contains name && !isRecursive (← getEnv) name do return run
+  if !known || kept.contains name || isRecursive (← getEnv) name || (← isMatcher name) then return run
   let some body ← delta? run | return run
   expose defs body kept
 
@@ -202,13 +203,18 @@ private def step (defs : Transparent) : Simp.Simproc := fun e => do
   | Returns _ run => attempt (returnsStep defs e run)
   | Holds _ => attempt (rewrite ``holds_iff e)
   | Ensures _ _ _ => attempt (rewrite ``ensures_iff e)
-  | Eq _ _ right =>
+  | Eq _ left right =>
+    -- `simp` would pass over a `decide` whose instance still names a function that it has unfolded.
+    if left.isAppOfArity ``Decidable.decide 2 && right.isConstOf ``Bool.true then
+      return .visit { expr := left.getArg! 0, proof? := mkAppN (.const ``decide_eq_true_eq []) left.getAppArgs }
     if right.isAppOf ``Pure.pure then attempt (rewrite ``eq_pure_iff e) else return .continue
   | _ => return .continue
 
-/-- A function that rewrites a proposition about runs as a formula, and unfolds `defs` in it. -/
-def formulas (defs : Transparent) : MetaM (Expr → MetaM Simp.Result) := do
-  let mut rules : SimpTheorems := {}
+/-- A function that rewrites a proposition about runs as a formula, and unfolds `defs` in it.
+`facts` are proofs of what it may take to be true. -/
+def formulas (defs : Transparent) (facts : Array Expr := #[]) : MetaM (Expr → MetaM Simp.Result) := do
+  let mut rules ← facts.foldlM (init := ({} : SimpTheorems)) fun rules fact => do
+    rules.add (.other (← mkFreshId)) #[] fact
   for name in [``and_true, ``true_and, ``and_false, ``false_and, ``implies_true, ``true_implies,
       ``imp_false, ``Classical.not_not, ``eq_self, ``decide_eq_true_eq, ``Bool.false_eq_true,
       ``Bool.and_eq_true, ``Bool.not_true, ``Bool.not_false, ``true_or, ``List.all_eq_true,
@@ -221,6 +227,14 @@ def formulas (defs : Transparent) : MetaM (Expr → MetaM Simp.Result) := do
   return fun e => do
     return (← Simp.main (← tidy e) context {} { methods with pre := step defs >> methods.pre }).1
 
+/-- Rewrite what a goal asks. Nothing is left if that closes it. -/
+def restateTarget (formula : Expr → MetaM Simp.Result) (goal : MVarId) : MetaM (Option MVarId) :=
+  goal.withContext do
+    let result ← formula (← instantiateMVars (← goal.getType))
+    let restated ← applySimpResultToTarget goal (← goal.getType) result
+    if result.expr.isTrue then restated.assign (.const ``True.intro []); return none
+    return restated
+
 /-- Rewrite a goal and its hypotheses, or `only` these. Nothing is left if that closes it. -/
 def restate (formula : Expr → MetaM Simp.Result) (goal : MVarId)
     (only : Option (Array FVarId) := none) : MetaM (Option MVarId) := goal.withContext do
@@ -231,11 +245,7 @@ def restate (formula : Expr → MetaM Simp.Result) (goal : MVarId)
     if result.expr != type then
       let proof ← result.mkEqMP (.fvar hypothesis)
       goal ← (← goal.note (← hypothesis.getUserName) proof result.expr).2.tryClear hypothesis
-  if only.isSome then return goal
-  let result ← formula (← goal.getType)
-  let restated ← applySimpResultToTarget goal (← goal.getType) result
-  if result.expr.isTrue then restated.assign (.const ``True.intro []); return none
-  return restated
+  if only.isSome then return goal else restateTarget formula goal
 
 /-- The calls of these recursive functions that a goal mentions outside any quantifier. -/
 def recursiveCalls (defs : Transparent) (goal : MVarId) : MetaM (Array Expr) := goal.withContext do

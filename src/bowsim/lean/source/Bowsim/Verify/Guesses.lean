@@ -134,7 +134,8 @@ def recursionMeasures (arguments : Array Expr) : MetaM (Array Expr) := do
   let (numbers, lengths) := sizes.partition arguments.contains
   let gaps := sizes.flatMap fun high => (numbers.filter (· != high)).map (mkIntSub high)
   let trees ← arguments.filterMapM fun argument => do
-    let some name := (← whnfR (← inferType argument)).getAppFn.constName? | return none
+    let type ← whnfR (← inferType argument)
+    let some name := (if type.isAppOf ``Option then type.appArg! else type).getAppFn.constName? | return none
     let some (.inductInfo type) := (← getEnv).find? name | return none
     unless type.isRec && (← size? argument).isNone do return none
     return mkIntNatCast (← mkAppM ``SizeOf.sizeOf #[argument])

@@ -1,4 +1,4 @@
-import Bowsim.Lemmas
+import Bowsim.Verify.Checks
 import Bowsim.Verify.Guesses
 
 /-!
@@ -10,7 +10,7 @@ be shown: an index is in range, an invariant is kept, a measure falls, a postcon
 
 namespace Bowsim.Py.Verify
 
-open Lean Meta Elab
+open Lean Meta Elab Lemmas
 
 /-- How hard an obligation is tried. -/
 inductive Effort where
@@ -27,6 +27,7 @@ initialize searches : IO.Ref (NameMap Memory) ← IO.mkRef {}
 structure Strategy where
   defs : Transparent
   formula : Expr → MetaM Simp.Result
+  withoutChecks : Expr → MetaM Simp.Result
   /-- Also guess that what is wanted after a loop holds of the part that is done. -/
   generalize : Bool
   /-- Read a loop that states no invariant as a fold, for an induction to follow. -/
@@ -84,10 +85,23 @@ private def tries (strategy : Strategy) (effort : Effort) (goal : MVarId) : Term
     memory.modify (·.insert key proved)
     return proved
 
+/-- The hypotheses that are about all of something, or that hold a function. -/
+private def quantified (goal : MVarId) : MetaM (Array FVarId) := goal.withContext do
+  (← goal.getNondepPropHyps).filterM fun hypothesis => do
+    let type ← instantiateMVars (← hypothesis.getType)
+    return (type.find? fun e => e.isLambda || e.isForall && !e.isArrow).isSome && !isArithmetic type
+
+/-- A proposition about runs, as a formula with no needless check. -/
+def Strategy.plain (strategy : Strategy) (e : Expr) : MetaM Simp.Result := do
+  let formula ← strategy.formula e
+  formula.mkEqTrans (← strategy.withoutChecks formula.expr)
+
 /-- Whether an obligation is proved. Recursive calls are unfolded once, and if need be twice. -/
 def prove (strategy : Strategy) (goal : MVarId) (effort := Effort.close) : TermElabM Bool :=
   within 150000 do
     let some goal ← restate strategy.formula goal | return true
+    let some goal ← restate strategy.withoutChecks goal (← quantified goal) | return true
+    let some goal ← restateTarget strategy.withoutChecks goal | return true
     let calls ← recursiveCalls strategy.defs goal
     let some goal ← unfoldCalls strategy.formula calls goal | return true
     if ← tries strategy effort goal then return true
@@ -105,12 +119,9 @@ private def isLinear (goal : MVarId) : MetaM Bool := do
 
 /-- Whether a bound is proved by arithmetic, with no help from what is quantified. -/
 def proveBound (goal : MVarId) : TermElabM Bool := within 1000 <| goal.withContext do
-  if ← within 300 (closes goal `(tactic| first | rfl | omega)) then return true
+  if ← within 300 (closes goal `(tactic| first | with_reducible rfl | py_arithmetic)) then return true
   if ← isLinear goal then return false
-  let quantified ← (← getPropHyps).filterM fun hypothesis => do
-    let type ← instantiateMVars (← hypothesis.getType)
-    return (type.find? fun e => e.isLambda || e.isForall && !e.isArrow).isSome
-  closes (← goal.tryClearMany quantified) `(tactic| py_grind)
+  closes (← goal.tryClearMany (← quantified goal)) `(tactic| py_grind)
 
 /-- Whether a measure that is only guessed is shown to fall. -/
 def proveMeasure (strategy : Strategy) (goal : MVarId) : TermElabM Bool :=
@@ -133,11 +144,17 @@ private def introParts (goal : MVarId) : List Name → MetaM MVarId
     introParts (← introNamed goal name).2 names
 
 /-- Assume the premise of `premise → rest`, a conjunct at a time. -/
-private partial def assume (goal : MVarId) (premise rest : Expr) : MetaM MVarId := do
+partial def assume (strategy : Strategy) (goal : MVarId) (premise rest : Expr) (isPlain := false) :
+    MetaM MVarId := do
   let premise ← tidy premise
   let goal ← goal.replaceTargetDefEq (.forallE `h premise rest .default)
-  if premise.isAppOf ``And && !rest.hasLooseBVars then
-    return ← change goal (← rewrite ``and_imp (← goal.getType))
+  unless rest.hasLooseBVars do
+    if premise.isAppOf ``And then return ← change goal (← rewrite ``and_imp (← goal.getType))
+    unless isPlain do
+      let plain ← if mentions [``Holds, ``Returns, ``Ensures] premise then strategy.plain premise
+        else withoutCase premise
+      let goal ← change goal (← Simp.mkImpCongr (← goal.getType) plain { expr := rest })
+      return ← assume strategy goal plain.expr rest (isPlain := true)
   let isKnown ← (← getLCtx).anyM fun known => return (← instantiateMVars known.type) == premise
   let (hypothesis, goal) ← introNamed goal `h
   if premise.isTrue || isKnown then return ← goal.tryClear hypothesis
@@ -294,6 +311,12 @@ private def contract? (call : Expr) : MetaM (Option (Expr × Array Expr)) := do
     unless ← isDefEq conclusion.appFn!.appArg! call do return none
     return (mkAppN hypothesis.toExpr arguments, ← arguments.filterM (notM ·.mvarId!.isAssigned))
 
+/-- Whether this is the test of a branch that `and` or `or` has already decided against. -/
+private def isAbsurd (premise : Expr) : MetaM Bool := do
+  let premise ← tidy premise
+  let isTest (value : Bool) (e : Expr) := e.eq?.any fun (_, a, b) => a == toExpr value && b == toExpr true
+  return isTest false premise || premise.not?.any (isTest true)
+
 mutual
 
 /-- The obligations of a goal. -/
@@ -306,7 +329,8 @@ partial def steps (strategy : Strategy) (here : Position) (goal : MVarId) :
   let byRule (rule : Name) := do steps strategy here (← change goal (← rewrite rule target))
   let leaf : MetaM Leaf := return ⟨← goal.replaceTargetDefEq (← tidy target), here.kind, here.stated⟩
   if let .forallE name domain rest _ := target then
-    if ← isProp domain then return ← steps strategy here (← assume goal domain rest)
+    if ← isAbsurd domain then (← goal.intro1).2.contradiction; return #[]
+    if ← isProp domain then return ← steps strategy here (← assume strategy goal domain rest)
     return ← steps strategy here (← introNamed (← goal.replaceTargetDefEq target) name).2
   match_expr target with
   | True => goal.assign (.const ``True.intro []); return #[]
@@ -319,6 +343,8 @@ partial def steps (strategy : Strategy) (here : Position) (goal : MVarId) :
     let place := Place.read line text
     let place := if kind == "measure" && place.line == 0 then here.place else place
     if kind.startsWith "guess" then
+      return #[⟨← goal.replaceTargetDefEq (← tidy inner), kind, place⟩]
+    if (kind == "entry" || kind == "kept") && (← tidy inner).isForall then
       return #[⟨← goal.replaceTargetDefEq (← tidy inner), kind, place⟩]
     continueWith { here with kind, place, stated := place } inner
   | Round _ again after outcome =>
@@ -363,7 +389,7 @@ partial def runSteps (strategy : Strategy) (here : Position) (goal : MVarId)
     let post := .lam `m (.const ``Int []) (mkIntLE zero (.bvar 0)) .default
     return ← asserting "negative" (← mkAppM ``Ensures #[measure.appArg!, post]) here
   | ForIn.forIn _ _ _ _ _ xs start body =>
-    let isPlain := (body.find? fun e => e.isConstOf ``invariant || e.isConstOf ``decreases).isNone
+    let isPlain := !mentions [``invariant, ``decreases] body
     unless ← pure (strategy.fold && isPlain) <&&> Option.isSome <$> (givesFold? strategy.defs run).run do
       let plan ← plan strategy (← tidy xs) start body post
       return ← loopSteps strategy here goal plan (if body.isLambda then body.bindingName! else `x)
