@@ -1,4 +1,4 @@
-"""Thirty true goals, all written before any was tried."""
+"""Thirty true goals: claims, contracts, loops with their invariants, and recursions."""
 
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""More true goals, with fewer invariants, all written before any was tried."""
+"""More true goals, with fewer invariants."""
 
 import math
 from collections import Counter

@@ -57,6 +57,13 @@ def test_a_postcondition_sees_the_parameters_as_they_were_on_entry(decorate):
     assert drain(rows, 4) == 10 and rows == [[], []]
 
 
+def test_a_failure_quotes_a_generator_with_the_brackets_that_it_was_written_with():
+    def signs(xs):
+        requires(all(any(x > y for y in xs) for x in (*xs,)))
+
+    assert "`all(any(x > y for y in xs) for x in (*xs,))`" in str(broken(signs, [1]))
+
+
 def test_a_postcondition_is_checked_on_none_and_not_on_an_exception():
     def nothing(divisor):
         ensures(lambda result: result is not None)

@@ -5,7 +5,12 @@ import pytest
 from bowsim.proving import prove, prover
 from bowsim.testing import Outcome, Report
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "verified"
+ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "examples" / "verified"
+GOALS = [
+    Path(__file__).with_name("built_ins.py"),
+    *(ROOT / "benchmarks" / "proofs" / f"{name}.py" for name in ("first", "second", "third")),
+]
 
 # The file, the goal that breaks, and the change.
 BUGS = [
@@ -42,6 +47,14 @@ def test_every_example_has_a_planted_bug():
 @pytest.mark.sweep
 def test_every_example_is_proved(tmp_path):
     assert prove(*sorted(EXAMPLES.glob("*.py")), out=tmp_path)
+
+
+@pytest.mark.lean
+@pytest.mark.sweep
+@pytest.mark.parametrize("file", GOALS, ids=lambda file: file.stem)
+def test_what_the_tactics_once_proved_is_still_proved(file, tmp_path):
+    answers = prove(file, out=tmp_path)
+    assert [str(goal) for goal in answers.goals if not goal.passed] == []
 
 
 @pytest.mark.parametrize(("name", "goal", "old", "new"), BUGS)

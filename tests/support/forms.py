@@ -293,7 +293,9 @@ _MORE = {
         "any(<bool|c:text> for $c in <text>)", "all([<bool|i:int> for $i in <list>])",
         "any($i > 1 for $i in <set>)", "?any(<bool|i:int> for $i in <set>)",
         "?<int> in (<int|i:int> for $i in <list>)", "?<list> is <list>", "?<list> == <ints>",
-        "?<table>.keys() == <table>.keys()", "?<counter> == <table>", "?<set> == <frozen>",
+        "<table>.keys() == <table>.keys()", "<table>.keys() <= <table>.keys()",
+        "len(<table>.keys() & <table>.keys()) > len(<table>.keys() - <table>.keys())",
+        "?<counter> == <table>", "?<set> == <frozen>",
     ],
     "text": [
         *(f"<text>.{name}()" for name in ("upper", "lower", "title", "strip", "swapcase")),

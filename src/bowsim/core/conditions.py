@@ -24,7 +24,7 @@ from typing import Any
 
 from bowsim.core.display import brief, shortened
 from bowsim.core.errors import ArgumentError, ConditionError
-from bowsim.core.source import outer_names, syntax_of
+from bowsim.core.source import outer_names, spelled, syntax_of
 
 _KINDS = ("requires", "ensures", "invariant", "decreases")
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -528,7 +528,7 @@ def _broken(
     names = set(_parameters(code))
     if found := _plan(code, frame).conditions.get((kind, line)):
         x = found.expression
-        text = f"`{shortened(ast.unparse(x.body if isinstance(x, ast.Lambda) else x), 120)}`"
+        text = f"`{shortened(spelled(x.body if isinstance(x, ast.Lambda) else x), 120)}`"
         names = _names(x)
     if values is None:
         values = {name: x for name, x in frame.f_locals.items() if name in names}

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 import inspect
 import linecache
 from collections import ChainMap
@@ -63,3 +64,15 @@ def _nodes(text: str) -> dict[tuple[str, int] | str, ast.AST]:
                 prefix += f"{node.name}."
         waiting += [(child, prefix) for child in ast.iter_child_nodes(node)]
     return found
+
+
+def spelled(node: ast.AST) -> str:
+    """Syntax as text, without the second brackets that ``unparse`` gives a call's one generator."""
+    if "((" not in (text := ast.unparse(node)):
+        return text
+    node = copy.deepcopy(node)
+    for call in reversed([*ast.walk(node)]):
+        match call:
+            case ast.Call(args=[ast.GeneratorExp() as only], keywords=[]):
+                call.args = [ast.Name(ast.unparse(only)[1:-1])]
+    return ast.unparse(node)

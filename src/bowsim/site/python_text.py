@@ -6,7 +6,7 @@ import linecache
 import re
 import textwrap
 
-from bowsim.core.source import syntax_of
+from bowsim.core.source import spelled, syntax_of
 from bowsim.ir.tree import Origin
 
 
@@ -36,7 +36,7 @@ def conditions(origin: Origin) -> list[tuple[str, str]]:
             ):
                 if isinstance(condition, ast.Lambda) and ast.unparse(condition.args) == "result":
                     condition = condition.body
-                found.append((word, ast.unparse(condition)))
+                found.append((word, spelled(condition)))
     return found
 
 

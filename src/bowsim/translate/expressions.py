@@ -12,6 +12,7 @@ from types import ModuleType
 
 from bowsim.core import types as ty
 from bowsim.core.scalars import Numbers
+from bowsim.core.source import spelled
 from bowsim.core.types import PROPOSITION, REFUSED, Listing, Type
 from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
@@ -98,7 +99,7 @@ def located(e: Expr, node: ast.expr | ast.stmt) -> Expr:
     """e, with its place in the source if it is a call or an operation."""
     if e.span.line or not isinstance(e, ir.Call | ir.Operation | ir.Walrus | ir.Build | ir.Apply):
         return e
-    return replace(e, span=ir.Span(node.lineno, node.col_offset, ast.unparse(node)))
+    return replace(e, span=ir.Span(node.lineno, node.col_offset, spelled(node)))
 
 
 def plain_parameters(parameters: ast.arguments, count: int | None = None) -> list[str]:

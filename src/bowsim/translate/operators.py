@@ -68,6 +68,8 @@ def binary(scope: Scope, operator: ast.operator, left: Expr, right: Expr, checke
     if own := own or special_method(scope, right, f"__r{word}__", left):
         return own
     left, right = co.present(left), co.present(right)
+    if symbol in "&|^-":
+        left, right = _keys_as_sets(scope, left, right)
     if symbol in "&|^" and is_logical(left.type) and is_logical(right.type):
         return _connective(symbol, left, right)
     if symbol == "+" and left.type == right.type == TEXT:
@@ -203,7 +205,7 @@ def compare(scope: Scope, row: Builtin, left: Expr, right: Expr) -> Expr:
         for value in (left, right):
             _refuse_rounded_comparison(value, t)
         return Operation(PROPOSITION, row, (promote(left, t), promote(right, t)))
-    return (_order if row in _ORDERS else _equal)(scope, row, left, right)
+    return (_order if row in _ORDERS else _equal)(scope, row, *_keys_as_sets(scope, left, right))
 
 
 def subscript(scope: Scope, value: Expr, index: Expr) -> Expr:
@@ -297,6 +299,17 @@ def _selected(scope: Scope, value: Expr, part: slice) -> tuple[Expr, ...]:
 
 def _is_sequence(t: Type) -> bool:
     return co.is_tuple(t) or is_listed(t, Listing.LIST, Listing.BYTES)
+
+
+def _keys_as_sets(scope: Scope, left: Expr, right: Expr) -> tuple[Expr, Expr]:
+    """Beside a set or another such view, a dict's ``keys()`` act as a set."""
+
+    def is_keys(x: Expr) -> bool:
+        return isinstance(x, Operation) and x.builtin.name == "a.keys"
+
+    if all(is_keys(x) or isinstance(x.type, ty.SetType) for x in (left, right)):
+        left, right = (operate(scope, set, x) if is_keys(x) else x for x in (left, right))
+    return left, right
 
 
 def _connective(symbol: str, left: Expr, right: Expr) -> Expr:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from bowsim.core import conditions
 from bowsim.core import types as ty
 from bowsim.core.claim import premise
+from bowsim.core.source import spelled
 from bowsim.core.types import INT, PROPOSITION, REFUSED, Type
 from bowsim.ir import coercions as co
 from bowsim.ir import tree as ir
@@ -283,7 +284,7 @@ class Reader:
                 + ", in a claim's own body" * (promise is None)
             )
         shown = given[0].body if isinstance(given[0], ast.Lambda) else given[0]
-        span = ir.Span(call.lineno, call.col_offset, ast.unparse(shown))
+        span = ir.Span(call.lineno, call.col_offset, spelled(shown))
         if promise is Promise.ENSURES:
             t = ty.BOOL if self.result == PROPOSITION else self.result
             if not (found := Written(scope, given[0]).function([t])):

@@ -14,6 +14,13 @@ open Py
 
 variable {α κ ν : Type}
 
+/-! ## Values that may be `None` -/
+
+theorem option_cases {o : Option α} {x : α} : o = none ∧ o.getD x = x ∨ o = some (o.getD x) := by
+  cases o <;> simp
+
+grind_pattern option_cases => o.getD x
+
 /-! ## Sets -/
 
 section Sets

@@ -98,7 +98,7 @@ theorem listPlace_of_nonneg (h : 0 ≤ i) : listPlace xs i = i.toNat := by
 /-- Where a bound of a slice falls in a list of `length` items. -/
 def clip (length i : Int) : Int := min length (max 0 (if i < 0 then i + length else i))
 
-theorem clip_cases (n : Nat) (i : Int) : 0 ≤ clip n i ∧ clip n i ≤ n ∧
+theorem clip_cases (n i : Int) (h : 0 ≤ n := by omega) : 0 ≤ clip n i ∧ clip n i ≤ n ∧
     (0 ≤ i ∧ i ≤ n ∧ clip n i = i ∨ n < i ∧ clip n i = n ∨
       i < 0 ∧ -n ≤ i ∧ clip n i = i + n ∨ i < -n ∧ clip n i = 0) := by
   unfold clip; omega
