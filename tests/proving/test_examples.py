@@ -9,7 +9,10 @@ ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "verified"
 GOALS = [
     Path(__file__).with_name("built_ins.py"),
-    *(ROOT / "benchmarks" / "proofs" / f"{name}.py" for name in ("first", "second", "third")),
+    *(
+        ROOT / "benchmarks" / "proofs" / f"{name}.py"
+        for name in ("first", "second", "third", "ten")
+    ),
 ]
 
 # The file, the goal that breaks, and the change.
