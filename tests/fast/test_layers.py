@@ -163,3 +163,20 @@ def test_the_layers_compute_what_their_names_say():
     ]:
         found = fast.forward(layer, X, method="definition")
         np.testing.assert_allclose(found[: len(expected)], expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("precision", PRECISIONS, ids=str)
+def test_projections_that_are_joined_give_the_bits_of_each_alone(precision, monkeypatch):
+    rng, F = np.random.default_rng(12), precision.format
+
+    def linear():
+        return precision.linear(random_matrix(rng, F, 6, 4), random_matrix(rng, F, 1, 6)[0])
+
+    X, other = random_matrix(rng, F, 4, 9), linear()
+    for value in (other, nn.Named("value", other)):
+        layer = precision.attention(2, linear(), linear(), value, nn.Mask())
+        outputs = []
+        for least in (math.inf, 0):
+            monkeypatch.setattr(layers, "_LEAST_JOINED", least)
+            outputs.append(fast.forward(layer, X, method="kernel").to_numpy())
+        assert np.array_equal(*outputs, equal_nan=True)

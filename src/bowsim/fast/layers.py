@@ -6,16 +6,18 @@ gives an array that nothing else holds.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate, groupby, pairwise
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
+from bowsim.core.dims import Dim
 from bowsim.core.errors import InputError
-from bowsim.core.matrices import Mat
+from bowsim.core.matrices import Mat, from_array
 from bowsim.core.vectors import Vec
 from bowsim.fast import jit
 from bowsim.fast.accumulators import DeclinedError, arithmetic_of, products_of
@@ -57,6 +59,7 @@ KERNELS: dict[type, Callable[[Any], Step]] = {}
 
 _PART_ENTRIES = 1 << 17  # A part of a stream stays in the cache at this size.
 _HELD_ENTRIES = 1 << 22  # Parallel layers run at once if their outputs fit in this.
+_LEAST_JOINED, _MOST_JOINED = 1 << 12, 1 << 14  # Entries of the tokens, and of each projection.
 _NORM_OPERATIONS = (
     *("width", "sum", "mean", "centring", "square", "sum of squares"),
     *("variance", "division", "gain", "bias"),
@@ -282,7 +285,8 @@ def _attention(layer: MultiHeadAttention[Any, Any, Any, Any, Any, Any, Any]) -> 
     if not holds(quotients.format, exponentials.format):
         raise DeclinedError
     arithmetic = AttentionArithmetic(own, wide, exponentials, quotients, float(layer.scale))
-    projections = [step_of(part) for part in (layer.query, layer.key, layer.value)]
+    parts = layer.query, layer.key, layer.value
+    projections, joined = list(map(step_of, parts)), cache(partial(_joined, parts))
     h, m, mask = layer.heads.size, layer.width.size, layer.mask
     score_work, narrows = 2 * m + SOFTMAX_WORK, own.format != wide.format
 
@@ -316,7 +320,10 @@ def _attention(layer: MultiHeadAttention[Any, Any, Any, Any, Any, Any, Any]) -> 
         return done
 
     def function(X: Array, watch: Watch) -> Array:
-        Q, K, V = arrays = [step.run(X, watch) for step in projections]
+        if X.size >= _LEAST_JOINED and not watch.kinds and (step := joined()):
+            Q, K, V = arrays = list(step.run(X, watch).reshape(3, h * m, -1))
+        else:
+            Q, K, V = arrays = [step.run(X, watch) for step in projections]
         if not X.shape[1] == Q.shape[1] == K.shape[1] == V.shape[1]:
             return _definition(layer).run(X, watch)
         arrays.append(out := np.empty(V.shape))
@@ -337,6 +344,26 @@ def _attention(layer: MultiHeadAttention[Any, Any, Any, Any, Any, Any, Any]) -> 
     return Step(
         function, max(step.height for step in projections), False, work, h * score_work, idle
     )
+
+
+def _joined(layers: tuple[Layer[Any, Any, Any], ...]) -> Step | None:
+    """Small linear layers as one, with their outputs one above another, if they sum alike.
+
+    That saves calls, during which a thread holds the interpreter.
+    """
+    linear = [layer for layer in layers if type(layer) is Linear]
+    if len(linear) < len(layers) or math.prod((first := linear[0]).weights.shape) > _MOST_JOINED:
+        return None
+    if any((x.accumulator, x.late_bias) != (first.accumulator, first.late_bias) for x in linear):
+        return None
+    if not step_of(first).tokenwise:  # It has no kernel.
+        return None
+    rows, numbers = Dim(len(linear) * len(first.bias)), first.system
+    weights = from_array(
+        rows, first.inputs, numbers, np.vstack([as_array(x.weights) for x in linear])
+    )
+    bias = Vec(rows, [b for x in linear for b in x.bias])
+    return step_of(Linear(weights, bias, first.accumulator, first.late_bias))
 
 
 def _groups(mask: Mask, n: int) -> list[tuple[slice, list[int] | None]]:

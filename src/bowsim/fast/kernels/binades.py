@@ -69,8 +69,9 @@ class Binned(NamedTuple):
 
 def serves(format: FloatFormat, tiling: Tiling, rows: int) -> bool:
     """Whether subnormal terms are likely, and float32 has room for the floors and the sums."""
-    fits = format.p <= format.emax <= 16 and tiling.steps.period == _PERIOD
-    return bool(fits and tiling.carrier is np.float32 and rows >= _LEAST_ROWS)
+    if rows < _LEAST_ROWS or tiling.carrier is not np.float32:
+        return False
+    return int(tiling.steps.period) == _PERIOD and format.p <= format.emax <= 16
 
 
 def bin_factor(left: Array, format: FloatFormat, steps: Steps) -> Binned:
@@ -93,7 +94,8 @@ def binned_product(left: Binned, right: Array, out: Array, steps: Steps) -> int:
     """out = left ⊗ right, for as long as sums may sink. Returns how many columns are done."""
     depth = len(left.scales)
     heights = np.diff(left.starts).max(), depth, len(left.values) // depth
-    return _multiply(*left, right, out, *(aligned_lanes(n, np.float32) for n in heights), steps)
+    table, panel, sums = (aligned_lanes(n, np.float32) for n in heights)
+    return _multiply(*left, right, out, table, panel, sums, steps)
 
 
 @kernel(
@@ -124,7 +126,7 @@ def _bin(
                     a = left[min(i + r, last), k - padding] if k >= padding else 0.0
                     size = abs(a) if a == a else math.inf
                     least, greatest = min(least, size if size else math.inf), max(greatest, size)
-                    field = np.float32(size).view(np.uint32) >> 23
+                    field = int(np.float32(size).view(np.uint32)) >> 23
                     if known[k - first, field] < 0:
                         known[k - first, field] = used - starts[block]
                         columns[used], fields[used] = k, field
@@ -209,4 +211,4 @@ def _multiply(
         for i in range(len(out)):
             fetch_lanes(out, i + _ROWS_AHEAD, j)
             store(out, (i, j), (sunk(load_row(sums, i), steps) + zero) * (_ONE / steps.lifted))
-    return out.shape[1]
+    return len(out[0])

@@ -18,6 +18,7 @@ A format that is its own carrier takes the processor's multiplication and additi
 
 import math
 from collections.abc import Callable
+from ctypes import addressof, c_char
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -80,11 +81,7 @@ class Tiling(NamedTuple):
     carrier: type[np.floating[Any]]
     steps: Steps
     roomy: bool
-
-    @property
-    def native(self) -> bool:
-        """Whether the format is its own carrier."""
-        return bool(self.steps.shift == 1)
+    native: bool = False  # The format is its own carrier.
 
     @property
     def height(self) -> int:
@@ -124,7 +121,7 @@ def tiling(format: FloatFormat) -> Tiling | None:
         limits = np.finfo(carrier)
         s = limits.nmant - p
         if (s, emin, emax, infinity) == (0, limits.minexp, limits.maxexp - 1, math.inf):
-            return Tiling(carrier, Steps(*np.ones(len(Steps._fields), carrier)), False)
+            return Tiling(carrier, Steps(*np.ones(len(Steps._fields), carrier)), False, True)
         if s >= p + 3 and limits.minexp <= emin and 0 < emax < limits.maxexp:
             scale, largest = 2.0 ** max(0, limits.maxexp - s - emax), float(format.largest)
             threshold = carrier(float(format.overflow_threshold))
@@ -156,7 +153,7 @@ def pack(left: Array, tiling: Tiling) -> Packed:
 def aligned_lanes(rows: int, carrier: type[np.floating[Any]]) -> NDArray[Any]:
     """Room for so many rows of lanes, which starts on a cache line."""
     room = np.empty((rows + 1) * WIDTH, carrier)
-    skip = -room.__array_interface__["data"][0] % 64 // room.itemsize
+    skip = -addressof(c_char.from_buffer(room.data)) % 64 // room.itemsize
     return room[skip : skip + rows * WIDTH].reshape(rows, WIDTH)
 
 
