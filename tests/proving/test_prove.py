@@ -11,7 +11,7 @@ from bowsim.proving import prove, prover
 from bowsim.testing import Outcome, Report
 
 GOALS = """\
-from bowsim import claim, ensures, invariant, premise, requires
+from bowsim import claim, decreases, ensures, invariant, premise, requires
 
 
 def total(xs: list[int]) -> int:
@@ -69,6 +69,38 @@ def callee_may_raise(x: int) -> bool:
 @claim
 def unseen_part_may_raise(x: int) -> bool:
     return (x, 1 // (7 * x - 864197523864197523))[0] == x
+
+
+def even(n: int) -> bool:
+    requires(n >= 0)
+    ensures(lambda result: result == (n % 2 == 0))
+    return n == 0 or odd(n - 1)
+
+
+def odd(n: int) -> bool:
+    requires(n >= 0)
+    ensures(lambda result: result == (n % 2 == 1))
+    return n != 0 and even(n - 1)
+
+
+def measure_stalls_rarely(n: int) -> int:
+    decreases(0 if 7 * n == 864197523864197523 else abs(n))
+    return n if n == 0 else restart()
+
+
+def restart() -> int:
+    return measure_stalls_rarely(0)
+
+
+def outer(n: int) -> int:
+    ensures(lambda result: result == 0)
+
+    def inner(m: int) -> int:
+        for _ in range(2):
+            invariant(7 * m != 864197523864197523)
+        return 0
+
+    return inner(n)
 """
 
 
@@ -109,6 +141,10 @@ def test_each_goal_gets_its_answer_and_a_users_proof_is_kept(file, tmp_path, mon
         "same": "open",
         "callee_may_raise": "proved-where-it-returns",
         "unseen_part_may_raise": "proved-where-it-returns",
+        "even": "proved",
+        "odd": "proved",
+        "measure_stalls_rarely": "open",
+        "outer": "proved-where-it-returns",
     }
     assert not answers and goals["total"].line == 4
     assert goals["adds_up"].script == "py_verify [Found.total_spec]"
@@ -119,6 +155,8 @@ def test_each_goal_gets_its_answer_and_a_users_proof_is_kept(file, tmp_path, mon
     )
     assert "line 40: `while i != n` is not shown to end" in goals["stalls"].reasons[0]
     assert goals["callee_may_raise"].verdict.warning == "the contract of same is not proved"
+    assert "is not shown to decrease" in goals["measure_stalls_rarely"].reasons[0]
+    assert "the invariant `7 * m != 864197523864197523`" in goals["outer"].reasons[0]
     assert "stalls(n)" in goals["stalls"].counterexample
 
     with monkeypatch.context() as patch:

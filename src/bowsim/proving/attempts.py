@@ -23,7 +23,7 @@ _SCRIPT = re.compile(r"(.*?)(?: \[(.*)\])?")
 _UNMET = {
     "claim": "the claim is not shown to be True",
     "postcondition": "the postcondition{of} is not shown to hold",
-    "precondition": "the precondition{of} is not shown to hold",
+    "precondition": "the precondition of {it} is not shown to hold",
     "entry": "the invariant{of} is not shown to hold before the loop",
     "kept": "the invariant{of} is not shown to be kept",
     "measure": "the measure{of} is not shown to decrease",

@@ -71,6 +71,7 @@ class Workspace:
         self._goals = [goal for goal in self.program.goals if not goal.origin.in_library]
         self._files = proof_files(folder, namespace)
         self._asked: list[Function] = []
+        self._named: Collection[str] = ()
         self._attempts: dict[Theorem, ProofAttempt] = {}
         self._theirs = {
             name: (statement, file)
@@ -93,6 +94,7 @@ class Workspace:
         """Let Lean try its tactics on these goals, and on the contracts that they rest on."""
         chosen = {d for g in self._goals if g.origin.qualified in asked for d in rests_on(g)}
         self._asked = [goal for goal in self._goals if goal in chosen]
+        self._named = asked
         plans = self._plans(reports)
         assumed = {name: statement for name, (statement, _) in self._theirs.items()}
         stated = [self._statements[statement].goal for statement in assumed.values()]
@@ -269,7 +271,7 @@ class Workspace:
             failed = set(error.failed_modules)
             if not failed or not failed <= {*ours, *(file.module for file in self._files)}:
                 raise
-            self.warnings += [str(error)] * bool(failed - set(ours))
+            self.warnings += [str(error).replace("\n", "\n  ")] * bool(failed - set(ours))
             imports = {**modules, **{file.module: Module(file.imports, "") for file in self._files}}
             texts = {str(module_path(name)): modules[name].text() for name in ours}
             errors = [(texts[file], line) for file, line in error.places if file in texts]
@@ -302,6 +304,10 @@ class Workspace:
                 reasons = (f"your proof {fault}",) * (not verdict.warning)
             elif theorems[0] not in proofs:
                 reasons = ("Lean's tactics gave up before they had found the obligations",)
+            # A contract that gets no answer of its own, such as a nested function's, is told here.
+            unnamed = {g for g in rests_on(goal)[1:] if g.origin.qualified not in self._named}
+            unmet = (x for t in self._attempts if t.goal in unnamed for x in self._attempts[t].left)
+            reasons += tuple(dict.fromkeys(map(str, unmet)))
         return Answer(
             name=origin.name,
             file=origin.file,

@@ -58,11 +58,14 @@ def augment(scope: Scope, node: ast.AugAssign, out: list[Statement]) -> Scope:
         raise UnsupportedError(
             f"Python cannot store this back in {ast.unparse(holder)}; build a new one"
         )
-    if rules.is_mutable(t) and (key := _IN_PLACE.get((type(t), type(node.op)))):
+    # Python changes a set in place only by another set.
+    rebinds = isinstance(t, ty.SetType) and not isinstance(co.present(other).type, ty.SetType)
+    in_place = rules.is_mutable(t) and not rebinds
+    if in_place and (key := _IN_PLACE.get((type(t), type(node.op)))):
         out.append(ir.Evaluate(located(operate(scope, key, old, other), node.value)))
         return scope
     new = operators.binary(scope, node.op, old, other, checked=False)
-    if rules.is_mutable(t):  # Any other name for it sees the change.
+    if in_place:  # Any other name for it sees the change.
         out.append(ir.Evaluate(ir.Operation(ty.NONE, op.REPLACE, (co.retyped(old, new.type), new))))
         return scope
     return assign(scope, node.target, located(new, node), out)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeGuard
 
 from bowsim.core import types as ty
+from bowsim.core.source import spelled
 from bowsim.ir import typerules as rules
 from bowsim.ir.refusals import UnsupportedError
 from bowsim.translate.desugar import Refused
@@ -144,10 +145,10 @@ def heading(node: ast.stmt) -> str:
     """The first line of a statement."""
     match node:
         case ast.For(target, source):
-            return f"for {ast.unparse(target)} in {ast.unparse(source)}"
+            return f"for {spelled(target)} in {spelled(source)}"
         case ast.If(test) | ast.While(test):
-            return f"{type(node).__name__.lower()} {ast.unparse(test)}"
-    return "" if isinstance(node, ast.Try | ast.FunctionDef | Refused) else ast.unparse(node)
+            return f"{type(node).__name__.lower()} {spelled(test)}"
+    return "" if isinstance(node, ast.Try | ast.FunctionDef | Refused) else spelled(node)
 
 
 def _walrus_names(node: ast.AST) -> set[str]:

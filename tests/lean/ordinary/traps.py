@@ -497,3 +497,17 @@ def a_second_operand_is_no_default(a: str, b: str) -> tuple[str, str, list[int]]
     >>> a_second_operand_is_no_default("za", "b")
     """
     return min(a, b), max(b, a, b), min([3, 1], [2])
+
+
+def _add_keys(seen: set[int], d: dict[int, int]) -> int:
+    seen |= d.keys()
+    return len(seen)
+
+
+@bs.definition
+def only_a_set_changes_a_set_in_place(n: int) -> tuple[int, int]:
+    """
+    >>> only_a_set_changes_a_set_in_place(3)
+    """
+    seen: set[int] = set()
+    return _add_keys(seen, {n: 0}), len(seen)

@@ -64,6 +64,17 @@ private structure Request where
   strategy : Strategy
   lemmas : Array Name
   (induction partially : Bool)
+  /-- The function whose contract this is, if its body is to be walked. -/
+  own : Option Name := none
+
+/-- A request for a function's contract. Its recursion is known by induction alone, since that is
+where the measure is shown: no call within it is unfolded, and no lemma on it is used. -/
+private def Request.about (request : Request) (function : Name) : MetaM Request := do
+  let group := (PartialFixpoint.eqnInfoExt.find? (← getEnv) function).elim #[] (·.declNames)
+  let lemmas ← request.lemmas.filterM fun name =>
+    return !Lemmas.mentions group.toList (← stated (← getConstInfo name).type)
+  let defs := request.strategy.defs.filter (!group.contains ·)
+  return { request with own := function, lemmas, strategy.defs := defs, strategy.partners := group.erase function }
 
 /-- An obligation without the contracts whose every use is behind it. Of a function's own recursion,
 only the results are then left. -/
@@ -88,8 +99,7 @@ private def obligations (request : Request) (goal : MVarId) : TermElabM (Array L
     let walk (here : Position) (goal : MVarId) (own : Option Name := none) := do
       (← steps request.strategy here goal).mapM (withoutContracts own ·)
     let_expr Ensures α call post := ← goal.getType | walk { kind := "claim" } goal
-    let own := call.getAppFn.constName?
-    unless own.any request.strategy.defs.contains do return ← walk {} goal
+    let some own := request.own | walk {} goal
     let equation ← unfoldCall call
     let statement := .lam `run (← inferType call) (mkApp3 (.const ``Ensures []) α (.bvar 0) post) .default
     let body := (← inferType equation).appArg!
@@ -127,6 +137,7 @@ private theorem returns_of_ensures {α : Type} {run : Py α} (h : Ensures run fu
 
 /-- A proof that a recursive function returns on every input, if that is quickly found. -/
 private def returning? (request : Request) (function : Name) : TermElabM (Option Expr) := withLCtx {} {} do
+  let request ← request.about function
   let function ← mkConstWithLevelParams function
   let found ← IO.mkRef none
   discard <| within 8000 do
@@ -171,11 +182,10 @@ private def byInduction (request : Request) (goal : MVarId) : TermElabM (Array L
 /-- Marks a proof that has shown each `invariant` and `decreases` on its way. No statement says so. -/
 private theorem walked (statement : Prop) (proof : statement) : statement := proof
 
-/-- Whether the walk goes through the code that a named statement is about. -/
-private def isLookedInto (defs : Transparent) (statement : Expr) : MetaM Bool := do
-  unless statement.isConst do return false
-  let_expr Ensures _ call _ := (← stated statement).getForallBody | return true
-  return call.getAppFn.constName?.any defs.contains
+/-- The function whose contract a statement is. -/
+private def specified? (statement : Expr) : MetaM (Option Name) := do
+  let_expr Ensures _ call _ := (← stated statement).getForallBody | return none
+  return call.getAppFn.constName?
 
 /-- Prove a claim or a contract; see the head of `Bowsim.Verify`. -/
 syntax "py_verify" (ppSpace "+" noWs ident)* (" [" ident,* "]")? : tactic
@@ -190,12 +200,16 @@ elab_rules : tactic
     let defs := given.filter (!lemmas.contains ·)
     let memory := (← searches.get).find? ((← Term.getDeclName?).getD .anonymous)
     let strategy : Strategy :=
-      ⟨defs, ← formulas defs, ← withoutChecks, flags.contains `generalize, flags.contains `induction, memory⟩
-    let request ← withReturning ⟨strategy, lemmas, flags.contains `induction, flags.contains `partially⟩
-    let strategy := request.strategy
+      { defs, formula := ← formulas defs, withoutChecks := ← withoutChecks, memory
+        generalize := flags.contains `generalize, fold := flags.contains `induction }
     let mut goal ← Tactic.getMainGoal
     let statement := (← instantiateMVars (← goal.getType)).consumeMData
-    if ← isLookedInto defs statement then
+    let function ← specified? statement
+    let own := function.filter defs.contains
+    let request : Request := { strategy, lemmas, induction := strategy.fold, partially := flags.contains `partially }
+    let request ← withReturning (← own.elim (pure request) (request.about ·))
+    let strategy := request.strategy
+    if own == function && (← getPropHyps).isEmpty then
       goal := (← goal.apply (.app (.const ``walked []) statement)).head!
     goal ← introAll strategy (← goal.replaceTargetDefEq (← stated statement))
     let left ← goal.withContext do

@@ -124,15 +124,16 @@ private theorem mem_occurrences {part text : List Char} {n place : Nat} :
       · exact .inl ⟨is, h⟩
       · exact .inr ⟨m, by simpa using le, by omega, h⟩
 
+private theorem places_eq : Str.places s t 0 s.length = Str.occurrences t.toList s.toList 0 := by
+  have whole : Str.slice s 0 s.length = s := chars_inj.mp (by simp)
+  simp [Str.places, Str.window, listPlace_of_nonneg, whole]
+
 /-- What holds of `find` and of `rfind`, which each choose one of the places. -/
 private theorem chosen_place {found : Option Nat} (none : found = none → Str.places s t 0 s.length = [])
     (member : ∀ n, found = some n → n ∈ Str.places s t 0 s.length) (is : i = found.elim (-1) Nat.cast) :
     i = -1 ∧ ¬Str.Contains s t ∨
       0 ≤ i ∧ i + t.length ≤ s.length ∧ Str.slice s i (i + t.length) = t ∧ Str.Contains s t := by
-  have whole : Str.slice s 0 s.length = s := chars_inj.mp (by simp)
-  have all : Str.places s t 0 s.length = Str.occurrences t.toList s.toList 0 := by
-    simp [Str.places, Str.window, listPlace_of_nonneg, whole]
-  rw [all] at none member
+  rw [places_eq] at none member
   obtain _ | n := found
   · refine .inl ⟨is, fun ⟨before, after, h⟩ => ?_⟩
     have : before.length ∈ Str.occurrences t.toList s.toList 0 :=
@@ -160,6 +161,35 @@ theorem rfind_cases (h : b = s.length) : Str.rfind s t 0 b = -1 ∧ ¬Str.Contai
   subst h
   exact chosen_place List.getLast?_eq_none_iff.mp (fun _ => List.mem_of_getLast?) (by rw [Str.rfind])
 
+private theorem occurrences_ascend {part text : List Char} {place : Nat} :
+    (Str.occurrences part text place).Pairwise (· < ·) := by
+  induction text generalizing place <;> simp only [Str.occurrences] <;> split <;>
+    simp [*, mem_occurrences]
+  omega
+
+/-- `find` gives the first place. -/
+theorem not_contains_before (h : b = s.length) (found : 0 ≤ Str.find s t 0 b) (some : 0 < t.length) :
+    ¬Str.Contains (Str.slice s 0 (Str.find s t 0 b)) t := by
+  subst h
+  have ascend := occurrences_ascend (part := t.toList) (text := s.toList) (place := 0)
+  have member (n : Nat) := mem_occurrences (part := t.toList) (text := s.toList) (place := 0) (n := n)
+  rw [Str.find, places_eq] at found ⊢
+  generalize Str.occurrences t.toList s.toList 0 = places at *
+  obtain _ | ⟨first, later⟩ := places
+  · simp at found
+  rintro ⟨before, after, is⟩
+  simp [Str.slice, listSlice, listPlace_of_nonneg] at is
+  have length := congrArg List.length is
+  simp at length
+  have whole : s.toList = before ++ (t.toList ++ after) ++ s.toList.drop first := by rw [is, List.take_append_drop]
+  have := (member before.length).mpr ⟨before.length, by simp; omega, by omega, by rw [whole]; simp⟩
+  rcases List.mem_cons.mp this with same | within
+  · omega
+  · have := List.rel_of_pairwise_cons ascend within
+    omega
+
+grind_pattern not_contains_before => Str.slice s 0 (Str.find s t 0 b)
+grind_pattern not_contains_before => listSlice (chars s) 0 (Str.find s t 0 b)
 grind_pattern find_cases => Str.find s t 0 b
 grind_pattern rfind_cases => Str.rfind s t 0 b
 

@@ -34,6 +34,8 @@ structure Strategy where
   fold : Bool
   /-- Given only while a script is sought, when no proof is kept. -/
   memory : Option Memory
+  /-- The other functions of the recursion whose contract is being shown. The walk goes through them. -/
+  partners : Array Name := #[]
 
 /-- Where the walk is. -/
 structure Position where
@@ -47,6 +49,8 @@ structure Position where
   /-- For each invariant that comes next, whether the loop already assumes it. -/
   assumed : List Bool := []
   depth : Nat := 0
+  /-- How many calls of partners the walk has gone into. -/
+  entered : Nat := 0
 
 /-- An obligation. -/
 structure Leaf where
@@ -210,7 +214,9 @@ private def courseOf (xs : Expr) : MetaM Course := do
   | Lean.Loop.mk =>
     return { rule := ``wp_while, cursorType := .const ``Unit [] }
   | intRange start stop =>
-    return { rule := ``wp_range, rounds := (pure <| since start ·), changes := soFar stop }
+    return {
+      rule := ``wp_range, rounds := (pure <| since start ·)
+      changes := fun cursor => return #[(xs, xs.appFn!.app cursor)] ++ (← soFar stop cursor) }
   | intRangeBy _ _ _ => return { rule := ``wp_rangeBy }
   | List.reverse _ ys => return if ys.isAppOf ``intRange then { rule := ``wp_reversed } else ofList
   | enumerate _ ys start =>
@@ -354,6 +360,8 @@ partial def steps (strategy : Strategy) (here : Position) (goal : MVarId) :
     return #[⟨← goal.replaceTargetDefEq (.const ``False []), errorKind error, here.place⟩]
   | Holds _ =>
     if here.kind == "claim" then byRule ``holds_iff else return #[← leaf]
+  | ForallIn _ _ _ =>
+    if mentions [``Holds] target then continueWith here (← unfoldDefinition target) else return #[← leaf]
   | Ensures _ _ _ => byRule ``ensures_iff
   | Returns _ _ => byRule ``returns_iff
   | Wp α run post raises =>
@@ -410,6 +418,11 @@ partial def runSteps (strategy : Strategy) (here : Position) (goal : MVarId)
     let goal :: _ ← goal.apply rule | failure
     let before ← premises.flatMapM (next { here with kind := "precondition", stated := here.place } ·.mvarId!)
     return before ++ (← next here goal)
+  if here.entered < 4 && run.getAppFn.constName?.any strategy.partners.contains then
+    let equation ← unfoldCall run
+    let statement := .lam `run (← inferType run) (wp (.bvar 0)) .default
+    let goal ← goal.replaceTargetEq (wp (← inferType equation).appArg!) (← mkCongrArg statement equation)
+    return ← next { here with entered := here.entered + 1 } goal
   if run.isAppOf ``List.allM && raises.isConstOf ``Never then
     let onFalse ← strategy.formula (post.beta #[toExpr false])
     if onFalse.expr.isFalse then return ← next here (← change goal (← rewriteAll (wp run) onFalse))
