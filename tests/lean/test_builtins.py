@@ -586,7 +586,7 @@ def facts (s : String) : String := shown (
 #eval do
   let mut last := ""
   for code in [0:0x110000] do
-    if code.isValidChar then
+    if Nat.isValidChar code then
       let line := facts (Py.ofCodePoint code)
       if line ≠ last then IO.println s!"{{code}} {{line}}"
       last := line

@@ -86,7 +86,7 @@ class _Writer:
                 continue
             if "any" in form:
                 kind = self.random.choice([*scope.kinds.values(), self.random.choice(self.kinds)])
-                if "elif <any>" in form and kind in ("scalar", "vector"):
+                if not self.allows(kind) or ("elif <any>" in form and kind in ("scalar", "vector")):
                     continue
                 form = re.sub(r"(?<=[<!&:])any\b", kind, form)
             found = {t: scope.of(t, free=True) for t in re.findall(r"<&(\w+)>", form)}

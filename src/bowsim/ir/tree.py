@@ -544,6 +544,8 @@ class Function(Declared):
     """The variables that its parameters are, in ``statements``."""
     discarded: tuple[Expr, ...] = ()
     """What Python evaluates and the statements leave out, as b in ``(a, b)[0]``."""
+    yielded: tuple[Expr, ...] = ()
+    """What Python evaluates inside a generator, and the statements inside the loop over that."""
     unread: list[Refusal] = field(default_factory=list)
     """The refusals that bear only on whether it raises."""
     premises: tuple[Expr, ...] = ()

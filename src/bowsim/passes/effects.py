@@ -26,6 +26,8 @@ MODELLED = (
 
 PASSED_ON = "a function that is passed on"
 
+STOPS = "Python does not pass on a StopIteration from a generator; give next a default"
+
 _BY_ZERO = (op.DIVIDE, op.FLOOR_DIVIDE, op.MODULO, op.RANGE_BY)
 _PARTIAL = frozenset("digit fraction fraction_of largestOf productOf sqrt exp totalOf".split())
 """The primitives that raise on some arguments, or in some number system."""
@@ -70,6 +72,14 @@ def may_raise(tree: object) -> bool:
 def may_change(tree: object) -> bool:
     """Whether any node ``changes`` something."""
     return any(map(changes, ir.walk(tree)))
+
+
+def may_stop(tree: object) -> bool:
+    """Whether a tree may raise StopIteration, which no generator passes on as it is."""
+    return any(
+        getattr(node, "builtin", None) is op.FIRST or getattr(node, "error", None) is StopIteration
+        for node in reached(tree)
+    )
 
 
 def is_inert(tree: object) -> bool:

@@ -72,6 +72,8 @@ def _find_unchecked(group: Sequence[Function]) -> None:
         for dropped in filter(effects.changes, ir.walk(function.discarded)):
             reason = "Lean has no use for the result of this change; make it on a line of its own"
             function.refuse(reason, dropped.span.line)
+        for stopping in filter(effects.may_stop, function.yielded):
+            function.refuse(effects.STOPS, stopping.span.line)
 
 
 def _lower(function: Function) -> None:

@@ -107,6 +107,7 @@ def _read(
             function.refusals += body.refusals or body.waiting * (not body.unread)
             function.unread += body.unread
             function.discarded += (*body.discarded,)
+            function.yielded += (*body.yielded,)
             body.declarations.functions |= {(x, None): x for x in inner}
             return scope, bound, statements
     raise UnsupportedError("a variable's type keeps growing; annotate it")

@@ -69,6 +69,11 @@ class Flow:
         if name in self._nonlocal:
             self._parent[self._root(node)] = self._root(self._nonlocal[name])
 
+    def _reach(self, targets: Sequence[ast.expr], state: _State) -> None:
+        """A handler sees these assignments too, since the rest of their statement may raise."""
+        assigned = {name: state[name] for name in assigned_names(targets) if name in state}
+        self._reached += [before | assigned for before in self._reached[-1:]]
+
     def _loop(self, node: ast.For | ast.While, state: _State) -> _State | None:
         outer = self._jumps
         while True:
@@ -123,6 +128,9 @@ class Flow:
                 self._assign(node, name, state)
             case ast.Assign(targets, value):
                 self._visit(ast.Tuple([value, *targets]), state)
+                stores = targets if len(targets) > 1 else getattr(targets[0], "elts", [])
+                if not all(isinstance(x, ast.Name | ast.Starred) for x in stores):
+                    self._reach(stores, state)
             case ast.AnnAssign(target, _, value):
                 self._visit(ast.Tuple([value, target] if value else []), state)
             case _:
@@ -142,6 +150,7 @@ class Flow:
                         self._parent[self._root(node)] = self._root(seen)
             case ast.NamedExpr(target, value):
                 self._visit(ast.Tuple([value, target]), state)
+                self._reach([target], state)
             case ast.BoolOp(_, [first, *rest]):
                 self._visit(first, state)
                 self._perhaps(rest, state)

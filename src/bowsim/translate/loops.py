@@ -171,6 +171,7 @@ def _fused(
 ) -> tuple[ir.For, Expr]:
     """A loop over a generator, which computes each item when its turn comes."""
     variable = scope.temporary(clause.variable.type, clause.variable.name)
+    scope.body.yielded += filter(None, [clause.condition, element])
     if clause.condition:
         test = ir.renamed(clause.condition, clause.variable, variable)
         head.append(ir.If(co.negation(test), (ir.Jump(leaves=False),)))

@@ -75,6 +75,7 @@ class Body:
     unread: list[Refusal] = field(default_factory=list)
     waiting: list[Refusal] = field(default_factory=list)  # for a type that is still to be inferred
     discarded: list[Expr] = field(default_factory=list)
+    yielded: list[Expr] = field(default_factory=list)
     shared: Set[str] = frozenset()  # the names that are nonlocal, of which nothing stays known
     result: Type | None = None  # what is returned, if that is narrower than what is declared
     holes: int = 0

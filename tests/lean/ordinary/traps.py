@@ -511,3 +511,13 @@ def only_a_set_changes_a_set_in_place(n: int) -> tuple[int, int]:
     """
     seen: set[int] = set()
     return _add_keys(seen, {n: 0}), len(seen)
+
+
+@bs.definition
+def recursion_inside_a_comprehension(n: int) -> list[int]:
+    """
+    >>> recursion_inside_a_comprehension(3)
+    """
+    nested = [x for k in range(n) for x in recursion_inside_a_comprehension(k)]
+    kept = [k + 1 for k in range(n) if len(recursion_inside_a_comprehension(k)) % 2]
+    return [n, *nested, *kept]

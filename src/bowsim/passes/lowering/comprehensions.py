@@ -29,6 +29,8 @@ def iterated(emitter: Emitter, e: _Iteration, lazily: bool) -> Expr:
     if effects.may_change(inner) and lazily:
         raise UnsupportedError("this generator changes something as it is read; put it in list(…)")
     if effects.may_change(inner):
+        if effects.may_stop(inner):
+            raise UnsupportedError(effects.STOPS)
         return _looped(emitter, e, last)
     is_whole = effects.is_inert(inner) and not lazily and getattr(e, "eager", True)
     source = emitter.value(first.source, lazily=not is_whole)
@@ -46,7 +48,7 @@ def iterated(emitter: Emitter, e: _Iteration, lazily: bool) -> Expr:
     if lazily and has_bind(source):
         source = emitter.named(source, "items")
     run = _mapped(emitter, e, source)
-    lazily |= any(getattr(x, "builtin", None) is op.FIRST for x in ir.walk(inner))
+    lazily |= effects.may_stop(inner)
     if lazily or any(rules.is_listed(x.source.type, Listing.UNORDERED) for x in e.clauses):
         run = Operation(run.type, op.LAZILY, (run,))  # Which error it is, if any, is not known.
     return co.coerce(ir.Bind(stored(e.type), run), e.type)

@@ -118,6 +118,27 @@ theorem monotone_tabulate (n : Nat) (entry : γ → Fin n → Py α) (h : monoto
   monotone_bind Py _ _ (List.monotone_mapM _ _ h) (monotone_const _)
 
 @[partial_fixpoint_monotone]
+theorem monotone_flatMapM (f : γ → α → Py (List β)) (xs : List α) (h : monotone f) :
+    monotone fun x => xs.flatMapM (f x) := by
+  unfold List.flatMapM
+  generalize ([] : List (List β)) = done
+  induction xs generalizing done with
+  | nil => exact monotone_const _
+  | cons first _ ih =>
+    exact monotone_bind Py _ _ (monotone_apply first _ h) (monotone_of_monotone_apply _ fun _ => ih _)
+
+@[partial_fixpoint_monotone]
+theorem monotone_filterMapM (f : γ → α → Py (Option β)) (xs : List α) (h : monotone f) :
+    monotone fun x => xs.filterMapM (f x) := by
+  unfold List.filterMapM
+  generalize ([] : List β) = done
+  induction xs generalizing done with
+  | nil => exact monotone_const _
+  | cons first _ ih =>
+    refine monotone_bind Py _ _ (monotone_apply first _ h) (monotone_of_monotone_apply _ fun kept => ?_)
+    cases kept <;> exact ih _
+
+@[partial_fixpoint_monotone]
 theorem monotone_lazily (run : γ → Py α) (h : monotone run) : monotone fun x => lazily (run x) :=
   Functor.monotone_map (m := Option) run _ h
 
