@@ -128,6 +128,9 @@ def _shaped(value: Expr, pattern: Type) -> Expr:
     if value.type == ty.NONE:
         raise _MisfitError
     value = co.present(value)
+    match pattern, value.type:
+        case ty.DictType(_, ty.OptionType(Var())), ty.DictType(_, ty.NEVER):
+            raise _MisfitError  # Nothing says yet that this empty dict will hold None.
     number = co.as_number(value)
     if (rules.is_integer(number.type) and pattern == INT) or (
         rules.is_exact(number.type) and pattern == ty.RATIONAL

@@ -521,3 +521,15 @@ def recursion_inside_a_comprehension(n: int) -> list[int]:
     nested = [x for k in range(n) for x in recursion_inside_a_comprehension(k)]
     kept = [k + 1 for k in range(n) if len(recursion_inside_a_comprehension(k)) % 2]
     return [n, *nested, *kept]
+
+
+@bs.definition
+def a_lookup_does_not_make_an_empty_dict_hold_none(n: int) -> int:
+    """
+    >>> a_lookup_does_not_make_an_empty_dict_hold_none(1)
+    """
+    counts = {}
+    counts["a"] = counts.get("a", 0) + n
+    if counts.get("a") == 1:
+        counts = {"b": 2}
+    return sum(counts.values())
