@@ -108,6 +108,9 @@ def is_instance(scope: Scope, value: Expr, classes: Any, exactly: bool = False) 
 
     t, answers = value.type, {x: fits(x) for x in rules.alternatives(value.type)}
     if len(set(answers.values())) == 1:
+        if isinstance(value, ir.Walrus) and not isinstance(t, ty.OptionType):
+            never = co.is_none(co.coerce(value, ty.OptionType(t)))  # It still assigns.
+            return negated(never) if all(answers.values()) else never
         scope.discard([value])
         return known(all(answers.values()))
     if isinstance(t, ty.OptionType):

@@ -533,3 +533,13 @@ def a_lookup_does_not_make_an_empty_dict_hold_none(n: int) -> int:
     if counts.get("a") == 1:
         counts = {"b": 2}
     return sum(counts.values())
+
+
+@bs.definition
+def a_test_that_is_settled_still_assigns(n: int) -> int:
+    """
+    >>> a_test_that_is_settled_still_assigns(1)
+    """
+    if (m := n + 1) is None:
+        return 0
+    return m
