@@ -319,8 +319,8 @@ class _Checker(Sharing):
             case ir.Lambda(t, _, body):
                 if effects.may_change(body):
                     self._refuse(
-                        "this lambda changes something, as reading a defaultdict does; "
-                        "use .get(…), or a loop"
+                        "this lambda changes something: it reads a defaultdict, say, or calls a "
+                        "helper that changes its argument; use .get(…), or a loop"
                     )
                 self._may_raise(ir.Raise(None) if effects.may_raise(body) else e)
                 return self._viewing(self._new(t), e)
