@@ -69,6 +69,7 @@ def _find_unchecked(group: Sequence[Function]) -> None:
             reasons.append(f"{name} may raise")
         is_outer = function.origin.in_library and reasons
         function.unchecked = [f"{name} may raise"] if is_outer else list(dict.fromkeys(reasons))
+    for function in group:
         for dropped in filter(effects.changes, ir.walk(function.discarded)):
             reason = "Lean has no use for the result of this change; make it on a line of its own"
             function.refuse(reason, dropped.span.line)

@@ -307,14 +307,15 @@ def _keys_as_sets(scope: Scope, left: Expr, right: Expr) -> tuple[Expr, Expr]:
     def is_keys(x: Expr) -> bool:
         return isinstance(x, Operation) and x.builtin.name == "a.keys"
 
-    if all(is_keys(x) or isinstance(x.type, ty.SetType) for x in (left, right)):
-        # What a callee changes is not known yet.
+    if not all(is_keys(x) or isinstance(x.type, ty.SetType) for x in (left, right)):
+        return left, right
+    if is_keys(left):  # What a callee changes is not known yet.
         given = (x for e in ir.walk(right) if isinstance(e, ir.Call) for x in e.arguments)
         has_dict = any(isinstance(t, ty.DictType) for x in given for t in ty.within(x.type))
-        if is_keys(left) and (has_dict or effects.may_change(right)):
+        if has_dict or effects.may_change(right):
             raise UnsupportedError("keys() would see a change by the right side; take two lines")
-        left, right = (operate(scope, set, x) if is_keys(x) else x for x in (left, right))
-    return left, right
+        left = operate(scope, set, left)
+    return left, operate(scope, set, right) if is_keys(right) else right
 
 
 def _connective(symbol: str, left: Expr, right: Expr) -> Expr:

@@ -66,7 +66,8 @@ def _read_bodies(declarations: Declarations) -> None:
         read_body(declarations, function)
         if function.result != result and isinstance(result, DictType):  # It is a Counter, say.
             for caller in declarations.callers[function] - {*pending}:
-                caller.refusals, caller.unread, caller.discarded = [], [], ()
+                caller.refusals, caller.unread = [], []
+                caller.discarded = caller.yielded = ()
                 pending.append(caller)
         if function.refusals != refusals and (first := list(filter(_has_open_format, pending))):
             function.refusals = refusals

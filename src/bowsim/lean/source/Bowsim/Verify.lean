@@ -63,7 +63,7 @@ private def induct (goal : MVarId) (place : Place) (measure : Expr) : MetaM MVar
 private structure Request where
   strategy : Strategy
   lemmas : Array Name
-  (induction partially : Bool)
+  partially : Bool
   /-- The function whose contract this is, if its body is to be walked. -/
   own : Option Name := none
 
@@ -100,10 +100,7 @@ private def obligations (request : Request) (goal : MVarId) : TermElabM (Array L
       (← steps request.strategy here goal).mapM (withoutContracts own ·)
     let_expr Ensures α call post := ← goal.getType | walk { kind := "claim" } goal
     let some own := request.own | walk {} goal
-    let equation ← unfoldCall call
-    let statement := .lam `run (← inferType call) (mkApp3 (.const ``Ensures []) α (.bvar 0) post) .default
-    let body := (← inferType equation).appArg!
-    walk {} (← goal.replaceTargetEq (statement.beta #[body]) (← mkCongrArg statement equation)) own
+    walk {} (← enterCall goal (mkApp3 (.const ``Ensures []) α · post) call) own
 
 /-- The obligations that cannot be proved. Unless the request is partial, just the first. -/
 private def unproved (request : Request) (leaves : Array Leaf)
@@ -206,7 +203,7 @@ elab_rules : tactic
     let statement := (← instantiateMVars (← goal.getType)).consumeMData
     let function ← specified? statement
     let own := function.filter defs.contains
-    let request : Request := { strategy, lemmas, induction := strategy.fold, partially := flags.contains `partially }
+    let request : Request := { strategy, lemmas, partially := flags.contains `partially }
     let request ← withReturning (← own.elim (pure request) (request.about ·))
     let strategy := request.strategy
     if own == function && (← getPropHyps).isEmpty then
@@ -216,7 +213,7 @@ elab_rules : tactic
       let env ← getEnv
       if let (``Ensures, #[_, call, _]) := (← goal.getType).getAppFnArgs then
         if call.getAppFn.constName?.any (isRecursive env) then return ← ofRecursion request goal call
-      if request.induction then byInduction request goal
+      if strategy.fold then byInduction request goal
       else unproved request (← obligations request goal)
     if let (some leaf, false) := (left[0]?, request.partially) then
       throwError "py_verify cannot prove this ({leaf.kind}):\n{leaf.goal}"

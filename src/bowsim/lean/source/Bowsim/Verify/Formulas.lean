@@ -264,6 +264,12 @@ def unfoldCall (call : Expr) : MetaM Expr := do
   let some equation ← getUnfoldEqnFor? call.getAppFn.constName! (nonRec := true) | failure
   return mkAppN (.const equation call.getAppFn.constLevels!) call.getAppArgs
 
+/-- The goal `about call`, with the function's body in place of the call. -/
+def enterCall (goal : MVarId) (about : Expr → Expr) (call : Expr) : MetaM MVarId := do
+  let equation ← unfoldCall call
+  let statement := .lam `run (← inferType call) (about (.bvar 0)) .default
+  goal.replaceTargetEq (about (← inferType equation).appArg!) (← mkCongrArg statement equation)
+
 /-- Add what one step of its definition says of each call. -/
 def unfoldCalls (formula : Expr → MetaM Simp.Result) (calls : Array Expr) (goal : MVarId) :
     MetaM (Option MVarId) := do

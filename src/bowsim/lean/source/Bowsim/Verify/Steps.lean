@@ -419,10 +419,7 @@ partial def runSteps (strategy : Strategy) (here : Position) (goal : MVarId)
     let before ← premises.flatMapM (next { here with kind := "precondition", stated := here.place } ·.mvarId!)
     return before ++ (← next here goal)
   if here.entered < 4 && run.getAppFn.constName?.any strategy.partners.contains then
-    let equation ← unfoldCall run
-    let statement := .lam `run (← inferType run) (wp (.bvar 0)) .default
-    let goal ← goal.replaceTargetEq (wp (← inferType equation).appArg!) (← mkCongrArg statement equation)
-    return ← next { here with entered := here.entered + 1 } goal
+    return ← next { here with entered := here.entered + 1 } (← enterCall goal wp run)
   if run.isAppOf ``List.allM && raises.isConstOf ``Never then
     let onFalse ← strategy.formula (post.beta #[toExpr false])
     if onFalse.expr.isFalse then return ← next here (← change goal (← rewriteAll (wp run) onFalse))
